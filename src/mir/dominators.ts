@@ -1,0 +1,85 @@
+/** Block order and dominance. Nothing here recurses, since a function can have more blocks than Node has frames. */
+import type { Block, Func } from "./ir.ts";
+
+/** The reachable blocks, each before its successors except along back edges. First successors come first. */
+export function reversePostorder(func: Func): Block[] {
+  const order: Block[] = [];
+  // How many successors of each block have been visited, plus one; 0 for a block not seen yet.
+  const progress: number[] = new Array(func.blockLimit).fill(0);
+  const stack = [func.blocks[0]];
+  progress[stack[0].id] = 1;
+  while (stack.length > 0) {
+    const block = stack[stack.length - 1];
+    const next = block.succs.length - progress[block.id]++;
+    if (next < 0) {
+      order.push(block);
+      stack.pop();
+    } else if (progress[block.succs[next].id] === 0) {
+      progress[block.succs[next].id] = 1;
+      stack.push(block.succs[next]);
+    }
+  }
+  return order.reverse();
+}
+
+/** The dominator tree of a reducible graph whose blocks are all reachable. */
+export class Dominators {
+  /** The blocks in reverse postorder. */
+  readonly order: Block[];
+  /** By block id: its place in `order`. */
+  readonly rank: number[];
+  /** By block id: its immediate dominator. The entry is its own. */
+  readonly parent: Block[];
+  /** By block id: its place in a preorder walk of the tree, and how many blocks it dominates. */
+  private readonly first: number[];
+  private readonly size: number[];
+
+  constructor(func: Func, order: Block[] = reversePostorder(func)) {
+    const rank: number[] = new Array(func.blockLimit).fill(0);
+    const parent: Block[] = new Array(func.blockLimit).fill(order[0]);
+    const first: number[] = new Array(func.blockLimit).fill(0);
+    const size: number[] = new Array(func.blockLimit).fill(1);
+    for (let index = 0; index < order.length; index++) rank[order[index].id] = index;
+    // Cooper, Harvey and Kennedy. One round is enough, as back edges never change dominance in a reducible graph.
+    for (let index = 1; index < order.length; index++) {
+      const { preds, id } = order[index];
+      let common: Block | null = null;
+      for (let at = preds.length - 1; at >= 0; at--) {
+        let other = preds[at];
+        if (rank[other.id] >= index) continue;
+        common ??= other;
+        while (common !== other) {
+          if (rank[common.id] > rank[other.id]) common = parent[common.id];
+          else other = parent[other.id];
+        }
+      }
+      parent[id] = common as Block;
+    }
+    for (let index = order.length - 1; index > 0; index--) size[parent[order[index].id].id] += size[order[index].id];
+    const used: number[] = new Array(func.blockLimit).fill(1);
+    for (let index = 1; index < order.length; index++) {
+      const { id } = order[index];
+      first[id] = first[parent[id].id] + used[parent[id].id];
+      used[parent[id].id] += size[id];
+    }
+    this.order = order;
+    this.rank = rank;
+    this.parent = parent;
+    this.first = first;
+    this.size = size;
+  }
+
+  /** Whether every path to `block` passes through `ancestor`. A block dominates itself. */
+  dominates(ancestor: Block, block: Block): boolean {
+    const distance = this.first[block.id] - this.first[ancestor.id];
+    return distance >= 0 && distance < this.size[ancestor.id];
+  }
+
+  /** The blocks in preorder of the tree, with siblings in reverse postorder. */
+  preorder(): Block[] {
+    const blocks = this.order.slice();
+    for (let index = 0; index < this.order.length; index++)
+      blocks[this.first[this.order[index].id]] = this.order[index];
+    return blocks;
+  }
+}
