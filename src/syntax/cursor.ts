@@ -1,0 +1,170 @@
+/** The parser's position in the tokens, and how it fails. At most one syntax error is reported for each line. */
+import type { Diagnostic } from "../diagnostics/diagnostic.ts";
+import type { SourceRange, TextFile } from "../diagnostics/source.ts";
+import type { Name } from "./ast.ts";
+import { MAX_NESTING, MAX_SYNTAX_ERRORS, nestedTooDeeply } from "./limits.ts";
+import { KEYWORDS, type TokenKind, type Tokens } from "./tokens.ts";
+
+/** Thrown once an error is reported, to unwind to the nearest list of statements, members or declarations. */
+export const ABANDONED = Symbol("syntax error");
+
+export class Cursor {
+  readonly file: TextFile;
+  readonly kinds: readonly TokenKind[];
+  readonly starts: Int32Array;
+  readonly ends: Int32Array;
+  readonly values: readonly string[];
+  /** The current token, its kind and its first byte. */
+  index = 0;
+  kind: TokenKind;
+  start: number;
+  /** Where the token before the current one ends. */
+  previousEnd = 0;
+  nesting = 0;
+  private readonly diagnostics: Diagnostic[];
+  private readonly linesWithErrors = new Set<number>();
+
+  /** `diagnostics` holds the lexer's errors for this file, and no others. */
+  constructor(file: TextFile, tokens: Tokens, diagnostics: Diagnostic[]) {
+    this.file = file;
+    this.kinds = tokens.kinds;
+    this.starts = tokens.starts;
+    this.ends = tokens.ends;
+    this.values = tokens.values;
+    this.kind = tokens.kinds[0];
+    this.start = tokens.starts[0];
+    this.diagnostics = diagnostics;
+    for (const { range } of diagnostics) if (range !== null) this.linesWithErrors.add(file.position(range.start).line);
+  }
+
+  /** Steps over the current token, which must not be `end`, and returns its value. */
+  advance(): string {
+    const index = this.index++;
+    this.previousEnd = this.ends[index];
+    this.kind = this.kinds[index + 1];
+    this.start = this.starts[index + 1];
+    return this.values[index];
+  }
+
+  at(kind: TokenKind): boolean {
+    return this.kind === kind;
+  }
+
+  /** Whether the current token is `word`, which is a keyword only in some places. */
+  atWord(word: string): boolean {
+    return this.kind === "name" && this.values[this.index] === word;
+  }
+
+  accept(kind: TokenKind): boolean {
+    if (this.kind !== kind) return false;
+    this.advance();
+    return true;
+  }
+
+  expect(kind: TokenKind, help?: string): void {
+    if (this.kind !== kind) this.unexpected(`'${kind}'`, help);
+    this.advance();
+  }
+
+  name(what: string): Name {
+    if (this.kind !== "name") this.expectedName(what);
+    return this.spelling();
+  }
+
+  /** Consumes a word or number. */
+  spelling(): Name {
+    const start = this.start;
+    const text = this.advance();
+    return { file: this.file, start, end: this.previousEnd, text };
+  }
+
+  /** After an item of a comma-separated list: whether another follows. Otherwise consumes `close`. */
+  continuesList(close: TokenKind): boolean {
+    if (this.accept(close)) return false;
+    if (this.kind !== ",") this.unexpected(`',' or '${close}'`);
+    if (this.kinds[this.index + 1] === close) this.fail("a comma cannot follow the last item of a list", "remove it");
+    this.advance();
+    return true;
+  }
+
+  /** Every recursion of the parser passes through here, and decrements `nesting` on its way back. */
+  descend(): void {
+    if (++this.nesting > MAX_NESTING) this.abandon(nestedTooDeeply(this.tokenRange(this.index)));
+  }
+
+  tokenRange(index: number): SourceRange {
+    const start = this.starts[index];
+    // The end of a file is shown on its last line with text.
+    if (this.kinds[index] === "end" && this.kinds[index - 1] === "newline") return this.tokenRange(index - 1);
+    return { file: this.file, start, end: this.ends[index] };
+  }
+
+  /** From `start` to the end of the last token consumed. */
+  rangeFrom(start: number): SourceRange {
+    return { file: this.file, start, end: this.previousEnd };
+  }
+
+  get hasTooManyErrors(): boolean {
+    return this.diagnostics.length > MAX_SYNTAX_ERRORS;
+  }
+
+  report(diagnostic: Diagnostic): void {
+    const { line } = this.file.position(diagnostic.range?.start ?? 0);
+    if (this.linesWithErrors.has(line)) return;
+    this.linesWithErrors.add(line);
+    this.diagnostics.push(diagnostic);
+  }
+
+  abandon(diagnostic: Diagnostic): never {
+    this.report(diagnostic);
+    throw ABANDONED;
+  }
+
+  fail(message: string, help?: string, range = this.tokenRange(this.index)): never {
+    this.abandon({ code: "PAR100", range, message, help });
+  }
+
+  unexpected(expected: string, help?: string): never {
+    const actual = this.describeToken();
+    this.abandon({
+      code: "PAR100",
+      range: this.tokenRange(this.index),
+      message: `expected ${expected}, found ${actual}`,
+      expected,
+      actual,
+      help: help ?? this.adviceOnToken(),
+    });
+  }
+
+  expectedName(what: string): never {
+    if (!KEYWORDS.has(this.kind)) this.unexpected(what);
+    this.fail(`'${this.kind}' is a reserved word and cannot be ${what}`, "choose another name");
+  }
+
+  private describeToken(): string {
+    switch (this.kind) {
+      case "newline":
+        return "the end of the line";
+      case "end":
+        return "the end of the file";
+      case "string":
+      case "char":
+        return `a ${this.kind} literal`;
+      case "name":
+      case "number":
+        return `'${this.values[this.index].slice(0, 80)}'`;
+      default:
+        return `'${this.kind}'`;
+    }
+  }
+
+  /** What people who come from other languages usually meant. */
+  private adviceOnToken(): string | undefined {
+    if (this.kind === "newline") return "an expression, a signature or a type must fit on one line";
+    if (this.kind === ";") return "a line break ends a statement: remove the ';' and give each statement its own line";
+    if (this.file.text.startsWith("/*", this.start)) return "there are no block comments: start each line with '//'";
+    const touchesOperator = this.previousEnd === this.start && "+-*/%&|^".includes(this.kinds[this.index - 1]);
+    if (this.kind === "=" && touchesOperator) return "there are no compound assignments: write 'x = x + 1'";
+    return undefined;
+  }
+}

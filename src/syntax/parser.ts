@@ -1,0 +1,44 @@
+/** Source text to a syntax tree. A module with syntax errors lacks the broken parts, and must not be checked. */
+import type { Diagnostic } from "../diagnostics/diagnostic.ts";
+import type { TextFile } from "../diagnostics/source.ts";
+import type { Module } from "./ast.ts";
+import { Cursor } from "./cursor.ts";
+import { parseDeclarations } from "./declarations.ts";
+import { tokenize } from "./lexer.ts";
+import { MAX_SOURCE_BYTES, MAX_SYNTAX_ERRORS, sourceTooLarge } from "./limits.ts";
+
+/** Appends the file's syntax errors to `diagnostics`, in the order of their lines. */
+export function parseModule(file: TextFile, diagnostics: Diagnostic[]): Module {
+  const refusal = refuseFile(file);
+  if (refusal !== null) {
+    diagnostics.push(refusal);
+    return { file, decls: [] };
+  }
+  const errors: Diagnostic[] = [];
+  const decls = parseDeclarations(new Cursor(file, tokenize(file, errors), errors));
+  if ((errors.length > 0 || decls.length === 0) && hasOnlyCarriageReturns(file.text)) {
+    diagnostics.push(wrongEncoding(file, "ends its lines with a carriage return alone", "with LF or CRLF line ends"));
+  } else {
+    errors.sort((a, b) => (a.range?.start ?? 0) - (b.range?.start ?? 0));
+    diagnostics.push(...errors.slice(0, MAX_SYNTAX_ERRORS));
+  }
+  return { file, decls };
+}
+
+function refuseFile(file: TextFile): Diagnostic | null {
+  if (file.text.length > MAX_SOURCE_BYTES) return sourceTooLarge(file.path, file.text.length);
+  return isUtf16(file.text) ? wrongEncoding(file, "is encoded as UTF-16", "as UTF-8") : null;
+}
+
+/** By its byte order mark, or by the zero halves of its first two characters. */
+export function isUtf16(text: string): boolean {
+  return /^(?:\xff\xfe|\xfe\xff|[^\0]\0[^\0]\0|\0[^\0]\0[^\0])/.test(text);
+}
+
+function hasOnlyCarriageReturns(text: string): boolean {
+  return !text.includes("\n") && text.trimEnd().includes("\r");
+}
+
+function wrongEncoding({ path }: TextFile, fault: string, remedy: string): Diagnostic {
+  return { code: "PAR100", range: null, path, message: `this file ${fault}`, help: `save it ${remedy}` };
+}
