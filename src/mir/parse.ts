@@ -230,7 +230,7 @@ class BodyParser {
     const { shape, operands, name } = OPS[inst.op];
     if (shape === "leaf") this.tokens.fail(`'${name}' is not an instruction`);
     const type = this.tokens.type();
-    inst.args = this.operands(new Array(operands).fill(type));
+    inst.args = this.operands(operands === 1 ? [type] : [type, type]);
     inst.type = shape === "intCompare" || shape === "floatCompare" ? comparisonType(type) : type;
     if (shape !== "convert") return;
     this.tokens.expect("to");

@@ -100,7 +100,8 @@ export class FuncPrinter {
   /** One instruction of `block`, with the names that it defines. */
   line(inst: Inst, block: Block): string {
     const results = this.results.get(inst) ?? [];
-    const defined = inst.type === Ty.Void ? Array.from(results, (it) => (it ? this.value(it) : "_")) : [this.value(inst)];
+    const defined =
+      inst.type === Ty.Void ? Array.from(results, (it) => (it ? this.value(it) : "_")) : [this.value(inst)];
     const operation = `${OPS[inst.op].name} ${this.operands(inst, block)}`.trimEnd();
     return defined.length > 0 ? `${defined.join(", ")} = ${operation}` : operation;
   }

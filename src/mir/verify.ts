@@ -179,7 +179,8 @@ class Verifier {
       const cases = terminator.cases ?? [];
       const type = terminator.args[0].type;
       const valid = cases.every(
-        ({ value, succ }, at) => succ in succs && wrap(type, value) === value && (at === 0 || cases[at - 1].value < value),
+        ({ value, succ }, at) =>
+          succ in succs && wrap(type, value) === value && (at === 0 || cases[at - 1].value < value),
       );
       if (!valid || terminator.cases === null) this.report("its cases must rise, and fit its type", block, terminator);
       expected = new Set([0, ...cases.map((it) => it.succ)]).size;

@@ -123,7 +123,8 @@ export class Process {
 
   private path(pointer: bigint, length: bigint): Buffer {
     const bytes = this.memory.range(pointer, length + 1n, false);
-    if (bytes.indexOf(0) !== Number(length)) throw new Stop("fault", "passes a path that does not end at its first NUL");
+    if (bytes.indexOf(0) !== Number(length))
+      throw new Stop("fault", "passes a path that does not end at its first NUL");
     return Buffer.from(bytes.subarray(0, -1));
   }
 
