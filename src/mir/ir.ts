@@ -149,6 +149,8 @@ export class Func {
   blocks: Block[];
   /** Its `Slot` leaves. */
   slots: Inst[];
+  /** By parameter number, where known: how many bytes a pointer is sure to point to. */
+  validBytes: number[];
   /** Null for a function that only MIR calls, whose calling convention is the backend's choice. */
   linkage: CLinkage | null;
   location: Location | null;
@@ -166,6 +168,7 @@ export class Func {
     this.results = results;
     this.blocks = [];
     this.slots = [];
+    this.validBytes = [];
     this.linkage = null;
     this.location = null;
     this.sourceModule = "";

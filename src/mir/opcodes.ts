@@ -62,7 +62,7 @@ export enum Op {
 
   /** (condition, ifTrue, ifFalse) */
   Select,
-  /** (pointer, i64 index): `pointer + index * imm`. It stays inside the same object, or one past its end. */
+  /** (pointer, i64 index): `pointer + index * imm`. It wraps, but an access must stay in the pointer's object. */
   PtrAdd,
 
   /** (pointer), at byte offset `imm`. No access needs alignment. */
