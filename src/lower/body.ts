@@ -1,0 +1,149 @@
+/**
+ * Lowers the body of one instance. This class holds what the other files share while they do so, and is how they
+ * call back into each other.
+ */
+import type { Block, Expr, Local } from "../check/program.ts";
+import type { Type } from "../check/types.ts";
+import type { SourceRange } from "../diagnostics/source.ts";
+import type { Inst } from "../mir/ir.ts";
+import { lowerPlace, takeValue } from "./access.ts";
+import { lowerInto } from "./aggregates.ts";
+import { Builder, type Label } from "./builder.ts";
+import { Cleanup } from "./cleanup.ts";
+import { lowerCondition, lowerScalar, lowerValues } from "./expressions.ts";
+import { Frame } from "./frame.ts";
+import { Ownership } from "./ownership.ts";
+import { type Address, addressAt, fixed, type Place, write } from "./places.ts";
+import { partTypes, type Shape } from "./shapes.ts";
+import { lowerBlock } from "./statements.ts";
+import { type Instance, locationOf, type Unit } from "./unit.ts";
+
+export class BodyLowering {
+  readonly unit: Unit;
+  readonly instance: Instance;
+  readonly builder: Builder;
+  readonly frame: Frame;
+  readonly cleanup: Cleanup;
+  readonly result: Shape;
+  /** By `Local.index`, once declared. */
+  readonly locals: (Place | undefined)[];
+  /** How many argument lists enclose the current expression. */
+  argumentDepth = 0;
+  private readonly concreteTypes = new Map<Type, Type>();
+  private tracker: Ownership | null = null;
+
+  constructor(unit: Unit, instance: Instance) {
+    const { decl, func } = instance;
+    this.unit = unit;
+    this.instance = instance;
+    this.builder = new Builder(func);
+    this.frame = new Frame(func);
+    this.result = this.shapeOf(decl.result);
+    this.cleanup = new Cleanup(this.builder, partTypes(this.result), decl.raises);
+    this.locals = unit.program.body(decl).locals.map(() => undefined);
+  }
+
+  lower(): void {
+    const { builder } = this;
+    const { decl, func } = this.instance;
+    const { locals, block } = this.unit.program.body(decl);
+    let next = this.result.parts === null ? 1 : 0;
+    for (let index = 0; index < decl.paramTypes.length; index++) {
+      const shape = this.shapeOf(locals[index].type);
+      if (shape.parts === null) this.locals[index] = addressAt(func.params[next]);
+      else this.define(locals[index], shape, func.params.slice(next, next + shape.parts.length));
+      next += shape.parts?.length ?? 1;
+    }
+    this.block(block);
+    this.at({ file: block.range.file, start: Math.max(block.range.start, block.range.end - 1), end: block.range.end });
+    if (this.result.type.kind === "void") this.cleanup.leave("return");
+    else builder.unreachable();
+    this.cleanup.finish();
+    builder.finish();
+  }
+
+  /** Made on first use, because few functions have anything to drop. */
+  get ownership(): Ownership {
+    this.tracker ??= new Ownership(this, this.unit.program.body(this.instance.decl).block);
+    return this.tracker;
+  }
+
+  /** Where a result that is not flat goes. */
+  get resultAddress(): Address {
+    return addressAt(this.instance.func.params[0]);
+  }
+
+  concrete(type: Type): Type {
+    if (!type.generic) return type;
+    let concrete = this.concreteTypes.get(type);
+    if (concrete === undefined) {
+      concrete = this.unit.program.types.substitute(type, this.instance.decl.generics, this.instance.typeArgs);
+      this.concreteTypes.set(type, concrete);
+    }
+    return concrete;
+  }
+
+  shapeOf(type: Type): Shape {
+    return this.unit.shapes.of(this.concrete(type));
+  }
+
+  /** Gives the instructions that follow this place in the source. */
+  at(range: SourceRange): void {
+    this.builder.location = locationOf(range);
+  }
+
+  /** Declares a flat local that holds `values`. */
+  define(local: Local, shape: Shape, values: readonly Inst[]): void {
+    const { variables } = this.builder;
+    if (local.addressTaken) {
+      const address = this.frame.variable(local, shape);
+      write(this.builder, address, shape, values);
+      this.locals[local.index] = address;
+    } else if (local.mutable) {
+      this.locals[local.index] = { kind: "variables", first: variables.count };
+      for (const value of values) variables.declare(value);
+    } else this.locals[local.index] = fixed(values);
+  }
+
+  /** Emits something whose temporaries end with it. */
+  scoped(emit: () => void): void {
+    const { mark } = this.frame;
+    const { top } = this.cleanup;
+    emit();
+    this.cleanup.close(top);
+    this.frame.release(mark);
+  }
+
+  block(block: Block): void {
+    lowerBlock(this, block);
+  }
+
+  /** The value of an expression that has one part. */
+  scalar(expr: Expr): Inst {
+    return lowerScalar(this, expr);
+  }
+
+  /** The parts of a flat expression. */
+  values(expr: Expr): readonly Inst[] {
+    return lowerValues(this, expr);
+  }
+
+  /** Builds any value at `to`, which evaluating it must not be able to see. */
+  into(expr: Expr, to: Address): void {
+    lowerInto(this, expr, to);
+  }
+
+  condition(expr: Expr, ifTrue: Label, ifFalse: Label): void {
+    lowerCondition(this, expr, ifTrue, ifFalse);
+  }
+
+  /** Where the value is, to look into it. It stays with its owner, and a temporary is dropped with its statement. */
+  place(expr: Expr): Place {
+    return lowerPlace(this, expr);
+  }
+
+  /** Where the value is, to take it over. It must be read before anything else is evaluated. */
+  take(expr: Expr): Place {
+    return takeValue(this, expr);
+  }
+}

@@ -1,0 +1,109 @@
+/** Lowers calls, by the convention that `unit.ts` describes, and the streams of `World`. */
+import type { Expr, ExprOf, FunctionDecl } from "../check/program.ts";
+import { type Type, unqualified } from "../check/types.ts";
+import type { Inst } from "../mir/ir.ts";
+import { Op } from "../mir/opcodes.ts";
+import { RuntimeCall, TrapCode } from "../mir/runtime.ts";
+import { Ty } from "../mir/types.ts";
+import { copyToTemporary, inMemory, isStable } from "./access.ts";
+import type { BodyLowering } from "./body.ts";
+import { lowerIntrinsic, lowerRuntimeCall } from "./intrinsics.ts";
+import { type Address, pointerTo } from "./places.ts";
+import { partTypes } from "./shapes.ts";
+import { qualifiedName } from "./unit.ts";
+import { contains } from "./walk.ts";
+
+export type Call = ExprOf<"call" | "interfaceCall">;
+
+export interface CallResult {
+  /** Empty if the result is not flat. Meaningless if the call failed. */
+  readonly values: readonly Inst[];
+  readonly failed: Inst;
+}
+
+export const STREAM_HANDLES = { in: 0, out: 1, err: 2 } as const;
+
+/** A call with no `check` or `rescue`. The only error that can reach it is that of an absent `Maybe`. */
+export function lowerCall(body: BodyLowering, expr: Call, to: Address | null): readonly Inst[] {
+  const { values, failed } = lowerFallibleCall(body, expr, to);
+  if (failed.op !== Op.Const) body.builder.check(body.builder.not(failed), TrapCode.Absent);
+  return values;
+}
+
+/** A result that is not flat goes to `to`. */
+export function lowerFallibleCall(body: BodyLowering, expr: Call, to: Address | null): CallResult {
+  const { builder, unit } = body;
+  const { callee, typeArgs } = resolveCallee(body, expr);
+  const args = lowerArguments(body, expr.args);
+  const failed = builder.bool(false);
+  body.at(expr.range);
+  if (callee.implementation === "source" && builder.reachable) {
+    if (to !== null) args.unshift(pointerTo(builder, to));
+    const values = builder.call(unit.instance(callee, typeArgs), args);
+    return { values, failed: callee.raises ? (values.pop() as Inst) : failed };
+  }
+  const resultTypes = partTypes(body.shapeOf(expr.type));
+  if (callee.implementation === "intrinsic") {
+    const items = typeArgs.map((type) => unit.shapes.of(type));
+    return { values: lowerIntrinsic(unit, builder, callee.name, items, args), failed };
+  }
+  if (callee.implementation === "runtime") {
+    return { values: lowerRuntimeCall(builder, callee.name, args, resultTypes), failed };
+  }
+  if (builder.reachable) block(body, callee, expr);
+  return { values: resultTypes.map((type) => builder.int(type, 0)), failed };
+}
+
+function block(body: BodyLowering, callee: FunctionDecl, { range }: Call): void {
+  const name = qualifiedName(callee);
+  body.unit.blockers.push(
+    callee.implementation === "c"
+      ? { feature: "extern C call", message: `calls to C functions such as '${name}' cannot be built yet`, range }
+      : { feature: name, message: `'${name}' is not implemented yet`, range },
+  );
+}
+
+function resolveCallee(body: BodyLowering, expr: Call): { callee: FunctionDecl; typeArgs: readonly Type[] } {
+  const typeArgs = expr.typeArgs.map((type) => body.concrete(type));
+  if (expr.kind === "call") return { callee: expr.callee, typeArgs };
+  const owner = unqualified(body.concrete(expr.owner));
+  const callee = owner.kind === "record" ? owner.decl.methods.get(expr.method) : undefined;
+  if (owner.kind !== "record" || callee === undefined) throw new Error(`no method '${expr.method}' to call`);
+  return { callee, typeArgs: [...owner.args, ...typeArgs] };
+}
+
+function lowerArguments(body: BodyLowering, exprs: readonly Expr[]): Inst[] {
+  const args: Inst[] = [];
+  body.argumentDepth++;
+  for (let index = 0; index < exprs.length; index++) {
+    const expr = exprs[index];
+    const shape = body.shapeOf(expr.type);
+    if (shape.parts !== null) args.push(...body.values(expr));
+    else {
+      const place = inMemory(body.take(expr));
+      const address = isStable(expr) || !mayWrite(body, exprs, index) ? place : copyToTemporary(body, place, shape);
+      args.push(pointerTo(body.builder, address));
+    }
+  }
+  body.argumentDepth--;
+  return args;
+}
+
+/**
+ * Whether the call, or an argument after the one at `index`, could write memory that the caller sees. There are no
+ * global variables, so a function can write only through its arguments.
+ */
+function mayWrite(body: BodyLowering, args: readonly Expr[], index: number): boolean {
+  const givesAccess = (arg: Expr): boolean => body.unit.shapes.givesWriteAccess(body.shapeOf(arg.type));
+  return args.some((arg, at) => (at > index ? contains(arg, givesAccess) : givesAccess(arg)));
+}
+
+export function lowerStream(body: BodyLowering, expr: ExprOf<"stream">): readonly Inst[] {
+  const { builder } = body;
+  const args = [builder.int(Ty.I32, STREAM_HANDLES[expr.stream]), ...lowerArguments(body, [expr.world, expr.bytes])];
+  body.at(expr.range);
+  if (expr.stream !== "in") return builder.runtime(RuntimeCall.WorldWrite, args);
+  const results = builder.runtime(RuntimeCall.Read, args);
+  builder.check(builder.binary(Op.SLe, builder.size(0), results[0]), TrapCode.ReadFailed);
+  return results;
+}

@@ -1,0 +1,121 @@
+/**
+ * Runs defers and drops on every way out of a scope. All exits of one kind share one ladder: an exit jumps to the
+ * rung of the latest action that it crosses, and each rung goes on to the next. So an action is emitted at most once
+ * for each kind of exit and once for the scope's own end, however many exits there are.
+ */
+import type { Inst, Location } from "../mir/ir.ts";
+import { NO_ARGS } from "../mir/ir.ts";
+import { Op } from "../mir/opcodes.ts";
+import type { Ty } from "../mir/types.ts";
+import type { Builder, Label } from "./builder.ts";
+
+export type Exit = "break" | "continue" | "return" | "fail";
+
+/** `fail` is last because a deferred `check` on any other ladder can still jump to it. */
+const EXITS: readonly Exit[] = ["break", "continue", "return", "fail"];
+
+export interface Action {
+  readonly below: Action | null;
+  readonly emit: () => void;
+  readonly location: Location | null;
+  /** How many variables were declared when it was added, and how many of them it or an action below it can read. */
+  readonly declared: number;
+  readonly readable: number;
+  readonly rungs: Map<Exit, Label>;
+}
+
+export interface LoopExits {
+  /** The latest action outside the loop. */
+  readonly outside: Action | null;
+  readonly break: Label;
+  readonly continue: Label;
+}
+
+export class Cleanup {
+  /** The latest pending action. A scope notes it at its start, and passes it to `close`. */
+  top: Action | null = null;
+  loop: LoopExits | null = null;
+  private readonly builder: Builder;
+  private readonly resultTypes: readonly Ty[];
+  private readonly raises: boolean;
+  private readonly failure: Label;
+
+  /** `resultTypes` are those of the function's value, without the flag that follows them if it `raises`. */
+  constructor(builder: Builder, resultTypes: readonly Ty[], raises: boolean) {
+    this.builder = builder;
+    this.resultTypes = resultTypes;
+    this.raises = raises;
+    this.failure = builder.label([], 0);
+  }
+
+  add(readsVariables: boolean, emit: () => void): void {
+    const { variables, location } = this.builder;
+    const readable = readsVariables ? variables.count : (this.top?.readable ?? 0);
+    this.top = { below: this.top, emit, location, declared: variables.count, readable, rungs: new Map() };
+  }
+
+  /** Where an exit from here jumps. A `return` that has nothing to clean up needs no label. */
+  target(exit: "break" | "continue" | "fail"): Label {
+    if (exit === "fail") return this.top === null ? this.failure : this.rung(this.top, exit);
+    const loop = this.loop as LoopExits;
+    return this.top === null || this.top === loop.outside ? loop[exit] : this.rung(this.top, exit);
+  }
+
+  leave(exit: Exit, values: readonly Inst[] = NO_ARGS): void {
+    const { builder } = this;
+    if (exit !== "return") builder.jump(this.target(exit));
+    else if (this.top !== null) builder.jump(this.rung(this.top, exit), values);
+    else builder.terminate(Op.Return, this.raises ? [...values, builder.bool(false)] : [...values]);
+  }
+
+  /** Ends the scope that began when `outside` was the latest action. */
+  close(outside: Action | null): void {
+    if (this.top === outside) return;
+    const { builder } = this;
+    const { location } = builder;
+    const actions: Action[] = [];
+    for (let action: Action | null = this.top; action !== outside && action !== null; action = action.below) {
+      actions.push(action);
+    }
+    for (const action of actions) this.run(action);
+    const after = builder.label();
+    builder.jump(after);
+    for (const exit of EXITS) {
+      for (const action of actions) {
+        const rung = action.rungs.get(exit);
+        if (rung === undefined) continue;
+        const values = builder.bind(rung);
+        this.run(action);
+        this.leave(exit, values);
+      }
+    }
+    this.top = outside;
+    builder.location = location;
+    builder.bind(after);
+  }
+
+  /** Emits the return of an error, after the last statement. */
+  finish(): void {
+    const { builder } = this;
+    builder.bind(this.failure);
+    if (!builder.reachable) return;
+    builder.terminate(Op.Return, [...this.resultTypes.map((type) => builder.int(type, 0)), builder.bool(true)]);
+  }
+
+  private run(action: Action): void {
+    this.top = action.below;
+    this.builder.location = action.location;
+    if (this.builder.reachable) action.emit();
+  }
+
+  private rung(action: Action, exit: Exit): Label {
+    let rung = action.rungs.get(exit);
+    if (rung === undefined) {
+      const staysInFunction = exit === "break" || exit === "continue";
+      const types = exit === "return" ? this.resultTypes : [];
+      rung = this.builder.label(types, staysInFunction ? action.declared : action.readable);
+      action.rungs.set(exit, rung);
+    }
+    return rung;
+  }
+}

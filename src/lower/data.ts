@@ -1,0 +1,180 @@
+/** The module's data: the bytes of strings, and constant aggregates laid out as they are in memory. */
+import type { Expr } from "../check/program.ts";
+import { type DataObject, floatToBits, type Inst, NO_ARGS } from "../mir/ir.ts";
+import { Op } from "../mir/opcodes.ts";
+import { isFloat, Ty } from "../mir/types.ts";
+import type { Builder } from "./builder.ts";
+import { flatParts } from "./places.ts";
+import { lengthOf, type Shape, storedSize, tagType } from "./shapes.ts";
+import type { Unit } from "./unit.ts";
+
+/** Data holds no pointers, so those to strings are listed apart, to be stored at run time. */
+interface Image {
+  readonly bytes: Uint8Array;
+  readonly strings: { readonly offset: number; readonly text: string }[];
+}
+
+interface Table {
+  readonly object: DataObject;
+  readonly strings: Image["strings"];
+}
+
+/** Whether the value is known now, and is bytes alone or a named constant. */
+export function isStatic(expr: Expr): boolean {
+  switch (expr.kind) {
+    case "int":
+    case "float":
+    case "null":
+    case "constant":
+      return true;
+    case "convert":
+    case "present":
+      return isStatic(expr.operand);
+    case "record":
+      return expr.fields.every(isStatic);
+    case "array":
+      return expr.elements.every(isStatic);
+    case "repeat":
+      return isStatic(expr.value);
+    case "choice":
+      return expr.payload === null || isStatic(expr.payload);
+    default:
+      return false;
+  }
+}
+
+/** The bits of an integer literal as a value of `type`, which in library code may be a float. */
+export function integerBits(type: Ty, value: bigint): bigint {
+  return isFloat(type) ? floatToBits(type, Number(value)) : value;
+}
+
+export class Data {
+  readonly objects: DataObject[] = [];
+  private readonly unit: Unit;
+  private readonly strings = new Map<string, DataObject>();
+  private readonly tables = new Map<Expr, Table>();
+  private heap: DataObject | null = null;
+
+  constructor(unit: Unit) {
+    this.unit = unit;
+  }
+
+  /** The pointer and length of `text`, which has one character per byte. */
+  string(builder: Builder, text: string): Inst[] {
+    if (text === "") return [builder.int(Ty.Ptr, 0), builder.size(0)];
+    let object = this.strings.get(text);
+    if (object === undefined) {
+      const bytes = new Uint8Array(text.length);
+      for (let index = 0; index < text.length; index++) bytes[index] = text.charCodeAt(index);
+      object = this.add(`string.${this.strings.size}`, bytes.length, 1, false, bytes);
+      this.strings.set(text, object);
+    }
+    return [builder.func.address(object), builder.size(text.length)];
+  }
+
+  /** The address of a static value, which lasts for the whole run and must not be written. */
+  table(builder: Builder, expr: Expr, shape: Shape): Inst {
+    const value = expr.kind === "constant" ? expr.constant.value : expr;
+    let table = this.tables.get(value);
+    if (table === undefined) {
+      const { bytes, strings } = this.image(value, shape);
+      const name = `constant.${expr.kind === "constant" ? expr.constant.name : this.objects.length}`;
+      const contents = bytes.some((byte) => byte !== 0) ? bytes : null;
+      table = { object: this.add(name, bytes.length, shape.align, strings.length > 0, contents), strings };
+      // A literal in a generic function has other bytes in each instance.
+      if (!value.type.generic) this.tables.set(value, table);
+    }
+    if (table.strings.length > 0) this.linkStrings(builder, table);
+    return builder.func.address(table.object);
+  }
+
+  /** The byte that a static value repeats, if it is one. */
+  repeatedByte(expr: Expr, shape: Shape): number | null {
+    if (expr.kind === "repeat") return this.repeatedByte(expr.value, this.unit.shapes.elementOf(shape));
+    const { bytes, strings } = this.image(expr, shape);
+    return strings.length === 0 && bytes.every((byte) => byte === bytes[0]) ? bytes[0] : null;
+  }
+
+  heapState(size: number): DataObject {
+    this.heap ??= this.add("heap.state", size, 8, true, null);
+    return this.heap;
+  }
+
+  private add(name: string, size: number, align: number, writable: boolean, bytes: Uint8Array | null): DataObject {
+    const object = { name: this.unit.uniqueName(name), size, align, writable, bytes };
+    this.objects.push(object);
+    return object;
+  }
+
+  /** Stores the table's pointers on its first use, which shows in the last of them still being null. */
+  private linkStrings(builder: Builder, { object, strings }: Table): void {
+    const link = this.unit.helper(object, `${object.name}.link`, [], builder.location, (inner) => {
+      for (const { offset, text } of strings) {
+        inner.emit(Op.Store, Ty.Void, [inner.func.address(object), this.string(inner, text)[0]], offset);
+      }
+      inner.terminate(Op.Return, NO_ARGS);
+    });
+    const last = builder.emit(Op.Load, Ty.Ptr, [builder.func.address(object)], strings[strings.length - 1].offset);
+    builder.when(builder.binary(Op.Eq, last, builder.int(Ty.Ptr, 0)), () => builder.call(link, NO_ARGS));
+  }
+
+  private image(expr: Expr, shape: Shape): Image {
+    const image: Image = { bytes: new Uint8Array(Math.max(shape.size, 1)), strings: [] };
+    this.encode(image, 0, expr, shape);
+    return image;
+  }
+
+  private encode(image: Image, offset: number, expr: Expr, shape: Shape): void {
+    if (shape.size === 0) return;
+    const member = (index: number, value: Expr): void =>
+      this.encode(image, offset + shape.members[index].offset, value, shape.members[index].shape);
+    switch (expr.kind) {
+      case "int":
+      case "float": {
+        const { type } = flatParts(shape)[0];
+        put(image, offset, type, expr.kind === "int" ? integerBits(type, expr.value) : floatToBits(type, expr.value));
+        break;
+      }
+      case "string":
+        if (expr.bytes !== "") image.strings.push({ offset, text: expr.bytes });
+        put(image, offset + 8, Ty.I64, BigInt(expr.bytes.length));
+        break;
+      case "null":
+        break;
+      case "constant":
+        this.encode(image, offset, expr.constant.value, shape);
+        break;
+      case "convert":
+        this.encode(image, offset, expr.operand, shape);
+        break;
+      case "present":
+        put(image, offset, Ty.I1, 1n);
+        member(0, expr.operand);
+        break;
+      case "record":
+        for (const [index, field] of expr.fields.entries()) member(index, field);
+        break;
+      case "choice":
+        put(image, offset, tagType(shape.type), BigInt(expr.index));
+        if (expr.payload !== null) member(expr.index, expr.payload);
+        break;
+      case "array":
+      case "repeat": {
+        const element = this.unit.shapes.elementOf(shape);
+        for (let index = 0, length = lengthOf(shape); index < length; index++) {
+          const value = expr.kind === "array" ? expr.elements[index] : expr.value;
+          this.encode(image, offset + index * element.size, value, element);
+        }
+        break;
+      }
+      default:
+        throw new Error(`a constant holds an expression of kind '${expr.kind}'`);
+    }
+  }
+}
+
+function put({ bytes }: Image, offset: number, type: Ty, bits: bigint): void {
+  for (let index = 0, size = storedSize(type); index < size; index++) {
+    bytes[offset + index] = Number((bits >> BigInt(index * 8)) & 0xffn);
+  }
+}

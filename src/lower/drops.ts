@@ -1,0 +1,117 @@
+/**
+ * Emits the code that drops a value: its own `drop`, then its owning parts, last first. A whole value is dropped by
+ * one call, to a function made once for its type. A value that may be partly moved is taken apart along its paths.
+ */
+import { typeName } from "../check/types.ts";
+import { type Func, type Inst, NO_ARGS } from "../mir/ir.ts";
+import { Op } from "../mir/opcodes.ts";
+import { Ty } from "../mir/types.ts";
+import type { Builder } from "./builder.ts";
+import type { MovePath } from "./moves.ts";
+import { type Address, addressAt, caseAddress, elementAddress, memberAddress, pointerTo, readTag } from "./places.ts";
+import { lengthOf, type Shape } from "./shapes.ts";
+import type { Unit } from "./unit.ts";
+
+export class Drops {
+  private readonly unit: Unit;
+  private readonly builder: Builder;
+
+  constructor(unit: Unit, builder: Builder) {
+    this.unit = unit;
+    this.builder = builder;
+  }
+
+  /** Drops what the flags of `path` say is there, or with no path all of it. */
+  drop(address: Address, shape: Shape, path: MovePath | null): void {
+    if (!shape.drops) return;
+    if (path !== null && path.children.size > 0) this.dropParts(address, shape, path);
+    else this.whileLive(path, () => this.builder.call(this.dropFunction(shape), [pointerTo(this.builder, address)]));
+  }
+
+  isLive(path: MovePath): Inst {
+    const { builder } = this;
+    return builder.binary(Op.Ne, builder.emit(Op.Load, Ty.I8, [this.flag(path)]), builder.int(Ty.I8, 0));
+  }
+
+  /** Sets or clears the flags of `path` and of all below it. */
+  setLive(path: MovePath, live: boolean): void {
+    const value = this.builder.int(Ty.I8, live ? 1 : 0);
+    for (const each of path.subtree()) this.builder.emit(Op.Store, Ty.Void, [this.flag(each), value]);
+  }
+
+  private flag(path: MovePath): Inst {
+    path.flag ??= this.builder.initializedSlot(this.builder.int(Ty.I8, path.root.startsLive ? 1 : 0));
+    return path.flag;
+  }
+
+  private whileLive(path: MovePath | null, emit: () => void): void {
+    if (path === null) emit();
+    else this.builder.when(this.isLive(path), emit);
+  }
+
+  private method({ dropMethod, type }: Shape): Func | null {
+    return dropMethod !== null && type.kind === "record" ? this.unit.instance(dropMethod, type.args) : null;
+  }
+
+  private dropFunction(shape: Shape): Func {
+    const method = this.method(shape);
+    if (method !== null && !shape.members.some((member) => member.shape.drops)) return method;
+    const name = `drop<${typeName(shape.declared)}>`;
+    return this.unit.helper(shape, name, [Ty.Ptr], this.builder.location, (builder) => {
+      new Drops(this.unit, builder).dropParts(addressAt(builder.func.params[0]), shape, null);
+      builder.terminate(Op.Return, NO_ARGS);
+    });
+  }
+
+  private dropParts(address: Address, shape: Shape, path: MovePath | null): void {
+    const { builder } = this;
+    const method = this.method(shape);
+    if (method !== null) this.whileLive(path, () => builder.call(method, [pointerTo(builder, address)]));
+    if (shape.type.kind === "array") this.dropElements(address, shape, path);
+    else if (shape.type.kind !== "record") this.whileLive(path, () => this.dropPayload(address, shape, path));
+    else {
+      for (let index = shape.members.length - 1; index >= 0; index--) {
+        const member = shape.members[index];
+        const child = path?.children.get(index) ?? null;
+        if (!member.shape.drops) continue;
+        this.whileLive(child === null ? path : null, () => {
+          this.drop(memberAddress(address, member), member.shape, child);
+        });
+      }
+    }
+  }
+
+  private dropPayload(address: Address, shape: Shape, path: MovePath | null): void {
+    const { builder } = this;
+    const tag = readTag(builder, address, shape);
+    shape.members.forEach((member, index) => {
+      if (!member.shape.drops) return;
+      const present = shape.type.kind === "maybe" ? tag : builder.binary(Op.Eq, tag, builder.int(tag.type, index));
+      const child = path?.children.get(index) ?? null;
+      builder.when(present, () => this.drop(caseAddress(address, member), member.shape, child));
+    });
+  }
+
+  /** Elements with a path of their own are dropped one by one, and the runs between them by loops. */
+  private dropElements(first: Address, array: Shape, path: MovePath | null): void {
+    const { builder } = this;
+    const element = this.unit.shapes.elementOf(array);
+    const dropAt = (index: Inst, child: MovePath | null): void =>
+      this.drop(elementAddress(builder, first, index, element.size), element, child);
+    let end = lengthOf(array);
+    const dropDownTo = (start: number): void => {
+      const last = builder.size(end - 1);
+      if (start === end) return;
+      this.whileLive(path, () =>
+        builder.repeat(end - start, (done) => dropAt(builder.binary(Op.Sub, last, done), null)),
+      );
+    };
+    const tracked = [...(path?.children ?? [])].filter(([index]) => index >= 0 && index < end);
+    for (const [index, child] of tracked.sort(([a], [b]) => b - a)) {
+      dropDownTo(index + 1);
+      dropAt(builder.size(index), child);
+      end = index;
+    }
+    dropDownTo(0);
+  }
+}

@@ -1,0 +1,52 @@
+/** Turns a typed program into MIR: its entry, its exports, and all that those reach. */
+import type { Program, Test } from "../check/program.ts";
+import type { SourceFile, SourceRange } from "../diagnostics/source.ts";
+import type { Func, Module } from "../mir/ir.ts";
+import { BodyLowering } from "./body.ts";
+import { isValidMain, programEntry, testEntry } from "./entry.ts";
+import { type LoweringBlocker, Unit } from "./unit.ts";
+
+export { EXPECTATION_MARKER, TEST_VARIABLE } from "./entry.ts";
+export type { LoweringBlocker };
+
+export interface LowerOptions {
+  /**
+   * Builds these tests in place of `main` and the exports. The executable runs the one whose index is in
+   * `TEST_VARIABLE`. It exits with 0 if that passes, and with 1 after a false `expect` or an error; a trap is a trap.
+   */
+  readonly tests?: readonly Test[];
+  /** The name of the program's module in this file, for `Func.sourceModule`. The default is `main`. */
+  readonly moduleName?: (file: SourceFile) => string;
+}
+
+export interface Lowered {
+  /** Null if there is a blocker. It has an entry if it is of tests, or `main` is valid. */
+  readonly module: Module | null;
+  readonly blockers: readonly LoweringBlocker[];
+  /** `invalid` is a signature that no executable can start at. */
+  readonly main: "valid" | "missing" | "invalid";
+  /** The `export c` functions in the module. A valid `main` is not one of them. */
+  readonly exports: readonly string[];
+  /** The place of each `expect` in the tests, by the index that follows `EXPECTATION_MARKER`. */
+  readonly expectations: readonly SourceRange[];
+}
+
+export function lowerProgram(program: Program, options: LowerOptions = {}): Lowered {
+  const unit = new Unit(program, (range) => options.moduleName?.(range.file) ?? "main");
+  const main = program.main !== null && isValidMain(program.main) ? program.main : null;
+  let entry: Func | null = null;
+  if (options.tests !== undefined) entry = testEntry(unit, options.tests);
+  else if (main !== null) entry = programEntry(unit, main);
+  const exports =
+    options.tests === undefined ? program.functions.filter((decl) => decl.isExportC && decl !== main) : [];
+  for (const decl of exports) unit.export(decl);
+  for (const instance of unit.instances) new BodyLowering(unit, instance).lower();
+  unit.shapes.classes.mergeShared(unit.functions);
+  return {
+    module: unit.blockers.length > 0 ? null : { functions: unit.functions, data: unit.data.objects, entry },
+    blockers: unit.blockers,
+    main: main !== null ? "valid" : program.main === null ? "missing" : "invalid",
+    exports: exports.map((decl) => decl.name),
+    expectations: unit.expectations,
+  };
+}

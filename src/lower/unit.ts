@@ -1,0 +1,133 @@
+/**
+ * The module being built. A function is declared when something first refers to it and lowered later, from a
+ * worklist, so the module holds only what is reached and lowering never recurses through calls.
+ *
+ * Between Zero functions a flat value travels as its parts. Any other argument is a pointer to memory that does not
+ * change during the call, and any other result is written through a first parameter, to memory that nothing else can
+ * see. A function that `raises` has a last `i1` result, true for an error.
+ */
+import type { FunctionDecl, Program } from "../check/program.ts";
+import { type Type, typeName } from "../check/types.ts";
+import type { SourceRange } from "../diagnostics/source.ts";
+import { type Extension, Func, type Location } from "../mir/ir.ts";
+import { Ty } from "../mir/types.ts";
+import { Builder } from "./builder.ts";
+import { Data } from "./data.ts";
+import { partTypes, type Shape, Shapes } from "./shapes.ts";
+
+/** One specialisation of a function. */
+export interface Instance {
+  readonly decl: FunctionDecl;
+  readonly typeArgs: readonly Type[];
+  readonly func: Func;
+}
+
+/** Something that the program reaches and that cannot be built. */
+export interface LoweringBlocker {
+  /** Such as `std.http.get` or `extern C call`. */
+  readonly feature: string;
+  readonly message: string;
+  /** The call. */
+  readonly range: SourceRange;
+}
+
+export function locationOf({ file, start, end }: SourceRange): Location {
+  return { file, start, end, inlined: null };
+}
+
+/** Such as `Ring.push` or `std.mem.copy`. */
+export function qualifiedName(decl: FunctionDecl, typeArgs: readonly Type[] = []): string {
+  const withArgs = (name: string, args: readonly Type[]): string =>
+    args.length === 0 ? name : `${name}<${args.map(typeName).join(", ")}>`;
+  const prefix = decl.libraryModule === null ? "" : `std.${decl.libraryModule}.`;
+  if (decl.owner === null) return prefix + withArgs(decl.name, typeArgs);
+  const split = decl.owner.generics.length;
+  return `${prefix}${withArgs(decl.owner.name, typeArgs.slice(0, split))}.${withArgs(decl.name, typeArgs.slice(split))}`;
+}
+
+export class Unit {
+  readonly program: Program;
+  readonly shapes: Shapes;
+  readonly data: Data;
+  readonly functions: Func[] = [];
+  /** Every instance so far. It grows while they are lowered. */
+  readonly instances: Instance[] = [];
+  readonly blockers: LoweringBlocker[] = [];
+  /** The bodies in which a false `expect` fails a test, and the place of each such `expect`. */
+  readonly tests = new Set<FunctionDecl>();
+  readonly expectations: SourceRange[] = [];
+  private readonly moduleOf: (range: SourceRange) => string;
+  private readonly known = new Map<number | string | object, Func>();
+  private readonly names = new Map<string, number>();
+
+  constructor(program: Program, moduleOf: (range: SourceRange) => string) {
+    this.program = program;
+    this.moduleOf = moduleOf;
+    this.shapes = new Shapes(program.types, program.layouts);
+    this.data = new Data(this);
+  }
+
+  /** The function for `decl` with these concrete arguments. */
+  instance(decl: FunctionDecl, typeArgs: readonly Type[], name?: string): Func {
+    const key = typeArgs.length === 0 ? decl.id : `${decl.id} ${typeArgs.map((arg) => arg.id).join()}`;
+    let func = this.known.get(key);
+    if (func === undefined) {
+      const shapeOf = (type: Type): Shape =>
+        this.shapes.of(this.program.types.substitute(type, decl.generics, typeArgs));
+      const result = shapeOf(decl.result);
+      const params = decl.paramTypes.map(shapeOf).flatMap((shape) => (shape.parts ? partTypes(shape) : [Ty.Ptr]));
+      if (result.parts === null) params.unshift(Ty.Ptr);
+      const results = decl.raises ? [...partTypes(result), Ty.I1] : partTypes(result);
+      func = this.declare(name ?? qualifiedName(decl, typeArgs), params, results, decl.range);
+      if (decl.libraryModule !== null) func.sourceModule = `std.${decl.libraryModule}`;
+      this.known.set(key, func);
+      this.instances.push({ decl, typeArgs, func });
+    }
+    return func;
+  }
+
+  /** Makes `decl` callable from C. */
+  export(decl: FunctionDecl): void {
+    const extension = (type: Type): Extension => extensionOf(this.shapes.of(type));
+    const params = decl.paramTypes.map(extension);
+    this.instance(decl, []).linkage = { kind: "export", params, result: extension(decl.result) };
+  }
+
+  /** A function of the library that lowering itself calls. */
+  library(module: string, name: string, typeArgs: readonly Type[] = []): Func {
+    return this.instance(this.program.libraryFunction(module, name), typeArgs);
+  }
+
+  /** A function with no source and no result, built once for each `key`. */
+  helper(key: object, name: string, params: Ty[], at: SourceRange | null, build: (builder: Builder) => void): Func {
+    let func = this.known.get(key);
+    if (func === undefined) {
+      func = this.declare(name, params, [], at);
+      this.known.set(key, func);
+      const builder = new Builder(func);
+      build(builder);
+      builder.finish();
+    }
+    return func;
+  }
+
+  declare(name: string, params: readonly Ty[], results: Ty[], at: SourceRange | null): Func {
+    const func = new Func(this.uniqueName(name), params, results);
+    func.location = at === null ? null : locationOf(at);
+    func.sourceModule = at === null ? "" : this.moduleOf(at);
+    this.functions.push(func);
+    return func;
+  }
+
+  /** Two modules of the library can each have a type or a constant of one name. No Zero name holds a `#`. */
+  uniqueName(name: string): string {
+    const count = (this.names.get(name) ?? 0) + 1;
+    this.names.set(name, count);
+    return count === 1 ? name : `${name}#${count}`;
+  }
+}
+
+function extensionOf({ type, size }: Shape): Extension {
+  if (size === 0 || size >= 4) return "none";
+  return type.kind === "int" && type.signed ? "sign" : "zero";
+}
