@@ -34,6 +34,8 @@ export function lowerIntrinsic(
       return [builder.size(item.size)];
     case "alignOf":
       return [builder.size(item.align)];
+    case "sameType":
+      return [builder.bool(item.type === typeArgs[1].type)];
     case "equalsByBytes":
       return [builder.bool(["int", "bool", "char", "enum"].includes(item.type.kind))];
     case "copy":
