@@ -1,0 +1,128 @@
+/** `zero.toml` and `zero.json`. Unknown keys are ignored; a known key of the wrong type is refused. */
+import { dirname, join } from "node:path";
+import { parse as parseToml } from "smol-toml";
+import { isUtf16 } from "../syntax/parser.ts";
+import { type Files, refuse } from "./files.ts";
+
+/** In order of precedence. */
+export const MANIFEST_NAMES: readonly string[] = ["zero.toml", "zero.json"];
+
+export const MAX_MANIFEST_BYTES = 1024 * 1024;
+
+type Table = Readonly<Record<string, unknown>>;
+
+export interface Dependency {
+  readonly name: string;
+  /** Null for a dependency that is only a version, which is recorded and never fetched. */
+  readonly path: string | null;
+  readonly version: string | null;
+  readonly targets: readonly string[] | null;
+}
+
+export interface Manifest {
+  readonly path: string;
+  readonly root: string;
+  readonly name: string | null;
+  readonly version: string | null;
+  readonly main: string | null;
+  readonly kind: string | null;
+  readonly dependencies: readonly Dependency[];
+  /** `backend` under `[build]`. */
+  readonly backend: string | null;
+  /** The `[backends.ID]` tables. */
+  readonly backendOptions: Readonly<Record<string, Table>>;
+}
+
+export function findManifest(folder: string, files: Files): string | null {
+  return MANIFEST_NAMES.map((name) => join(folder, name)).find((path) => files.isFile(path)) ?? null;
+}
+
+export function readManifest(path: string, files: Files): Manifest {
+  const top = new Section(path, "", parseManifest(path, files.bytes(path, MAX_MANIFEST_BYTES)));
+  const identity = top.section("package");
+  const cli = top.section("targets").section("cli");
+  const backends = top.section("backends");
+  return {
+    path,
+    root: dirname(path),
+    name: identity.string("name"),
+    version: identity.string("version"),
+    main: cli.string("main"),
+    kind: cli.string("kind"),
+    dependencies: [...readDependencies(top.section("dependencies")), ...readDependencies(top.section("deps"))],
+    backend: top.section("build").string("backend"),
+    backendOptions: Object.fromEntries(Object.keys(backends.table).map((id) => [id, backends.section(id).table])),
+  };
+}
+
+function readDependencies(section: Section): Dependency[] {
+  return Object.entries(section.table).map(([name, value]) => {
+    if (typeof value === "string") return { name, path: null, version: value, targets: null };
+    const details = section.section(name);
+    const targets = details.strings("targets");
+    return { name, path: details.string("path"), version: details.string("version"), targets };
+  });
+}
+
+function parseManifest(path: string, bytes: string): Table {
+  if (isUtf16(bytes)) refuse("BLD002", path, "the manifest is encoded as UTF-16", "save it as UTF-8");
+  const text = new TextDecoder().decode(Buffer.from(bytes, "latin1"));
+  const isToml = path.endsWith(".toml");
+  let value: unknown;
+  try {
+    value = isToml ? parseToml(text) : JSON.parse(text);
+  } catch (error) {
+    refuse("BLD002", path, `the manifest is not valid ${isToml ? "TOML" : "JSON"}: ${describeSyntaxError(error)}`);
+  }
+  return isTable(value) ? value : refuse("BLD002", path, "the manifest must be a JSON object");
+}
+
+function describeSyntaxError(error: unknown): string {
+  if (!(error instanceof Error)) return String(error);
+  const reason = error.message.split("\n")[0].replace("Invalid TOML document: ", "");
+  return "line" in error ? `${reason}, on line ${error.line}` : reason;
+}
+
+function isTable(value: unknown): value is Table {
+  return typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof Date);
+}
+
+/** A table, with the dotted prefix by which messages name its keys. */
+class Section {
+  readonly table: Table;
+  private readonly path: string;
+  private readonly prefix: string;
+
+  constructor(path: string, prefix: string, table: Table) {
+    this.path = path;
+    this.prefix = prefix;
+    this.table = table;
+  }
+
+  section(key: string): Section {
+    return new Section(this.path, `${this.prefix}${key}.`, this.get(key, "a table", isTable) ?? {});
+  }
+
+  /** An empty string counts as absent. */
+  string(key: string): string | null {
+    return this.get(key, "a string in quotes", isString) || null;
+  }
+
+  strings(key: string): readonly string[] | null {
+    return this.get(key, "a list of strings", isStringList);
+  }
+
+  private get<T>(key: string, expected: string, suits: (value: unknown) => value is T): T | null {
+    const value = Object.hasOwn(this.table, key) ? this.table[key] : null;
+    if (value === null || suits(value)) return value;
+    refuse("BLD002", this.path, `'${this.prefix}${key}' in the manifest must be ${expected}`);
+  }
+}
+
+function isString(value: unknown): value is string {
+  return typeof value === "string";
+}
+
+function isStringList(value: unknown): value is string[] {
+  return Array.isArray(value) && value.every(isString);
+}

@@ -1,0 +1,41 @@
+/** The depth-first walk that modules and packages share. It keeps its own stack, as a chain may be of any length. */
+
+export interface Walk<Node, Edge> {
+  edgesOf(node: Node): readonly Edge[];
+  /** The same object for the same destination, or null if the edge leads nowhere. */
+  follow(edge: Edge, from: Node): Node | null;
+  /** `edge` leads from the last node of `cycle` back to its first. */
+  onCycle(cycle: readonly Node[], edge: Edge): void;
+}
+
+/** The nodes that `root` reaches, each after those that it depends on. */
+export function dependencyOrder<Node, Edge>(root: Node, walk: Walk<Node, Edge>): Node[] {
+  const finished = new Set<Node>();
+  const open = new Set([root]);
+  const stack = [{ node: root, edges: walk.edgesOf(root).values() }];
+  while (stack.length > 0) {
+    const { node, edges } = stack[stack.length - 1];
+    const step = edges.next();
+    if (step.done) {
+      stack.pop();
+      open.delete(node);
+      finished.add(node);
+      continue;
+    }
+    const next = walk.follow(step.value, node);
+    if (next === null || finished.has(next)) continue;
+    if (open.has(next)) {
+      const path = [...open];
+      walk.onCycle(path.slice(path.indexOf(next)), step.value);
+    } else {
+      open.add(next);
+      stack.push({ node: next, edges: walk.edgesOf(next).values() });
+    }
+  }
+  return [...finished];
+}
+
+/** As in `a -> b -> a`. */
+export function describeCycle(names: readonly string[]): string {
+  return [...names, names[0]].join(" -> ");
+}
