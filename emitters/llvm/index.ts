@@ -1,0 +1,107 @@
+/** The `llvm` family: MIR as LLVM text for any target, and through clang as an executable for the host. */
+import {
+  type Context,
+  defineBackend,
+  type Environment,
+  type Module,
+  nativeLauncher,
+  type Profile,
+  type Refusal,
+  RUNTIME_CALLS,
+  type ToolchainStatus,
+} from "../../src/backend/index.ts";
+import { emitModule } from "./module.ts";
+import { RUNTIME_START, runtimeSymbols } from "./runtime.ts";
+
+const CLANG_LEVELS: Readonly<Record<Profile["name"], string>> = {
+  debug: "-O0",
+  dev: "-O0",
+  "release-fast": "-O2",
+  "release-small": "-Oz",
+  tiny: "-Oz",
+  audit: "-O1",
+};
+
+function findClang({ variables, find }: Environment): ToolchainStatus {
+  const chosen = variables.ZERO_LLVM_CLANG;
+  const command = chosen || "clang";
+  const path = find(command);
+  return {
+    name: "clang",
+    available: path !== null,
+    detail: path ?? `'${command}' was not found; install clang, or name one with ZERO_LLVM_CLANG`,
+    command,
+    source: chosen ? "env" : "path",
+    compilesC: true,
+  };
+}
+
+function clangFlags({ target, profile }: Context): string[] {
+  const flags = ["-Wno-override-module", CLANG_LEVELS[profile.name]];
+  if (target.os !== "linux") return flags;
+  return [...flags, "-no-pie", "-Wl,--gc-sections", ...(profile.symbols ? [] : ["-s"])];
+}
+
+function refuseReservedSymbol({ functions, entry }: Module): Refusal | null {
+  const reserved = new Set([RUNTIME_START, ...RUNTIME_CALLS.flatMap((_, call) => runtimeSymbols(call))]);
+  if (entry !== null) reserved.add("main");
+  const clash = functions.find(({ linkage, name }) => linkage !== null && reserved.has(name));
+  if (clash === undefined) return null;
+  return {
+    feature: "reserved runtime symbol",
+    message: `'${clash.name}' is a symbol of the LLVM runtime`,
+    help: "give the function another name",
+    location: clash.location,
+  };
+}
+
+export default defineBackend({
+  id: "llvm",
+  lifecycle: {
+    stability: "experimental",
+    explicitOnly: true,
+    releaseEligible: false,
+    reason: "LLVM is used only when '--backend llvm' asks for it; the direct emitters are the release path",
+  },
+  capabilities: { features: ["floats", "vectors", "external-calls"] },
+  formats: [
+    {
+      name: "exe",
+      binary: true,
+      executable: true,
+      link: { suffix: ".ll", flags: clangFlags },
+      labels: {
+        artifactKind: "native-executable",
+        emitter: "llvm-clang-exe",
+        emission: "llvm-clang-exe",
+        linkerFlavor: "clang",
+        linkFormat: "llvm-ir-to-native",
+      },
+    },
+    {
+      name: "llvm-ir",
+      suffix: ".ll",
+      labels: {
+        artifactKind: "llvm-ir",
+        emitter: "llvm-ir",
+        emission: "llvm-ir",
+        linkerFlavor: "none",
+        linkFormat: "llvm-ir",
+      },
+    },
+  ],
+  refuseFormat: () => ({ feature: "unsupported LLVM artifact kind" }),
+  refuseTarget(target, format, host) {
+    if (!format.executable || (target.name === host.name && host.os !== "windows")) return null;
+    return {
+      feature: "llvm host executable target",
+      message: `backend 'llvm' builds executables only for a Linux or macOS host, not for '${target.name}'`,
+      help: "'--emit llvm-ir' works for every target",
+    };
+  },
+  toolchain: findClang,
+  validate: refuseReservedSymbol,
+  emit: emitModule,
+  launcher: nativeLauncher,
+  optimizationLabel: (profile) => CLANG_LEVELS[profile.name],
+});

@@ -1,0 +1,46 @@
+/** A whole MIR module as LLVM text. The text depends on the MIR and the target alone. */
+import {
+  type Context,
+  type DataObject,
+  type Emission,
+  type Func,
+  type Module,
+  RuntimeCall,
+} from "../../src/backend/index.ts";
+import { printFunction } from "./function.ts";
+import { Globals } from "./globals.ts";
+import { RUNTIME_START, RUNTIME_UNIT, runtimeSymbols } from "./runtime.ts";
+import { quote } from "./syntax.ts";
+
+const PROCESS_CALLS = [RuntimeCall.ArgCount, RuntimeCall.Arg, RuntimeCall.EnvCount, RuntimeCall.Env];
+
+export function emitModule(module: Module, { target, format }: Context): Emission {
+  const globals = new Globals(module, target, !format.executable);
+  const paragraphs = [
+    `; zero llvm-ir v1\ntarget triple = "${target.triple}"`,
+    module.data.map((data) => printData(data, globals)).join("\n"),
+    ...module.functions.map((func) => printFunction(func, globals)),
+    module.entry === null ? "" : printMain(module.entry, globals),
+    ...globals.paragraphs(),
+  ];
+  return {
+    contents: `${paragraphs.filter((text) => text !== "").join("\n\n")}\n`,
+    runtimeUnits: globals.needsRuntime ? [RUNTIME_UNIT] : [],
+  };
+}
+
+function printData(data: DataObject, globals: Globals): string {
+  const kind = data.writable ? "internal global" : "private constant";
+  const contents = data.bytes === null ? "zeroinitializer" : `c${quote(data.bytes)}`;
+  return `${globals.name(data)} = ${kind} [${data.size} x i8] ${contents}, align ${data.align}`;
+}
+
+/** It comes after the functions, which show whether anything reads the arguments or the environment. */
+function printMain(entry: Func, globals: Globals): string {
+  const params = "i32 %argc, i8** %argv, i8** %envp";
+  const lines = [`define i32 @main(${params}) nounwind {`, "start:"];
+  if (PROCESS_CALLS.some((call) => globals.declares(runtimeSymbols(call)[0]))) {
+    lines.push(`  call void ${globals.declare(RUNTIME_START, "void", ["i32", "i8**", "i8**"])}(${params})`);
+  }
+  return [...lines, `  %status = call i32 ${globals.name(entry)}()`, "  ret i32 %status", "}"].join("\n");
+}
