@@ -1,0 +1,65 @@
+/** Rewrites that hold only where an operand is known to be small or not negative. */
+import { unsigned } from "../../mir/evaluate.ts";
+import type { Inst } from "../../mir/ir.ts";
+import { Op } from "../../mir/opcodes.ts";
+import { isInteger, Ty } from "../../mir/types.ts";
+import type { Emitter } from "../fold/emitter.ts";
+import { isIntCompare } from "../support/insts.ts";
+import type { Facts } from "./facts.ts";
+import { EXACT, fullBound } from "./ranges.ts";
+
+export function foldByFacts(inst: Inst, facts: Facts, out: Emitter): Inst | null {
+  const { op, type, args } = inst;
+  const { ranges } = facts;
+  if (op > Op.Select || type > Ty.F64) return null;
+  if (isIntCompare(op)) {
+    const known = facts.decide(op, args[0], args[1]);
+    if (known !== null) return out.func.int(Ty.I1, known ? 1 : 0);
+  }
+  switch (op) {
+    case Op.SLt:
+    case Op.SLe:
+    case Op.SDiv:
+    case Op.SRem:
+      if (!ranges.isNonNegative(args[0]) || !ranges.isNonNegative(args[1])) return null;
+      return out.binary(unsignedForm(op), args[0], args[1]);
+    case Op.AShr:
+      return ranges.isNonNegative(args[0]) ? out.binary(Op.LShr, args[0], args[1]) : null;
+    case Op.SExt:
+      return args[0].type !== Ty.I1 && ranges.isNonNegative(args[0]) ? out.emit(Op.ZExt, type, [args[0]]) : null;
+    case Op.UToF:
+      return args[0].type === Ty.I64 && ranges.isNonNegative(args[0]) ? out.emit(Op.SToF, type, [args[0]]) : null;
+    case Op.ZExt: {
+      const wide = args[0].op === Op.Trunc ? args[0].args[0] : null;
+      return wide !== null && ranges.upper(wide) <= fullBound(args[0].type) ? out.resize(wide, type) : null;
+    }
+    case Op.And:
+      return type !== Ty.I1 && isWithinMask(ranges.upper(args[0]), args[1]) ? args[0] : null;
+    case Op.UDiv:
+    case Op.URem:
+      return foldDivision(inst, facts, out);
+    case Op.Select: {
+      const known = facts.truthOf(args[0]);
+      return known === null ? null : args[known ? 1 : 2];
+    }
+    default:
+      return null;
+  }
+}
+
+function unsignedForm(op: Op): Op {
+  return op === Op.SLt ? Op.ULt : op === Op.SLe ? Op.ULe : op === Op.SDiv ? Op.UDiv : Op.URem;
+}
+
+function isWithinMask(upper: number, mask: Inst): boolean {
+  if (mask.op !== Op.Const || upper >= EXACT || !isInteger(mask.type)) return false;
+  const bits = unsigned(mask.type, mask.value);
+  return bits >= upper && (bits & (bits + 1n)) === 0n;
+}
+
+function foldDivision({ op, type, args: [left, right] }: Inst, facts: Facts, out: Emitter): Inst | null {
+  if (facts.decide(Op.ULt, left, right) === true) return op === Op.URem ? left : out.func.int(type, 0);
+  const limit = fullBound(Ty.I32);
+  if (type !== Ty.I64 || facts.ranges.upper(left) > limit || facts.ranges.upper(right) > limit) return null;
+  return out.resize(out.binary(op, out.resize(left, Ty.I32), out.resize(right, Ty.I32)), type);
+}

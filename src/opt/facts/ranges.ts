@@ -1,0 +1,187 @@
+/**
+ * The unsigned range of each integer at the current point of a walk down the dominator tree.
+ *
+ * Bounds are doubles. One below `EXACT` is exact and inclusive. Above it, an upper bound is a power of two that the
+ * value stays under, and a lower bound is cut down to `EXACT / 2`, so comparing two bounds never misleads.
+ */
+import { unsigned } from "../../mir/evaluate.ts";
+import type { Inst } from "../../mir/ir.ts";
+import { Op } from "../../mir/opcodes.ts";
+import { bitsOf, isInteger, Ty } from "../../mir/types.ts";
+import { isSmall } from "../support/insts.ts";
+
+export const EXACT = 2 ** 52;
+
+/** By type: 2 to the power of its width. */
+const MODULUS = [1, 2, 2 ** 8, 2 ** 16, 2 ** 32, 2 ** 64];
+
+/** The upper bound of a value of which nothing is known. */
+export function fullBound(type: Ty): number {
+  return type >= Ty.I64 ? 2 ** 64 : MODULUS[type] - 1;
+}
+
+/** The upper bound of a value whose sign bit is clear. */
+export function signedBound(type: Ty): number {
+  return type >= Ty.I64 ? 2 ** 63 : MODULUS[type] / 2 - 1;
+}
+
+function powerAbove(value: number): number {
+  let power = value < 2 ** 31 ? 2 ** (32 - Math.clz32(value)) : value < EXACT ? 2 ** 32 : EXACT;
+  while (power <= value) power *= 2;
+  return power;
+}
+
+/** An upper bound for a result that was computed in doubles, and may have been rounded. */
+const roundUp = (value: number): number => (value < EXACT ? value : powerAbove(value));
+
+export class Ranges {
+  /** Two entries per id: the lower bound, then the upper. */
+  private bounds = new Float64Array(1024);
+  /** Three entries per change that `undo` takes back: the id and its earlier bounds. */
+  private readonly trail: number[] = [];
+  /** The result of `compute`. */
+  private low = 0;
+  private high = 0;
+
+  lower(inst: Inst): number {
+    if (inst.op !== Op.Const) return this.bounds[inst.id * 2];
+    return inst.imm >= 0 && inst.imm < 0x7fffffff
+      ? inst.imm
+      : Math.min(Number(unsigned(inst.type, inst.value)), EXACT / 2);
+  }
+
+  upper(inst: Inst): number {
+    if (inst.op !== Op.Const) return this.bounds[inst.id * 2 + 1];
+    if (inst.imm >= 0 && inst.imm < 0x7fffffff) return inst.imm;
+    return Math.min(roundUp(Number(unsigned(inst.type, inst.value))), fullBound(inst.type));
+  }
+
+  isNonNegative(inst: Inst): boolean {
+    return this.upper(inst) <= signedBound(inst.type);
+  }
+
+  /** Gives a value the range that holds wherever it exists. */
+  set(inst: Inst, lower: number, upper: number): void {
+    const at = inst.id * 2;
+    if (at >= this.bounds.length) {
+      const grown = new Float64Array(at * 2 + 2);
+      grown.set(this.bounds);
+      this.bounds = grown;
+    }
+    this.bounds[at] = lower;
+    this.bounds[at + 1] = upper;
+  }
+
+  /** Adds what holds from here down. Contradictions, which mean that the code never runs, are ignored. */
+  narrow(inst: Inst, lower: number, upper: number): void {
+    if (inst.op === Op.Const) return;
+    const at = inst.id * 2;
+    const oldLower = this.bounds[at];
+    const oldUpper = this.bounds[at + 1];
+    const newLower = Math.max(oldLower, Math.min(lower, EXACT / 2));
+    const newUpper = Math.min(oldUpper, upper);
+    if ((newLower === oldLower && newUpper === oldUpper) || newLower > newUpper) return;
+    this.trail.push(at, oldLower, oldUpper);
+    this.bounds[at] = newLower;
+    this.bounds[at + 1] = newUpper;
+  }
+
+  get mark(): number {
+    return this.trail.length;
+  }
+
+  undo(mark: number): void {
+    const { trail, bounds } = this;
+    for (let at = trail.length - 3; at >= mark; at -= 3) {
+      bounds[trail[at]] = trail[at + 1];
+      bounds[trail[at] + 1] = trail[at + 2];
+    }
+    if (trail.length > mark) trail.length = mark;
+  }
+
+  /** Sets a new value's range from its operands'. */
+  define(inst: Inst): void {
+    this.compute(inst);
+    this.set(inst, this.low, this.high);
+  }
+
+  /** Narrows an older value's range by what has been learnt of its operands since. */
+  refresh(inst: Inst): void {
+    this.compute(inst);
+    this.narrow(inst, this.low, this.high);
+  }
+
+  private compute(inst: Inst): void {
+    const { op, args, type } = inst;
+    this.low = 0;
+    this.high = fullBound(type);
+    if (type === Ty.I1 || !isInteger(type)) return;
+    if (op >= Op.Add && op <= Op.AShr) this.computeBinary(op, type, args[0], args[1]);
+    else if (op === Op.Clz || op === Op.Ctz) this.high = bitsOf(type);
+    else if (op === Op.Select) {
+      this.low = Math.min(this.lower(args[1]), this.lower(args[2]));
+      this.high = Math.max(this.upper(args[1]), this.upper(args[2]));
+    } else if (op === Op.ZExt || (op === Op.Trunc && this.upper(args[0]) <= this.high)) {
+      this.low = this.lower(args[0]);
+      this.high = this.upper(args[0]);
+    }
+  }
+
+  private computeBinary(op: Op, type: Ty, left: Inst, right: Inst): void {
+    const leftLow = this.lower(left);
+    const leftHigh = this.upper(left);
+    if (op === Op.Add && isSmall(right) && right.imm < 0) {
+      if (leftLow >= -right.imm) this.within(leftLow + right.imm, leftHigh < EXACT ? leftHigh + right.imm : leftHigh);
+      return;
+    }
+    const rightLow = this.lower(right);
+    const rightHigh = this.upper(right);
+    const isCount = rightHigh < bitsOf(type);
+    switch (op) {
+      case Op.Add:
+        this.within(leftLow + rightLow, roundUp(leftHigh + rightHigh));
+        break;
+      case Op.Sub:
+        if (leftLow >= rightHigh) this.within(leftLow - rightHigh, leftHigh < EXACT ? leftHigh - rightLow : leftHigh);
+        break;
+      case Op.Mul:
+        this.within(leftLow * rightLow, roundUp(leftHigh * rightHigh));
+        break;
+      case Op.Shl:
+        if (isCount) this.within(leftLow * 2 ** rightLow, roundUp(leftHigh * 2 ** rightHigh));
+        break;
+      case Op.LShr:
+        this.within(0, isCount ? shrink(leftHigh, 2 ** rightLow) : leftHigh);
+        break;
+      case Op.UDiv:
+        this.within(0, shrink(leftHigh, Math.max(rightLow, 1)));
+        break;
+      case Op.URem:
+        this.within(0, Math.min(leftHigh, rightHigh < EXACT ? Math.max(rightHigh - 1, 0) : rightHigh));
+        break;
+      case Op.And:
+        this.within(0, Math.min(leftHigh, rightHigh));
+        break;
+      case Op.Or:
+      case Op.Xor: {
+        const high = Math.max(leftHigh, rightHigh);
+        this.within(op === Op.Or ? Math.max(leftLow, rightLow) : 0, high < EXACT ? powerAbove(high) - 1 : high);
+        break;
+      }
+    }
+  }
+
+  /** Takes the bounds of the true result, unless it can wrap. */
+  private within(lower: number, upper: number): void {
+    if (upper > this.high) return;
+    this.low = Math.min(lower, EXACT / 2);
+    this.high = upper;
+  }
+}
+
+/** An upper bound divided by a positive number. */
+function shrink(bound: number, divisor: number): number {
+  if (bound < EXACT) return Math.floor(bound / divisor);
+  const power = (bound * 2) / powerAbove(divisor);
+  return power <= EXACT ? power - 1 : power;
+}

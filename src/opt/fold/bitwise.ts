@@ -1,0 +1,61 @@
+/** Folding rules for logic, shifts and rotations. */
+import type { Inst } from "../../mir/ir.ts";
+import { Op } from "../../mir/opcodes.ts";
+import { bitsOf, Ty } from "../../mir/types.ts";
+import { isAllOnes, isConstant, isIntCompare, opposite } from "../support/insts.ts";
+import { hasConstant } from "./arithmetic.ts";
+import type { Emitter } from "./emitter.ts";
+import { combineTests } from "./intervals.ts";
+
+export function isNegation(inst: Inst): boolean {
+  return inst.op === Op.Xor && inst.type === Ty.I1 && isConstant(inst.args[1], 1);
+}
+
+export function foldBitwise({ op, type }: Inst, left: Inst, right: Inst, out: Emitter): Inst | null {
+  if (op >= Op.Shl) return foldShift(op, left, right, out);
+  if (right.op === Op.Const) return foldMask(op, left, right, out);
+  if (left === right) return op === Op.Xor ? out.func.int(type, 0) : left;
+  if (type === Ty.I1) return op === Op.Xor ? null : combineTests(op, left, right, out);
+  return op === Op.And ? null : (asRotation(left, right, out) ?? asRotation(right, left, out));
+}
+
+function foldMask(op: Op, left: Inst, mask: Inst, out: Emitter): Inst | null {
+  if (mask.imm === 0) return op === Op.And ? mask : left;
+  if (hasConstant(left, op)) return out.binary(op, left.args[0], out.binary(op, left.args[1], mask));
+  if (!isAllOnes(mask)) return null;
+  if (op !== Op.Xor) return op === Op.And ? left : mask;
+  if (isIntCompare(left.op)) return out.binary(opposite(left.op), left.args[1], left.args[0]);
+  if (left.op !== Op.FEq && left.op !== Op.FNe) return null;
+  return out.binary(left.op === Op.FEq ? Op.FNe : Op.FEq, left.args[0], left.args[1]);
+}
+
+/** The two halves share no bit when their counts are constant, so it does not matter how they are joined. */
+function asRotation(up: Inst, down: Inst, out: Emitter): Inst | null {
+  if (!hasConstant(up, Op.Shl) || !hasConstant(down, Op.LShr) || up.args[0] !== down.args[0]) return null;
+  const count = up.args[1].imm;
+  const width = bitsOf(up.type);
+  return count > 0 && count < width && count + down.args[1].imm === width
+    ? out.binary(Op.RotL, up.args[0], up.args[1])
+    : null;
+}
+
+function foldShift(op: Op, left: Inst, right: Inst, out: Emitter): Inst | null {
+  const width = bitsOf(left.type);
+  if (isConstant(left, 0)) return left;
+  if (right.op !== Op.Const) {
+    // The shift masks its count itself.
+    return right.op === Op.And && isConstant(right.args[1], width - 1) ? out.binary(op, left, right.args[0]) : null;
+  }
+  const count = right.imm;
+  if (count < 0 || count >= width) return out.withInt(op, left, Number(right.value & BigInt(width - 1)));
+  if (count === 0) return left;
+  if (left.op < Op.Shl || left.op > Op.RotL || left.args[1].op !== Op.Const) return null;
+  const inner = Number(left.args[1].value & BigInt(width - 1));
+  if (left.op === op) {
+    if (inner + count < width || op === Op.RotL) return out.withInt(op, left.args[0], inner + count);
+    return op === Op.AShr ? out.withInt(op, left.args[0], width - 1) : out.func.int(left.type, 0);
+  }
+  const undoes = (op === Op.Shl && left.op === Op.LShr) || (op === Op.LShr && left.op === Op.Shl);
+  if (!undoes || inner !== count) return null;
+  return out.binary(Op.And, left.args[0], out.binary(op, out.func.int(left.type, -1), right));
+}

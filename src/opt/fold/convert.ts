@@ -1,0 +1,41 @@
+/** Folding rules for conversions and the other operations of one operand. */
+import type { Inst } from "../../mir/ir.ts";
+import { Op } from "../../mir/opcodes.ts";
+import { Ty } from "../../mir/types.ts";
+import type { Emitter } from "./emitter.ts";
+
+export function foldConversion({ op, type, args }: Inst, out: Emitter): Inst | null {
+  const value = args[0];
+  switch (op) {
+    case Op.ZExt:
+    case Op.SExt:
+      return value.op === op || value.op === Op.ZExt ? out.emit(value.op, type, [value.args[0]]) : null;
+    case Op.Trunc:
+      return foldTruncation(value, type, out);
+    case Op.SToF:
+    case Op.UToF:
+      // What was extended with zeros is not negative, and machines convert signed numbers more cheaply.
+      return op === Op.UToF && value.op === Op.ZExt ? out.emit(Op.SToF, type, [value]) : null;
+    case Op.Bitcast:
+      // Not for pointers: one made from an integer may point anywhere.
+      return value.op === op && value.args[0].type === type && type !== Ty.Ptr ? value.args[0] : null;
+    case Op.FNeg:
+    case Op.ByteSwap:
+      return value.op === op ? value.args[0] : null;
+    default:
+      return null;
+  }
+}
+
+function foldTruncation(value: Inst, type: Ty, out: Emitter): Inst | null {
+  const { op, args } = value;
+  if (op === Op.ZExt || op === Op.SExt || op === Op.Trunc) return out.resize(args[0], type, op);
+  // The low bits of these depend on their operands' low bits alone.
+  const keepsLowBits = (op >= Op.Add && op <= Op.Mul) || (op >= Op.And && op <= Op.Xor);
+  if (!keepsLowBits || type === Ty.I1 || !isWidened(args[0], type) || !isWidened(args[1], type)) return null;
+  return out.binary(op, out.resize(args[0], type), out.resize(args[1], type));
+}
+
+function isWidened(inst: Inst, from: Ty): boolean {
+  return inst.op === Op.Const || ((inst.op === Op.ZExt || inst.op === Op.SExt) && inst.args[0].type === from);
+}

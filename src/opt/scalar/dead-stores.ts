@@ -1,0 +1,76 @@
+/**
+ * Removes writes that nothing reads: those to a slot that is never read, and those that their own block overwrites
+ * or returns after. A trap in between does not matter, since it reads no memory. Preserves the graph.
+ */
+import type { Block, Func, Inst } from "../../mir/ir.ts";
+import { Op } from "../../mir/opcodes.ts";
+import { Ty } from "../../mir/types.ts";
+import { type Access, Aliases, accessOf, sourceOf } from "../support/alias.ts";
+import { rootOf } from "../support/effects.ts";
+import type { Unit } from "../support/unit.ts";
+
+/** How many later writes to remember. */
+const WINDOW = 16;
+
+const isWrite = (op: Op): boolean => op >= Op.Store && op <= Op.Fill;
+
+export function eliminateDeadStores(unit: Unit): boolean {
+  const { func } = unit;
+  const writing = func.blocks.filter(({ insts }) => insts.some(({ op }) => isWrite(op)));
+  if (writing.length === 0) return false;
+  const aliases = new Aliases(unit);
+  const read = slotsRead(func);
+  let changed = false;
+  for (const block of writing) {
+    const dead = deadWrites(block, aliases, read);
+    if (dead.size === 0) continue;
+    block.insts = block.insts.filter((inst) => !dead.has(inst));
+    changed = true;
+  }
+  return changed;
+}
+
+/** The slots whose address is used for anything but writing. */
+function slotsRead(func: Func): Set<Inst> {
+  const read = new Set<Inst>();
+  const note = (inst: Inst): void => {
+    for (let at = 0; at < inst.args.length; at++) {
+      if (inst.args[at].type !== Ty.Ptr) continue;
+      const root = rootOf(inst.args[at]);
+      const onlyWrites = at === 0 && (isWrite(inst.op) || (inst.op === Op.PtrAdd && rootOf(inst) === root));
+      if (!onlyWrites) read.add(root);
+    }
+  };
+  for (const block of func.slots.length === 0 ? [] : func.blocks) {
+    block.phis.forEach(note);
+    block.insts.forEach(note);
+  }
+  return read;
+}
+
+function deadWrites({ insts, terminator }: Block, aliases: Aliases, read: ReadonlySet<Inst>): Set<Inst> {
+  const dead = new Set<Inst>();
+  let overwritten: Access[] = [];
+  let frameEnds = terminator.op === Op.Return;
+  for (let index = insts.length - 2; index >= 0; index--) {
+    const inst = insts[index];
+    if (isWrite(inst.op)) {
+      const access = accessOf(inst);
+      const unread = access.root.op === Op.Slot && (frameEnds || !read.has(access.root));
+      if (unread || overwritten.some((later) => later.covers(access))) {
+        dead.add(inst);
+        continue;
+      }
+      if (overwritten.push(access) > WINDOW) overwritten.shift();
+    }
+    if (inst.op === Op.Load || inst.op === Op.Copy) {
+      const access = inst.op === Op.Load ? accessOf(inst) : sourceOf(inst);
+      if (overwritten.length > 0) overwritten = overwritten.filter((later) => !aliases.overlap(later, access));
+      frameEnds = false;
+    } else if (inst.op === Op.Call || inst.op === Op.Runtime) {
+      overwritten = overwritten.filter((later) => !aliases.callReads(inst, later));
+      frameEnds = false;
+    }
+  }
+  return dead;
+}

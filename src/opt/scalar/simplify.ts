@@ -1,0 +1,245 @@
+/**
+ * One walk down the dominator tree that folds, numbers values, forwards loads, and removes the checks and branches
+ * that the conditions above them decide. They share a walk because each keeps feeding the others.
+ */
+import type { Dominators } from "../../mir/dominators.ts";
+import { unsigned } from "../../mir/evaluate.ts";
+import { type Block, type Inst, resolve } from "../../mir/ir.ts";
+import { OPS, Op } from "../../mir/opcodes.ts";
+import { isInteger, Ty } from "../../mir/types.ts";
+import { Facts } from "../facts/facts.ts";
+import { assumeInductions } from "../facts/induction.ts";
+import { foldByFacts } from "../facts/narrow.ts";
+import { fullBound } from "../facts/ranges.ts";
+import { isNegation } from "../fold/bitwise.ts";
+import { fold } from "../fold/fold.ts";
+import { Builder } from "../support/builder.ts";
+import { keepOnlyEdge, removePred, removeUnreachable, targetFor } from "../support/edges.ts";
+import { isConstant, isDivision, isIntCompare } from "../support/insts.ts";
+import type { Program, Unit } from "../support/unit.ts";
+import { MemoryChain } from "./memory.ts";
+import { soleValue } from "./phis.ts";
+import { ValueTable } from "./value-table.ts";
+
+/** A walk leaves nothing in its tables that the next one reads, so a program's functions share them. */
+const factsOfProgram = new WeakMap<Program, Facts>();
+
+export function simplify(unit: Unit): boolean {
+  const facts = factsOfProgram.get(unit.program) ?? new Facts();
+  factsOfProgram.set(unit.program, facts);
+  return new Simplifier(unit, facts).run();
+}
+
+class Simplifier extends Builder {
+  private readonly unit: Unit;
+  private readonly facts: Facts;
+  private readonly dominators: Dominators;
+  private readonly values: ValueTable;
+  private readonly memory: MemoryChain;
+  private changed = false;
+  private edgeRemoved = false;
+
+  constructor(unit: Unit, facts: Facts) {
+    super(unit.func, unit.func.blocks[0], null);
+    this.unit = unit;
+    this.facts = facts;
+    this.dominators = unit.dominators();
+    this.values = new ValueTable(this.dominators);
+    this.memory = new MemoryChain(unit, this);
+  }
+
+  run(): boolean {
+    const { facts, dominators } = this;
+    for (const param of this.func.params) facts.ranges.define(param);
+    // Siblings come in reverse postorder, so all the ways into a block are settled before it is reached.
+    const open: Block[] = [];
+    for (const block of dominators.preorder()) {
+      for (; open.length > 0 && open[open.length - 1] !== dominators.parent[block.id]; open.pop()) facts.leave();
+      facts.enter();
+      open.push(block);
+      if (open.length === 1 || this.isEntered(block)) this.visit(block);
+      else this.discard(block);
+    }
+    for (; open.length > 0; open.pop()) facts.leave();
+    if (this.edgeRemoved) {
+      removeUnreachable(this.func);
+      this.unit.graphChanged();
+    }
+    if (this.changed) this.func.applyReplacements();
+    return this.changed || this.edgeRemoved;
+  }
+
+  override add(inst: Inst): Inst {
+    const { op } = inst;
+    const simpler = fold(inst, this) ?? foldByFacts(inst, this.facts, this);
+    if (simpler !== null) return simpler;
+    if (op === Op.Load) return this.memory.forward(inst) ?? this.place(inst);
+    if (!OPS[op].pure && op !== Op.Result && !isDivision(op)) {
+      if (OPS[op].writes) this.memory.record(inst);
+      return this.place(inst);
+    }
+    const earlier = this.values.find(inst, this.block);
+    if (earlier === null) this.values.add(this.place(inst));
+    else this.facts.ranges.refresh(earlier);
+    return this.asKnown(earlier ?? inst);
+  }
+
+  override place(inst: Inst): Inst {
+    if (inst.type !== Ty.Void) this.facts.ranges.define(inst);
+    return super.place(inst);
+  }
+
+  override phi(block: Block, type: Ty, args: Inst[]): Inst {
+    const phi = super.phi(block, type, args);
+    this.facts.ranges.define(phi);
+    return phi;
+  }
+
+  private isEntered(block: Block): boolean {
+    for (let at = 0; at < block.preds.length; at++) if (!this.dominators.dominates(block, block.preds[at])) return true;
+    return false;
+  }
+
+  private discard(block: Block): void {
+    for (const succ of block.succs) removePred(succ, block);
+    block.succs = [];
+  }
+
+  private visit(block: Block): void {
+    const { insts } = block;
+    this.block = block;
+    if (block.preds.length === 1) this.assumeEdge(block.preds[0], block);
+    if (block.phis.length > 0) this.visitPhis(block);
+    this.memory.enter(block);
+    block.insts = [];
+    for (let index = 0; index < insts.length; index++) {
+      const inst = insts[index];
+      const { args } = inst;
+      for (let at = 0; at < args.length; at++) if (args[at].replacement !== null) args[at] = resolve(args[at]);
+      this.location = inst.location;
+      if (index === insts.length - 1) this.visitTerminator(inst);
+      else if (inst.op === Op.Check) this.visitCheck(inst);
+      else if (inst.op === Op.Call) this.visitCall(inst, insts[index + 1]);
+      else if (isEmptyTransfer(inst)) this.changed = true;
+      else if (inst.replacement === null) this.replace(inst, this.add(inst));
+    }
+    this.memory.leave(block);
+  }
+
+  private replace(inst: Inst, value: Inst): void {
+    if (value === inst) return;
+    inst.replacement = value;
+    this.changed = true;
+  }
+
+  /** The constant that a value must be here, if there is one. */
+  private asKnown(value: Inst): Inst {
+    if (!isInteger(value.type)) return value;
+    const lower = this.facts.ranges.lower(value);
+    return lower === this.facts.ranges.upper(value) ? this.func.int(value.type, lower) : value;
+  }
+
+  private assumeEdge(from: Block, to: Block): void {
+    const { terminator, succs } = from;
+    if (terminator.op === Op.Branch) this.facts.assume(terminator.args[0], succs[0] === to);
+    else if (terminator.op === Op.Switch && succs[0] !== to && terminator.cases.length <= MAX_CASES_ASSUMED) {
+      const [subject] = terminator.args;
+      const values = terminator.cases.filter(({ succ }) => succs[succ] === to);
+      if (values.length === 1)
+        this.facts.assumeCompare(Op.Eq, subject, this.func.constant(subject.type, values[0].value));
+    }
+  }
+
+  private visitPhis(block: Block): void {
+    const { ranges } = this.facts;
+    let backEdges = 0;
+    for (let at = 0; at < block.preds.length; at++) if (this.dominators.dominates(block, block.preds[at])) backEdges++;
+    for (let index = 0; index < block.phis.length; index++) {
+      const phi = block.phis[index];
+      const sole = soleValue(phi);
+      if (sole !== null) this.replace(phi, sole);
+      else if (!isInteger(phi.type)) ranges.define(phi);
+      else this.joinRanges(phi, block);
+    }
+    if (backEdges === 1 && block.preds.length === 2) assumeInductions(block, this.facts, this.dominators);
+  }
+
+  private joinRanges(phi: Inst, block: Block): void {
+    const { ranges } = this.facts;
+    let lower = Number.POSITIVE_INFINITY;
+    let upper = 0;
+    for (let at = 0; at < phi.args.length; at++) {
+      const value = resolve(phi.args[at]);
+      const isVisited = value.block === null || !this.dominators.dominates(block, value.block);
+      lower = Math.min(lower, isVisited ? ranges.lower(value) : 0);
+      upper = Math.max(upper, isVisited ? ranges.upper(value) : this.boundByForm(value));
+    }
+    ranges.set(phi, lower, upper);
+  }
+
+  /** An upper bound that needs nothing known of the operands, for a value that comes round a loop. */
+  private boundByForm({ op, type, args }: Inst): number {
+    if (op === Op.ZExt) return fullBound(args[0].type);
+    if ((op !== Op.And && op !== Op.URem) || args[1].op !== Op.Const) return fullBound(type);
+    const constant = unsigned(type, args[1].value);
+    return constant === 0n || constant > 0xffffffffn
+      ? fullBound(type)
+      : Number(op === Op.And ? constant : constant - 1n);
+  }
+
+  private truthOf(condition: Inst): boolean | null {
+    const known = this.facts.truthOf(condition);
+    // A comparison from this block was tried when it was made.
+    if (known !== null || condition.block === this.block || !isIntCompare(condition.op)) return known;
+    return this.facts.decide(condition.op, condition.args[0], condition.args[1]);
+  }
+
+  private visitCheck(check: Inst): void {
+    if (this.truthOf(check.args[0]) === true) {
+      this.changed = true;
+      return;
+    }
+    this.place(check);
+    this.facts.assume(check.args[0], true);
+  }
+
+  /** A function that touches nothing gives the same result again, and would have trapped the first time. */
+  private visitCall(call: Inst, next: Inst): void {
+    const effects = this.unit.program.effects.get(call.callee);
+    const isPure = effects !== undefined && effects.reads === 0 && effects.writes === 0 && !effects.external;
+    if (isPure && call.callee.results.length === 1 && next.op === Op.Result && next.args[0] === call) {
+      const earlier = this.values.find(call, this.block);
+      const result =
+        earlier && this.values.find(this.func.create(Op.Result, next.type, [earlier], 0, null), this.block);
+      if (result !== null) {
+        this.replace(next, result);
+        return;
+      }
+      this.values.add(this.place(call));
+    } else this.add(call);
+  }
+
+  private visitTerminator(terminator: Inst): void {
+    const { block } = this;
+    const { op, args } = terminator;
+    this.place(terminator);
+    if (op !== Op.Branch && op !== Op.Switch) return;
+    if (op === Op.Branch && isNegation(args[0])) {
+      args[0] = args[0].args[0];
+      block.succs.reverse();
+    }
+    const truth = op === Op.Branch ? this.truthOf(args[0]) : null;
+    const subject = truth === null ? this.asKnown(args[0]) : this.func.int(Ty.I1, truth ? 1 : 0);
+    if (subject.op !== Op.Const) return;
+    keepOnlyEdge(block, targetFor(block, subject.value));
+    this.edgeRemoved = true;
+  }
+}
+
+/** Looking a case up costs as much as there are cases. */
+const MAX_CASES_ASSUMED = 32;
+
+function isEmptyTransfer({ op, args }: Inst): boolean {
+  if (op !== Op.Copy && op !== Op.Fill) return false;
+  return isConstant(args[2], 0) || (op === Op.Copy && args[0] === args[1]);
+}

@@ -1,0 +1,56 @@
+/** Finds an earlier instruction that computes the same value, during a walk down the dominator tree. */
+import type { Dominators } from "../../mir/dominators.ts";
+import type { Block, Inst } from "../../mir/ir.ts";
+import { OPS } from "../../mir/opcodes.ts";
+
+function hashOf({ op, type, imm, args }: Inst): number {
+  // A sum, so that the order of a commutative operation's operands does not matter.
+  let hash = Math.imul(op * 16 + type + imm * 1024, 0x2c1b3c6d);
+  for (let at = 0; at < args.length; at++) hash = (hash + Math.imul(args[at].id + 1, args[at].id * 2 + 0x297a2d39)) | 0;
+  return (hash ^ (hash >>> 15)) & 0x3fffffff;
+}
+
+function isSame(first: Inst, second: Inst): boolean {
+  if (first.op !== second.op || first.type !== second.type || first.imm !== second.imm) return false;
+  if (first.payload !== second.payload) return false;
+  const { args } = first;
+  if (OPS[first.op].commutative && args[0] === second.args[1] && args[1] === second.args[0]) return true;
+  for (let at = 0; at < args.length; at++) if (args[at] !== second.args[at]) return false;
+  return true;
+}
+
+export class ValueTable {
+  private readonly dominators: Dominators;
+  private entries: (Inst | null)[];
+  private count = 0;
+
+  constructor(dominators: Dominators) {
+    this.dominators = dominators;
+    this.entries = new Array(dominators.order.length > 4 ? 256 : 32).fill(null);
+  }
+
+  /** The same value from a block that dominates `block`. */
+  find(inst: Inst, block: Block): Inst | null {
+    const found = this.entries[this.placeOf(inst)];
+    return found !== null && this.dominators.dominates(found.block as Block, block) ? found : null;
+  }
+
+  /** Takes the place of any equal entry: the walk has left that one's subtree for good. */
+  add(inst: Inst): void {
+    const place = this.placeOf(inst);
+    if (this.entries[place] === null) this.count++;
+    this.entries[place] = inst;
+    if (this.count * 2 <= this.entries.length) return;
+    const old = this.entries;
+    this.entries = new Array(old.length * 4).fill(null);
+    for (const entry of old) if (entry !== null) this.entries[this.placeOf(entry)] = entry;
+  }
+
+  private placeOf(inst: Inst): number {
+    const mask = this.entries.length - 1;
+    for (let place = hashOf(inst) & mask; ; place = (place + 1) & mask) {
+      const entry = this.entries[place];
+      if (entry === null || isSame(entry, inst)) return place;
+    }
+  }
+}

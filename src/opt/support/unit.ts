@@ -1,0 +1,56 @@
+/** What a pass works on: one function, the facts about the program around it, and its cached analyses. */
+import { Dominators } from "../../mir/dominators.ts";
+import type { Func, Module } from "../../mir/ir.ts";
+import { Loops } from "../../mir/loops.ts";
+import type { Effects } from "./effects.ts";
+
+/** How hard to work, and how much code may grow for speed. */
+export type Level = "none" | "quick" | "speed" | "size" | "size-min";
+
+export interface Program {
+  readonly module: Module;
+  readonly level: Level;
+  /** Whether the backend takes vectors. */
+  readonly vectors: boolean;
+  /** Of the functions summarised so far. A call of any other may do anything. */
+  readonly effects: Map<Func, Effects>;
+}
+
+export interface Pass {
+  readonly name: string;
+  /** Says whether it changed the function. */
+  run(unit: Unit): boolean;
+}
+
+export class Unit {
+  readonly func: Func;
+  readonly program: Program;
+  /** Whether it can be called again and again: from a loop, by recursion or from C. */
+  hot: boolean;
+  private knownDominators: Dominators | null;
+  private knownLoops: Loops | null;
+
+  constructor(func: Func, program: Program, hot: boolean) {
+    this.func = func;
+    this.program = program;
+    this.hot = hot;
+    this.knownDominators = null;
+    this.knownLoops = null;
+  }
+
+  dominators(): Dominators {
+    this.knownDominators ??= new Dominators(this.func);
+    return this.knownDominators;
+  }
+
+  loops(): Loops {
+    this.knownLoops ??= new Loops(this.func, this.dominators());
+    return this.knownLoops;
+  }
+
+  /** A pass calls this once it has changed a block or an edge. */
+  graphChanged(): void {
+    this.knownDominators = null;
+    this.knownLoops = null;
+  }
+}
