@@ -1,13 +1,14 @@
 /**
  * Which memory accesses can overlap. Zero lets any two references alias, so the facts are these alone: alias
- * classes, distinct objects, constant distances, and slots whose address never leaves the function's own accesses.
+ * classes, distinct objects, constant distances, the objects that all callers pass, and slots whose address never
+ * leaves the function's own accesses.
  */
 import { type Func, type Inst, resolve } from "../../mir/ir.ts";
 import { Op } from "../../mir/opcodes.ts";
 import { sizeOf, Ty } from "../../mir/types.ts";
 import { classBits, type Effects, effectsOfCall, rootOf } from "./effects.ts";
 import { isSmall } from "./insts.ts";
-import type { Unit } from "./unit.ts";
+import type { Program, Unit } from "./unit.ts";
 
 /** Larger than any object, and small enough to add offsets to. */
 export const UNKNOWN_SIZE = 2 ** 52;
@@ -105,15 +106,21 @@ const isReadOnly = (root: Inst): boolean => root.op === Op.Data && !root.data.wr
 
 export class Aliases {
   private readonly effects: ReadonlyMap<Func, Effects>;
+  private readonly origins: Program["origins"];
   private readonly escaped = new Set<Inst>();
 
   constructor({ func, program }: Unit) {
     this.effects = program.effects;
+    this.origins = program.origins;
     if (func.slots.length === 0) return;
     for (const block of func.blocks) {
       if (block.phis.length > 0) this.findEscapes(block.phis);
       this.findEscapes(block.insts);
     }
+  }
+
+  get anyEscapes(): boolean {
+    return this.escaped.size > 0;
   }
 
   /** Distances hold within one evaluation of the two addresses, not between rounds of a loop. One is a write. */
@@ -126,6 +133,10 @@ export class Aliases {
   shareMemory(first: Access, second: Access): boolean {
     if (first.aliasClass !== second.aliasClass && first.aliasClass !== 0 && second.aliasClass !== 0) return false;
     if (first.root === second.root) return true;
+    if (first.root.op === Op.Param && second.root.op === Op.Param) {
+      const objects = this.origins.get(first.root);
+      return this.origins.get(second.root)?.some((object) => objects?.includes(object) ?? true) ?? true;
+    }
     return this.mayPointInto(first.root, second.root) && this.mayPointInto(second.root, first.root);
   }
 

@@ -60,6 +60,17 @@ export function opposite(op: Op): Op {
   }
 }
 
+/** Whether it is a leaf that means the same in every function. */
+export function isShared(inst: Inst): boolean {
+  return inst.op === Op.Const || inst.op === Op.Data;
+}
+
+/** The leaf of `func` that equals a shared one. */
+export function sharedIn(func: Func, leaf: Inst): Inst {
+  if (leaf.op === Op.Data) return func.address(leaf.data);
+  return isSmall(leaf) ? func.int(leaf.type, leaf.imm) : func.constant(leaf.type, leaf.value);
+}
+
 /** A copy that is in no block, with the same operands in a list of its own. */
 export function copyOf(func: Func, inst: Inst): Inst {
   const copy = func.create(

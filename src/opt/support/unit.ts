@@ -1,6 +1,6 @@
 /** What a pass works on: one function, the facts about the program around it, and its cached analyses. */
 import { Dominators } from "../../mir/dominators.ts";
-import type { Func, Module } from "../../mir/ir.ts";
+import type { Block, Func, Inst, Module } from "../../mir/ir.ts";
 import { Loops } from "../../mir/loops.ts";
 import type { Effects } from "./effects.ts";
 
@@ -14,26 +14,34 @@ export interface Program {
   readonly vectors: boolean;
   /** Of the functions summarised so far. A call of any other may do anything. */
   readonly effects: Map<Func, Effects>;
+  /** The functions that are ready to be inlined. */
+  readonly callees: Map<Func, Callee>;
+  /** By pointer parameter, where known: the slots and data objects that it can point into. */
+  readonly origins: Map<Inst, readonly unknown[]>;
 }
 
-export interface Pass {
-  readonly name: string;
-  /** Says whether it changed the function. */
-  run(unit: Unit): boolean;
+export interface Callee {
+  readonly size: number;
+  readonly frameBytes: number;
+  readonly callCount: number;
+  readonly callsItself: boolean;
 }
+
+/** Says whether it changed the function. */
+export type Pass = (unit: Unit) => boolean;
 
 export class Unit {
   readonly func: Func;
   readonly program: Program;
   /** Whether it can be called again and again: from a loop, by recursion or from C. */
-  hot: boolean;
+  hot = false;
+  recursive = false;
   private knownDominators: Dominators | null;
   private knownLoops: Loops | null;
 
-  constructor(func: Func, program: Program, hot: boolean) {
+  constructor(func: Func, program: Program) {
     this.func = func;
     this.program = program;
-    this.hot = hot;
     this.knownDominators = null;
     this.knownLoops = null;
   }
@@ -46,6 +54,11 @@ export class Unit {
   loops(): Loops {
     this.knownLoops ??= new Loops(this.func, this.dominators());
     return this.knownLoops;
+  }
+
+  /** Whether the block can run again and again. */
+  repeats(block: Block): boolean {
+    return this.hot || this.loops().innermost[block.id] !== null;
   }
 
   /** A pass calls this once it has changed a block or an edge. */

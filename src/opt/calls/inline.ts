@@ -1,0 +1,96 @@
+/** Replaces calls by the bodies of callees that are already optimised, so their true size decides. */
+import { type Block, type Func, type Inst, resolve } from "../../mir/ir.ts";
+import { Op } from "../../mir/opcodes.ts";
+import { Builder } from "../support/builder.ts";
+import { removeUnreachable } from "../support/edges.ts";
+import { rootOf } from "../support/effects.ts";
+import { codeSize } from "../support/insts.ts";
+import type { Callee, Level, Unit } from "../support/unit.ts";
+import { copyBody } from "./copy-body.ts";
+
+/** A caller grows no further, so that no later phase meets a function of its own making that is too large. */
+const MAX_CALLER_SIZE = 3000;
+/** The slots of calls that follow one another add up once they are inlined. A recursion pays for them at each level. */
+const FRAME_GROWTH = 16384;
+const RECURSIVE_FRAME_GROWTH = 256;
+
+/** The largest callee for a call that repeats, and what its arguments add, since they let more of it fold away. */
+interface Allowance {
+  readonly base: number;
+  readonly slotAddress: number;
+  readonly constant: number;
+  readonly onlyCall: number;
+}
+
+const ALLOWANCES: Partial<Record<Level, Allowance>> = {
+  speed: { base: 60, slotAddress: 60, constant: 15, onlyCall: 400 },
+  size: { base: 25, slotAddress: 35, constant: 5, onlyCall: 400 },
+};
+/** The largest callee for its only call, where that does not repeat. */
+const ONLY_COLD_CALL = 30;
+
+export function describeCallee(func: Func, callCount: number): Callee {
+  const callsItself = func.blocks.some(({ insts }) => insts.some((inst) => inst.payload === func));
+  const frameBytes = func.slots.reduce((sum, { slot }) => sum + slot.size, 0);
+  return { size: codeSize(func.blocks), frameBytes, callCount, callsItself };
+}
+
+export function inlineCalls(unit: Unit): boolean {
+  const { func, program } = unit;
+  const chosen = new Map<Inst, Func>();
+  let size = -1;
+  let frameRoom = unit.recursive ? RECURSIVE_FRAME_GROWTH : FRAME_GROWTH;
+  for (const block of func.blocks) {
+    for (let at = 0; at < block.insts.length; at++) {
+      const call = block.insts[at];
+      const callee = call.op === Op.Call ? program.callees.get(call.callee) : undefined;
+      if (callee === undefined || callee.callsItself || callee.frameBytes > frameRoom) continue;
+      if (callee.size > call.args.length + 3) {
+        if (size < 0) size = codeSize(func.blocks);
+        if (size + callee.size > MAX_CALLER_SIZE || callee.size > limitFor(call, callee, unit)) continue;
+        size += callee.size;
+      }
+      frameRoom -= callee.frameBytes;
+      chosen.set(call, call.callee);
+    }
+  }
+  return replaceCalls(unit, chosen);
+}
+
+function limitFor(call: Inst, callee: Callee, unit: Unit): number {
+  const allowance = ALLOWANCES[unit.program.level];
+  const isOnlyCall = callee.callCount === 1;
+  if (allowance === undefined) return isOnlyCall ? MAX_CALLER_SIZE : 0;
+  if (!unit.repeats(call.block as Block)) return isOnlyCall ? ONLY_COLD_CALL : 0;
+  if (isOnlyCall) return allowance.onlyCall;
+  const constants = call.args.filter((arg) => resolve(arg).op === Op.Const).length;
+  const freesSlot = call.args.some((arg) => rootOf(arg).op === Op.Slot);
+  return allowance.base + constants * allowance.constant + (freesSlot ? allowance.slotAddress : 0);
+}
+
+/** Puts the given body in place of each call. */
+export function replaceCalls(unit: Unit, bodies: ReadonlyMap<Inst, Func>): boolean {
+  if (bodies.size === 0) return false;
+  const { func } = unit;
+  for (const block of new Set([...bodies.keys()].map((call) => call.block as Block))) {
+    const { insts, succs } = block;
+    const out = new Builder(func, block, null);
+    const results = new Map<Inst, Inst[]>();
+    block.insts = [];
+    block.succs = [];
+    for (const inst of insts) {
+      const body = inst.op === Op.Call ? bodies.get(inst) : undefined;
+      const returned = inst.op === Op.Result ? results.get(inst.args[0]) : undefined;
+      out.location = inst.location;
+      if (body !== undefined) results.set(inst, copyBody(body, inst.args, out));
+      else if (returned !== undefined) inst.replacement ??= returned[inst.imm];
+      else out.place(inst);
+    }
+    out.block.succs = succs;
+    if (out.block !== block) for (const { preds } of succs) preds[preds.lastIndexOf(block)] = out.block;
+  }
+  removeUnreachable(func);
+  func.applyReplacements();
+  unit.graphChanged();
+  return true;
+}

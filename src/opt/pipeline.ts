@@ -1,0 +1,128 @@
+/** The order of the passes at each level. A pass is repeated only after another has changed something. */
+import type { Block, Func, Inst, Module } from "../mir/ir.ts";
+import { CallGraph, type CallNode, removeUnused } from "./calls/call-graph.ts";
+import { describeCallee } from "./calls/inline.ts";
+import { propagateArguments, traceOrigins, trimSignature } from "./calls/signatures.ts";
+import { PASSES, type PassName } from "./passes.ts";
+import { summarize } from "./support/effects.ts";
+import { type Level, type Program, Unit } from "./support/unit.ts";
+
+export interface OptimizeOptions {
+  readonly level: Level;
+  /** Whether the backend takes vectors. */
+  readonly vectors: boolean;
+  /** Called when a pass has changed a function. */
+  readonly afterPass?: (pass: string, func: Func) => void;
+  /** Called each time that a pass has run. */
+  readonly time?: (pass: string, milliseconds: number) => void;
+}
+
+export const PASS_NAMES: readonly string[] = ["constant-arguments", ...Object.keys(PASSES)];
+
+export function optimize(module: Module, options: OptimizeOptions): void {
+  if (options.level === "none") return;
+  const pipeline = new Pipeline(module, options);
+  if (options.level === "quick") pipeline.tidyAll();
+  else pipeline.optimizeAll();
+  removeUnused(module);
+}
+
+class Pipeline {
+  private readonly options: OptimizeOptions;
+  private readonly program: Program;
+  private readonly units = new Map<Func, Unit>();
+
+  constructor(module: Module, options: OptimizeOptions) {
+    const { level, vectors } = options;
+    this.options = options;
+    this.program = { module, level, vectors, effects: new Map(), callees: new Map(), origins: new Map() };
+    for (const func of module.functions) if (func.blocks.length > 0) this.units.set(func, new Unit(func, this.program));
+  }
+
+  tidyAll(): void {
+    for (const unit of this.units.values()) this.tidy(unit);
+  }
+
+  optimizeAll(): void {
+    const graph = new CallGraph(this.program.module);
+    const callers = new Map<Inst, Func>();
+    for (const { func, calls } of graph.order) for (const call of calls) callers.set(call, func);
+    this.learnFromCallers(graph);
+    this.eachUnit(graph.order, (unit, node) => {
+      const { func } = unit;
+      // A callee's trimmed results have left replacements here.
+      if (node.calls.length > 0) func.applyReplacements();
+      this.optimizeCalls(unit);
+      trimSignature(node, (site) => callers.get(site) as Func);
+      this.program.effects.set(func, summarize(func, this.program.effects));
+      this.program.callees.set(func, describeCallee(func, node.sites.length + (node.fixed ? 1 : 0)));
+    });
+    // Inlining has shown more constants, and has left fewer functions to finish.
+    const remaining = new CallGraph(this.program.module);
+    const changed = this.learnFromCallers(remaining);
+    this.eachUnit(remaining.order, (unit) => {
+      if (changed.has(unit)) this.tidy(unit);
+      this.finish(unit);
+      this.units.delete(unit.func);
+    });
+  }
+
+  private eachUnit(nodes: readonly CallNode[], visit: (unit: Unit, node: CallNode) => void): void {
+    for (const node of nodes) {
+      const unit = this.units.get(node.func);
+      if (unit !== undefined) visit(unit, node);
+    }
+  }
+
+  /** Goes from callers to callees, and gives the functions that it changed. */
+  private learnFromCallers(graph: CallGraph): Set<Unit> {
+    const changed = new Set<Unit>();
+    this.eachUnit(graph.order.toReversed(), (unit, node) => {
+      if (propagateArguments(node)) {
+        changed.add(unit);
+        this.options.afterPass?.("constant-arguments", unit.func);
+      }
+      traceOrigins(node, this.program);
+      unit.recursive = node.recursive;
+      unit.hot ||= node.recursive || unit.func.linkage !== null;
+      for (const call of node.calls) {
+        const callee = this.units.get(call.callee);
+        if (callee !== undefined && !callee.hot) callee.hot = unit.repeats(call.block as Block);
+      }
+    });
+    return changed;
+  }
+
+  /** Makes a function as small as it gets before its callers decide whether to inline it. */
+  private optimizeCalls(unit: Unit): void {
+    this.run("inline", unit);
+    this.run("scalar-replacement", unit);
+    this.tidy(unit);
+    // Forwarding a slot's address out of another slot can free the first.
+    if (this.run("scalar-replacement", unit)) this.tidy(unit);
+    for (let round = 0; round < 2 && this.run("thread-jumps", unit); round++) this.tidy(unit);
+    if (this.run("dead-stores", unit)) this.run("dead-code", unit);
+    if (this.run("form-switches", unit)) this.run("clean-graph", unit);
+    if (unit.recursive && this.run("tail-calls", unit)) this.tidy(unit);
+    if (this.run("if-convert", unit)) this.tidy(unit);
+  }
+
+  private finish(unit: Unit): void {
+    while (unit.recursive && this.run("inline-self", unit)) this.tidy(unit);
+  }
+
+  private tidy(unit: Unit): void {
+    this.run("simplify", unit);
+    this.run("dead-code", unit);
+    this.run("clean-graph", unit);
+  }
+
+  private run(name: PassName, unit: Unit): boolean {
+    const { time, afterPass } = this.options;
+    const start = time === undefined ? 0 : performance.now();
+    const changed = PASSES[name](unit);
+    time?.(name, performance.now() - start);
+    if (changed) afterPass?.(name, unit.func);
+    return changed;
+  }
+}
