@@ -7,4 +7,5 @@ export * from "../mir/opcodes.ts";
 export * from "../mir/runtime.ts";
 export * from "../mir/types.ts";
 export * from "./define.ts";
+export { BackendRegistry, UnknownBackendError } from "./registry.ts";
 export * from "./types.ts";

@@ -1,0 +1,126 @@
+// Builds dist/ and the packages in backends/. With --types it also writes the declarations, as a published package needs.
+import { execFileSync, spawnSync } from "node:child_process";
+import { createHash } from "node:crypto";
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { build, transform } from "esbuild";
+
+process.chdir(fileURLToPath(new URL("../", import.meta.url)));
+
+const COMMON = { bundle: true, platform: "node", target: "node20", write: false, logLevel: "warning" };
+const PENDING = {
+  name: "pending",
+  setup(plugin) {
+    plugin.onResolve({ filter: /\.ts$/ }, ({ path, resolveDir, kind }) =>
+      kind === "dynamic-import" && !existsSync(join(resolveDir, path)) ? { external: true } : undefined,
+    );
+  },
+};
+
+/** A file appears whole, and is left alone if it is unchanged, so a running compiler is not disturbed. */
+function write(path, contents, mode = 0o644) {
+  if (existsSync(path) && readFileSync(path).equals(Buffer.from(contents))) return;
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(`${path}.${process.pid}`, contents, { mode });
+  renameSync(`${path}.${process.pid}`, path);
+}
+
+async function bundle(options) {
+  const { outputFiles } = await build({ ...COMMON, plugins: [PENDING], ...options });
+  for (const { path, contents } of outputFiles) write(path, contents);
+}
+
+function commit() {
+  // Inside another project's node_modules, git would answer for that project.
+  if (!existsSync(".git")) return "unknown";
+  return spawnSync("git", ["rev-parse", "--short", "HEAD"], { encoding: "utf8" }).stdout?.trim() || "unknown";
+}
+
+/** One function expression, for the loader to compile with its code cache. Such code cannot use `import()`. */
+async function buildCli(define) {
+  const outsideBundle = {
+    name: "import-module",
+    setup(plugin) {
+      plugin.onResolve({ filter: /\/import-module\.ts$/ }, () => ({ path: "./import-module.cjs", external: true }));
+    },
+  };
+  const { outputFiles } = await build({
+    ...COMMON,
+    entryPoints: ["src/cli/main.ts"],
+    format: "cjs",
+    minifyWhitespace: true,
+    lineLimit: 200,
+    supported: { "dynamic-import": false },
+    define: { ...define, "import.meta.url": "bundleUrl" },
+    banner: { js: '(function (require, bundleUrl) { "use strict"; const module = {};' },
+    footer: { js: "return module.exports; })" },
+    plugins: [outsideBundle, PENDING],
+  });
+  // The loader reads it as Latin-1, and esbuild leaves regular expressions and comments as they are.
+  const escaped = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  write("dist/cli/main.cjs", outputFiles[0].text.replace(/[\x80-\uffff]/g, escaped));
+  const importer = readFileSync("src/driver/backends/import-module.ts", "utf8");
+  write("dist/cli/import-module.cjs", (await transform(importer, { loader: "ts", format: "cjs" })).code);
+  write("dist/zero.cjs", readFileSync("src/cli/loader.cjs"), 0o755);
+}
+
+/** The entries of `exports` in package.json. They share chunks, so each class exists once. */
+function buildLibrary(define) {
+  const entries = { index: "src/index.ts", backend: "src/backend/index.ts", testing: "src/testing/index.ts" };
+  return bundle({
+    entryPoints: Object.fromEntries(Object.entries(entries).filter(([, path]) => existsSync(path))),
+    outdir: "dist/lib",
+    format: "esm",
+    splitting: true,
+    packages: "external",
+    define,
+    banner: {
+      js: 'import { createRequire as requireFrom } from "node:module"; const require = requireFrom(import.meta.url);',
+    },
+  });
+}
+
+/** Each takes its own copy of the API's helpers, so it loads from any folder. */
+function buildBackends() {
+  const folders = existsSync("backends") ? readdirSync("backends").map((name) => join("backends", name)) : [];
+  const sources = folders.filter((folder) => existsSync(join(folder, "src/index.ts")));
+  return Promise.all(
+    sources.map((folder) =>
+      bundle({
+        entryPoints: [join(folder, "src/index.ts")],
+        outdir: join(folder, "dist"),
+        format: "esm",
+        alias: { "zero-compiler/backend": "./src/backend/index.ts" },
+      }),
+    ),
+  );
+}
+
+/** ajv's standalone code for the schemas that the compiler itself validates against. */
+async function buildValidators() {
+  for (const name of ["readiness", "targets", "backend-manifest"]) {
+    const schema = readFileSync(`schemas/${name}.json`, "utf8");
+    const path = `dist/validators/${name}.cjs`;
+    const stamp = `// ${createHash("sha256").update(schema).digest("hex")}\n`;
+    if (existsSync(path) && readFileSync(path, "utf8").startsWith(stamp)) continue;
+    const { Ajv } = await import("ajv");
+    const { default: standalone } = await import("ajv/dist/standalone/index.js");
+    const ajv = new Ajv({ code: { source: true } });
+    write(path, stamp + standalone(ajv, ajv.compile(JSON.parse(schema))));
+  }
+}
+
+const define = { BUILD_COMMIT: JSON.stringify(commit()) };
+try {
+  await Promise.all([buildCli(define), buildLibrary(define), buildBackends(), buildValidators()]);
+} catch (error) {
+  // esbuild has printed its own errors.
+  if (error.errors === undefined) throw error;
+  process.exit(1);
+}
+if (process.argv.includes("--types")) {
+  execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "-p", "tsconfig.types.json"], {
+    stdio: "inherit",
+  });
+}

@@ -1,0 +1,74 @@
+/** Compares what a module uses with what a backend lowers, before any code is generated. */
+import type { Func, Inst, Module } from "../mir/ir.ts";
+import { Op } from "../mir/opcodes.ts";
+import { RUNTIME_CALLS, type RuntimeCall } from "../mir/runtime.ts";
+import { isFloat } from "../mir/types.ts";
+import type { Capabilities, Refusal } from "./types.ts";
+
+/** The first thing in unoptimised MIR, which has no vectors, that the backend lacks. */
+export function findUnsupported(module: Module, capabilities: Capabilities): Refusal | null {
+  const floats = capabilities.features.includes("floats");
+  const externalCalls = capabilities.features.includes("external-calls");
+  const runtimeCalls = new Set(capabilities.runtimeCalls);
+  if (floats && externalCalls && runtimeCalls.size >= RUNTIME_CALLS.length) return null;
+
+  const lackOf = (inst: Inst): string | null => {
+    if (!floats && (isFloat(inst.type) || inst.args.some((arg) => isFloat(arg.type)))) return "floats";
+    if (inst.op === Op.Call && !externalCalls && inst.callee.linkage?.kind === "import") return "external-calls";
+    if (inst.op === Op.Runtime && !runtimeCalls.has(inst.imm)) return `runtime call ${RUNTIME_CALLS[inst.imm].name}`;
+    return null;
+  };
+  for (const func of module.functions) {
+    for (const inst of instructionsOf(func)) {
+      const feature = lackOf(inst);
+      if (feature !== null) return { feature, location: placeInProgram(module, func, inst) };
+    }
+    if (!floats && func.params.some((param) => isFloat(param.type))) {
+      return { feature: "floats", location: func.location };
+    }
+  }
+  return null;
+}
+
+/** The runtime calls that a module makes, in the table's order. */
+export function runtimeCallsOf(module: Module): RuntimeCall[] {
+  const calls = new Set<RuntimeCall>();
+  for (const func of module.functions) {
+    for (const inst of instructionsOf(func)) if (inst.op === Op.Runtime) calls.add(inst.imm);
+  }
+  return [...calls].sort((left, right) => left - right);
+}
+
+/** For each function that is called, the first call of it from another function. */
+export function firstCalls(module: Module): Map<Func, { readonly caller: Func; readonly call: Inst }> {
+  const calls = new Map<Func, { caller: Func; call: Inst }>();
+  for (const caller of module.functions) {
+    for (const call of instructionsOf(caller)) {
+      if (call.op === Op.Call && call.callee !== caller && !calls.has(call.callee)) {
+        calls.set(call.callee, { caller, call });
+      }
+    }
+  }
+  return calls;
+}
+
+export function isLibrary(func: Func): boolean {
+  return func.sourceModule.startsWith("std.");
+}
+
+/** A user cannot change the library, so a fault there is shown at the program's own call that leads to it. */
+function placeInProgram(module: Module, func: Func, inst: Inst): Refusal["location"] {
+  const calls = firstCalls(module);
+  let place = { caller: func, call: inst };
+  for (let steps = 0; isLibrary(place.caller) && steps < module.functions.length; steps++) {
+    place = calls.get(place.caller) ?? place;
+  }
+  return place.call.location ?? place.caller.location;
+}
+
+function* instructionsOf(func: Func): Generator<Inst> {
+  for (const block of func.blocks) {
+    yield* block.insts;
+    yield* block.phis;
+  }
+}

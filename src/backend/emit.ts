@@ -1,0 +1,177 @@
+/** Takes optimised MIR through one backend: its passes, `validate`, `emit`, and the link if the format has one. */
+import type { Module } from "../mir/ir.ts";
+import { verifyModule } from "../mir/verify.ts";
+import { Failure, isSystemError, messageOf } from "./failure.ts";
+import { identify } from "./identity.ts";
+import { type Blocker, blocker, type Choice, type Selection, toolsNeeded } from "./readiness.ts";
+import type {
+  Context,
+  Emission,
+  Link,
+  Measurements,
+  Options,
+  Output,
+  Profile,
+  RuntimeUnit,
+  ToolError,
+} from "./types.ts";
+import { isToolError, type Workshop } from "./workshop.ts";
+
+/** All that a backend's work depends on, besides the MIR. */
+export interface Job {
+  readonly selection: Selection;
+  readonly profile: Profile;
+  readonly options: Options;
+  /** The value of `--cc`. */
+  readonly cc: string | undefined;
+  readonly compilerVersion: string;
+  readonly workshop: Workshop;
+}
+
+export interface Artifact {
+  /** Each goes at the artifact's path plus its suffix. The artifact itself has none, unless it is a folder. */
+  readonly files: readonly { readonly suffix: string; readonly bytes: Uint8Array }[];
+  readonly notes: readonly string[];
+  readonly runtimeUnits: readonly RuntimeUnit[];
+  readonly measurements: Measurements | null;
+}
+
+export function runBackendPasses(module: Module, job: Job, afterPass?: (pass: string) => void): void {
+  for (const pass of job.selection.backend.passes) {
+    blaming(job.selection, `in its pass '${pass.name}'`, () => {
+      pass.run(module, createContext(module, job, null));
+      const [fault] = verifyModule(module);
+      if (fault !== undefined) throw new Error(`it left invalid MIR: ${fault}`);
+    });
+    afterPass?.(pass.name);
+  }
+}
+
+export function validationBlocker(module: Module, job: Job): Blocker | null {
+  const { selection } = job;
+  const refusal = blaming(selection, "in 'validate'", () =>
+    selection.backend.validate?.(module, createContext(module, job, null)),
+  );
+  return refusal ? blocker(selection, "lower", refusal) : null;
+}
+
+/** Under a format of `module` scope, each of `sourceModules` gets a file even if all its code was inlined. */
+export async function emitArtifact(module: Module, job: Job, sourceModules?: () => string[]): Promise<Artifact> {
+  const { format } = job.selection;
+  if (format.scope === "program") return emitOne(module, job, null);
+  const defined = module.functions.filter((func) => func.blocks.length > 0);
+  const parts: Artifact[] = [];
+  for (const name of new Set([...(sourceModules?.() ?? []), ...defined.map((func) => func.sourceModule)])) {
+    const functions = defined.filter((func) => func.sourceModule === name);
+    const entry = module.entry?.sourceModule === name ? module.entry : null;
+    const part = await emitOne({ functions, data: module.data, entry }, job, name);
+    const stem = `/${name.replace(/^\.*$|[/\\\0]/g, "_")}${format.suffix}`;
+    parts.push({ ...part, files: part.files.map(({ suffix, bytes }) => ({ suffix: stem + suffix, bytes })) });
+  }
+  return {
+    files: parts.flatMap((part) => part.files),
+    notes: parts.flatMap((part) => part.notes),
+    runtimeUnits: [...new Map(parts.flatMap((part) => part.runtimeUnits).map((unit) => [unit.name, unit])).values()],
+    measurements: null,
+  };
+}
+
+async function emitOne(module: Module, job: Job, sourceModule: string | null): Promise<Artifact> {
+  const { backend, format } = job.selection;
+  const context = createContext(module, job, sourceModule);
+  let emitted = false;
+  try {
+    const emission = toEmission(await backend.emit(module, context));
+    const more = (emission.files ?? []).map(({ suffix, contents }) => ({ suffix, bytes: toBytes(contents) }));
+    emitted = true;
+    const bytes = format.link ? await linked(emission, format.link, context, job) : toBytes(emission.contents);
+    return {
+      files: [{ suffix: "", bytes }, ...more],
+      notes: emission.notes ?? [],
+      runtimeUnits: emission.runtimeUnits ?? [],
+      measurements: emission.measurements ?? null,
+    };
+  } catch (error) {
+    if (isToolError(error)) throw new Failure([toolFailure(job, error)], error);
+    // A full disk under the driver's own link step is not the backend's fault.
+    if (emitted && isSystemError(error)) throw error;
+    throw new Failure([backendFault(job.selection, "in 'emit'", error)], error);
+  }
+}
+
+async function linked(emission: Emission, how: Link, context: Context, job: Job): Promise<Uint8Array> {
+  const { link } = await import("./link.ts");
+  const compiler = toolsNeeded(job.selection, job.workshop.environment, job.cc).find((tool) => tool.compilesC);
+  return link(emission, how, compiler?.command ?? "cc", context, job.workshop);
+}
+
+function isContents(value: unknown): value is string | Uint8Array {
+  return typeof value === "string" || ArrayBuffer.isView(value);
+}
+
+function toEmission(output: Output): Emission {
+  if (isContents(output)) return { contents: output };
+  if (!isContents(output?.contents)) throw new Error("it returned neither text nor bytes");
+  return output;
+}
+
+function toBytes(contents: string | Uint8Array): Uint8Array {
+  return typeof contents === "string" ? Buffer.from(contents) : contents;
+}
+
+function createContext(module: Module, job: Job, sourceModule: string | null): Context {
+  const { selection, workshop, options } = job;
+  const { backend, target, format } = selection;
+  const { name, optimization, symbols, debugInfo } = job.profile;
+  const { variables, find } = workshop.environment;
+  let digest: string | undefined;
+  const identity = (): string => {
+    const tools = toolsNeeded(selection, workshop.environment, job.cc).map((tool) => workshop.stamp(tool.command));
+    const facts = [job.compilerVersion, backend.id, backend.fingerprint, tools, target, format.name, name, options];
+    digest ??= identify(module, [...facts, sourceModule, debugInfo && workshop.directory], debugInfo);
+    return digest;
+  };
+  return {
+    target,
+    format,
+    profile: { name, optimization, symbols, debugInfo },
+    options,
+    directory: workshop.directory,
+    sourceModule,
+    identity,
+    tools: {
+      variables,
+      find,
+      run: (command, args, runOptions) => workshop.run(command, args, runOptions),
+      folder: () => workshop.folder(),
+      cached: (step, produce) => workshop.cached([identity(), step], produce),
+    },
+  };
+}
+
+/** Runs a backend's code, and turns a throw into a CGEN004 that names the backend. */
+export function blaming<Result>(choice: Choice, where: string, work: () => Result): Result {
+  try {
+    return work();
+  } catch (error) {
+    throw new Failure([backendFault(choice, where, error)], error);
+  }
+}
+
+function backendFault(choice: Choice, where: string, error: unknown): Blocker {
+  return blocker(choice, "emit", {
+    feature: "backend failure",
+    message: `backend '${choice.backend?.id}' failed ${where}: ${messageOf(error)}`,
+    help: "this is a fault in the backend, not in the program; please report it",
+  });
+}
+
+function toolFailure({ selection, workshop, cc }: Job, error: ToolError): Blocker {
+  const tool = toolsNeeded(selection, workshop.environment, cc).find(({ command }) => command === error.command);
+  const said = error.stderr.trim();
+  return blocker(selection, "toolchain", {
+    feature: tool?.name ?? error.command,
+    message: said === "" ? error.message : `${error.message}: ${said}`,
+    help: "'zero doctor' shows which tools were found",
+  });
+}

@@ -1,0 +1,205 @@
+/**
+ * The decision table: whether a target, backend, format and program can be built together. Every command asks these
+ * functions, in the order in which they stand here, and the first blocker decides. None falls back to anything.
+ */
+import type { BackendBlocker, Diagnostic, Stage } from "../diagnostics/diagnostic.ts";
+import type { Module } from "../mir/ir.ts";
+import { findUnsupported } from "./capabilities.ts";
+import { Failure } from "./failure.ts";
+import type { Backend, Environment, Format, Refusal, Target, ToolchainStatus } from "./types.ts";
+
+/** The default family. It is no backend itself: each target names the emitter that stands for it. */
+export const DIRECT = "direct";
+export const DIRECT_FORMATS: readonly string[] = ["exe", "obj"];
+
+const SEE_TARGETS = "'zero targets' shows what can be built for each target";
+
+/** What the user asked for, with every name made canonical. */
+export interface Choice {
+  readonly target: Target;
+  readonly host: Target;
+  readonly emit: string;
+  /** `DIRECT`, or the id of a backend that is a family of its own. */
+  readonly family: string;
+  /** The id that was asked for; null if the target is to choose the emitter. */
+  readonly requested: string | null;
+  /** Null for an emitter that does not exist here, or a package that was refused. */
+  readonly backend: Backend | null;
+  /** Why the package was refused. */
+  readonly refusal: string | null;
+}
+
+/** A choice whose backend exists and has the format. */
+export interface Selection extends Choice {
+  readonly backend: Backend;
+  readonly format: Format;
+}
+
+export interface Blocker extends Diagnostic {
+  readonly backendBlocker: BackendBlocker;
+}
+
+/** What readiness and blockers call the choice. */
+export function backendName({ requested, backend, emit }: Choice): string {
+  if (requested !== null) return requested;
+  if (backend === null || !DIRECT_FORMATS.includes(emit)) return DIRECT;
+  return emit === "exe" ? `${backend.id}-exe` : backend.id;
+}
+
+export function blocker(choice: Choice, stage: Stage, refusal: Refusal): Blocker {
+  const { target } = choice;
+  const backend = backendName(choice);
+  return {
+    code: stage === "emit" ? "CGEN004" : "BLD004",
+    message: refusal.message ?? `backend '${backend}' cannot build this program: ${refusal.feature}`,
+    range: refusal.location ?? null,
+    actual: refusal.feature,
+    help: refusal.help,
+    backendBlocker: {
+      target: target.name,
+      objectFormat: target.objectFormat,
+      backend,
+      stage,
+      unsupportedFeature: refusal.feature,
+    },
+  };
+}
+
+/** The blocker that a step threw. Anything else is thrown on. */
+export function blockerOf(error: unknown): Blocker {
+  const diagnostic = error instanceof Failure ? error.diagnostics[0] : undefined;
+  if (diagnostic?.backendBlocker === undefined) throw error;
+  return { ...diagnostic, backendBlocker: diagnostic.backendBlocker };
+}
+
+/** Decides all that the names alone can. A command that starts or measures the program `needsExecutable`. */
+export function select(choice: Choice, needsExecutable: boolean): Selection | Blocker {
+  const { backend, emit } = choice;
+  if (choice.refusal !== null) return unavailableBlocker(choice);
+  const format = backend?.formats.find(({ name }) => name === emit);
+  const direct = choice.family === DIRECT;
+  if (direct ? !DIRECT_FORMATS.includes(emit) : format === undefined) return formatBlocker(choice);
+  if (needsExecutable && !(format?.executable ?? emit === "exe")) {
+    const message = `this command needs an executable, and '${emit}' is not one`;
+    return blocker(choice, "buildability", { feature: `${emit} command`, message, help: "use 'zero build'" });
+  }
+  const mismatch = direct ? emitterBlocker(choice) : null;
+  if (mismatch !== null) return mismatch;
+  return backend === null || format === undefined ? formatBlocker(choice) : { ...choice, backend, format };
+}
+
+function formatBlocker(choice: Choice): Blocker {
+  const { backend, emit, family } = choice;
+  const formats = family === DIRECT ? DIRECT_FORMATS : (backend?.formats.map(({ name }) => name) ?? []);
+  return blocker(choice, "buildability", {
+    feature: emit,
+    message: `backend '${backendName(choice)}' cannot emit '${emit}'`,
+    help: `it emits ${formats.join(", ")}; 'zero backends' lists the formats of the others`,
+    ...(family === DIRECT ? null : backend?.refuseFormat?.(emit)),
+  });
+}
+
+function emitterBlocker(choice: Choice): Blocker | null {
+  const { target, requested } = choice;
+  if (requested !== null && requested !== target.emitter) {
+    const message = `the emitter '${requested}' does not generate code for ${target.name}`;
+    const feature = "requested direct emitter does not match target";
+    return blocker(choice, "target-selection", { feature, message, help: SEE_TARGETS });
+  }
+  return choice.backend === null ? unavailableBlocker(choice) : null;
+}
+
+/** Why a choice has no backend. */
+export function unavailableBlocker(choice: Choice): Blocker {
+  const { target, requested, refusal } = choice;
+  if (refusal !== null) {
+    const help = "repair or reinstall its package; 'zero backends' lists the others";
+    return blocker(choice, "backend-selection", { feature: "backend unavailable", message: refusal, help });
+  }
+  if (requested !== null) {
+    const message = `this compiler does not have the emitter '${requested}'`;
+    return blocker(choice, "backend-selection", { feature: "direct emitter unavailable", message, help: SEE_TARGETS });
+  }
+  const message = `this compiler has no direct emitter for ${target.name}`;
+  return blocker(choice, "target-selection", { feature: "direct target", message, help: SEE_TARGETS });
+}
+
+export function targetBlocker(selection: Selection): Blocker | null {
+  const { backend, target, format, host } = selection;
+  const refusal = backend.refuseTarget?.(target, format, host);
+  if (!refusal) return null;
+  const message = `backend '${backend.id}' cannot build '${format.name}' for ${target.name} on this host`;
+  return blocker(selection, "target-selection", { message, ...refusal });
+}
+
+/** The external tools that a build starts: the backend's own, then the C compiler if that is another. */
+export function toolsNeeded(selection: Selection, environment: Environment, cc: string | undefined): ToolchainStatus[] {
+  const { backend, format } = selection;
+  const own = format.needsToolchain ? backend.toolchain?.(environment) : undefined;
+  const tools = own === undefined ? [] : [own];
+  if (format.link !== undefined && own?.compilesC !== true) tools.push(cCompiler(environment, cc));
+  return tools;
+}
+
+export function cCompiler(environment: Environment, flag: string | undefined): ToolchainStatus {
+  const chosen = flag || environment.variables.ZERO_CC;
+  const command = chosen || "cc";
+  const path = environment.find(command);
+  return {
+    name: "cc",
+    available: path !== null,
+    detail: path ?? `'${command}' was not found; name a C compiler with --cc or ZERO_CC`,
+    command,
+    source: chosen ? "env" : "path",
+    compilesC: true,
+  };
+}
+
+export function toolchainBlocker(selection: Selection, tools: readonly ToolchainStatus[]): Blocker | null {
+  const missing = tools.find((tool) => !tool.available);
+  if (missing === undefined) return null;
+  const message = `backend '${selection.backend.id}' needs ${missing.name}: ${missing.detail}`;
+  return blocker(selection, "toolchain", {
+    feature: missing.name,
+    message,
+    help: "'zero doctor' shows what was found",
+  });
+}
+
+/** The ways into a program. Its `main` is `invalid` if the language does not allow that signature. */
+export interface EntryPoints {
+  readonly main: "valid" | "invalid" | "missing";
+  readonly mainLocation: Refusal["location"];
+  readonly exports: boolean;
+}
+
+export function emptyProgramBlocker(selection: Selection, { main, exports }: EntryPoints): Blocker | null {
+  if (main !== "missing" || exports) return null;
+  return blocker(selection, "buildability", {
+    feature: "no exported function",
+    message: "there is nothing to build: the program has no 'main' and no 'export c' function",
+    help: "add 'pub fn main(world: World) -> Void raises', or run its tests with 'zero test'",
+  });
+}
+
+export function capabilityBlocker(selection: Selection, module: Module): Blocker | null {
+  const refusal = findUnsupported(module, selection.backend.capabilities);
+  if (refusal === null) return null;
+  const { id } = selection.backend;
+  const message = `backend '${id}' does not support ${refusal.feature}`;
+  return blocker(selection, "lower", { ...refusal, message, help: `'zero backend-info ${id}' shows what it supports` });
+}
+
+export function entryBlocker(selection: Selection, { main, mainLocation, exports }: EntryPoints): Blocker | null {
+  if (main === "valid" || (exports && !selection.format.executable)) return null;
+  if (main === "missing") {
+    const help = "add one, or build an object file with '--emit obj'";
+    return blocker(selection, "buildability", { feature: "missing main", message: "an executable needs 'main'", help });
+  }
+  return blocker(selection, "buildability", {
+    feature: "main",
+    message: "a program cannot start at a 'main' with this signature",
+    help: "it may take a World and nothing else, and returns Void, Bool or an integer",
+    location: mainLocation,
+  });
+}

@@ -1,0 +1,15 @@
+/** Shows diagnostics: as text on stderr, or as the failure object on stdout. */
+import { isatty } from "node:tty";
+import type { Diagnostic } from "../diagnostics/diagnostic.ts";
+import { renderDiagnostic } from "../diagnostics/text.ts";
+import { failureReport } from "../driver/reports/failure.ts";
+import { printError, printJson } from "./output.ts";
+
+export function printDiagnostics(diagnostics: readonly Diagnostic[], input: string, json: boolean | undefined): void {
+  if (json) {
+    printJson(failureReport(diagnostics, input));
+    return;
+  }
+  const color = isatty(2) && !process.env.NO_COLOR && process.env.TERM !== "dumb";
+  printError(diagnostics.map((diagnostic) => renderDiagnostic(diagnostic, { input, color })).join(""));
+}

@@ -1,0 +1,61 @@
+#!/usr/bin/env node
+// The `zero` bin: starts the bundled CLI from V8's code cache, which saves compiling its JavaScript on every run.
+// V8 checks only a source's length, so a cache file starts with the very text that it was made from, and its name
+// holds the Node version. One that is missing, stale or unwritable only costs time.
+"use strict";
+const fs = require("node:fs");
+const { join } = require("node:path");
+const { pathToFileURL } = require("node:url");
+const { Script } = require("node:vm");
+
+const bundle = join(__dirname, "cli", "main.cjs");
+const source = fs.readFileSync(bundle);
+
+/** Beside the bundle, or else, for an install that the user cannot write to, in the user's cache. */
+function cachePaths() {
+  const { ZERO_CACHE_DIR, HOME } = process.env;
+  const folders = [join(__dirname, "cli"), ZERO_CACHE_DIR || (HOME && join(HOME, ".zero", "cache", "native"))];
+  return folders.filter(Boolean).map((folder) => join(folder, `node-${process.version}-${process.arch}.cache`));
+}
+
+function readCache() {
+  for (const path of cachePaths()) {
+    try {
+      const file = fs.readFileSync(path);
+      if (source.equals(file.subarray(0, source.length))) return file.subarray(source.length);
+    } catch {}
+  }
+  return undefined;
+}
+
+function saveCache() {
+  for (const path of cachePaths()) {
+    const temporary = `${path}.${process.pid}`;
+    try {
+      fs.mkdirSync(join(path, ".."), { recursive: true });
+      fs.writeFileSync(temporary, source);
+      fs.appendFileSync(temporary, script.createCachedData());
+      fs.renameSync(temporary, path);
+      return;
+    } catch {
+      fs.rm(temporary, () => {});
+    }
+  }
+}
+
+const cachedData = readCache();
+// The bundle is ASCII, and is one function expression.
+const script = new Script(source.latin1Slice(), { filename: bundle, cachedData });
+const requireFromBundle = (id) => require(id.startsWith(".") ? join(bundle, "..", id) : id);
+const { main } = script.runInThisContext()(requireFromBundle, pathToFileURL(bundle).href);
+
+if (require.main === module) {
+  const args = process.argv.slice(2);
+  main(args).then((status) => {
+    process.exitCode = status;
+    // A cache holds only the functions that have run, so it is worth saving only after a whole compile.
+    if (script.cachedDataRejected !== false && status === 0 && (args[0] === "build" || args[0] === "run")) saveCache();
+  });
+} else {
+  module.exports = { main, saveCache };
+}

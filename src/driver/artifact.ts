@@ -1,0 +1,80 @@
+/**
+ * Writes artifacts whole or not at all: each goes to a temporary file beside its place, and all are renamed once all
+ * are complete. No input is ever replaced, under whatever name or link it is reached.
+ */
+import { mkdirSync, realpathSync, renameSync, rmSync, type Stats, statSync, writeFileSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { Failure, fail, reasonOf } from "../backend/failure.ts";
+import type { Workshop } from "../backend/workshop.ts";
+
+export interface OutputFile {
+  /** As the user would type it. */
+  readonly path: string;
+  readonly bytes: Uint8Array;
+  readonly executable: boolean;
+}
+
+const HELP = "choose another path with --out";
+
+/** `inputs` are the files that the command has read. */
+export function writeArtifacts(
+  files: readonly OutputFile[],
+  inputs: readonly string[],
+  { directory, interrupts }: Workshop,
+): void {
+  const staged: { readonly file: OutputFile; readonly temporary: string; readonly place: string }[] = [];
+  const discard = (): void => {
+    for (const { temporary } of staged) rmSync(temporary, { force: true });
+  };
+  let release: (() => void) | undefined;
+  try {
+    for (const file of files) {
+      writing(file, () => {
+        const path = resolve(directory, file.path);
+        const existing = statSync(path, { throwIfNoEntry: false });
+        refuseToReplace(file.path, existing, inputs, directory);
+        // A device or a pipe, such as /dev/null, takes the bytes and must itself stay.
+        if (existing !== undefined && !existing.isFile()) return writeFileSync(path, file.bytes);
+        if (existing === undefined) mkdirSync(dirname(path), { recursive: true });
+        const place = existing === undefined ? path : realpathSync.native(path);
+        const temporary = join(dirname(place), `.zero-${process.pid}-${Math.random().toString(36).slice(2)}.tmp`);
+        release ??= interrupts.protect(discard);
+        staged.push({ file, temporary, place });
+        writeFileSync(temporary, file.bytes, { flag: "wx", mode: file.executable ? 0o777 : 0o666 });
+      });
+    }
+    for (const { file, temporary, place } of staged) writing(file, () => renameSync(temporary, place));
+  } catch (error) {
+    discard();
+    throw error;
+  } finally {
+    release?.();
+  }
+}
+
+function refuseToReplace(
+  path: string,
+  existing: Stats | undefined,
+  inputs: readonly string[],
+  directory: string,
+): void {
+  if (existing?.isDirectory() || path.endsWith("/")) {
+    fail("BLD002", `cannot write '${path}': it names a folder`, { help: "give --out the path of a file" });
+  }
+  if (!existing?.isFile()) return;
+  for (const input of inputs) {
+    const stats = statSync(resolve(directory, input), { throwIfNoEntry: false });
+    if (stats?.ino === existing.ino && stats.dev === existing.dev) {
+      fail("BLD002", `cannot write '${path}': it would replace the input '${input}'`, { help: HELP });
+    }
+  }
+}
+
+function writing(file: OutputFile, step: () => void): void {
+  try {
+    step();
+  } catch (error) {
+    if (error instanceof Failure) throw error;
+    fail("BLD002", `cannot write '${file.path}': ${reasonOf(error)}`, { help: HELP });
+  }
+}

@@ -1,0 +1,146 @@
+/**
+ * Finds backend packages by their manifests, and runs none of their code. It looks at the dependencies of the nearest
+ * `package.json` and in the folders on `ZERO_BACKEND_PATH`. The result is sorted, so their order does not matter.
+ */
+import { existsSync, readdirSync, readFileSync, realpathSync } from "node:fs";
+import { basename, delimiter, dirname, join, resolve } from "node:path";
+import { messageOf, reasonOf } from "../../backend/failure.ts";
+import { versionMismatch } from "../../backend/registry.ts";
+import { API_VERSION, type Backend, type Options } from "../../backend/types.ts";
+import type { BackendEntry } from "../schemas/manifests.ts";
+import { schemaFault } from "../schemas/validate.ts";
+import type { Offer, Problem } from "./catalog.ts";
+import { isObject, loadBackend } from "./load.ts";
+
+interface Package {
+  readonly name: string;
+  readonly version: string;
+  readonly folder: string;
+}
+
+export function discover(directory: string, searchPath: string, problems: Problem[]): Offer[] {
+  const onPath = searchPath.split(delimiter).filter(Boolean);
+  const folders = [
+    ...dependencyFolders(directory, problems),
+    ...onPath.flatMap((folder) => packageFolders(resolve(directory, folder), problems)),
+  ];
+  // One package may be reached in several ways.
+  const distinct = new Set(folders.filter(isPackage).map((folder) => realpathSync(folder)));
+  return [...distinct].sort().flatMap((folder) => offersOf(folder, problems));
+}
+
+function isPackage(folder: string): boolean {
+  return existsSync(join(folder, "package.json"));
+}
+
+function ancestors(folder: string): string[] {
+  return dirname(folder) === folder ? [folder] : [folder, ...ancestors(dirname(folder))];
+}
+
+export function nearestPackage(folder: string): string | undefined {
+  return ancestors(folder).find(isPackage);
+}
+
+function dependencyFolders(directory: string, problems: Problem[]): string[] {
+  const project = nearestPackage(directory);
+  if (project === undefined) return [];
+  const manifest = readPackage(project, problems);
+  const tables = [manifest?.dependencies, manifest?.devDependencies, manifest?.optionalDependencies];
+  return tables
+    .flatMap((table) => (isObject(table) ? Object.keys(table) : []))
+    .flatMap((name) => {
+      const places = ancestors(project).map((folder) => join(folder, "node_modules", name));
+      return places.find(isPackage) ?? [];
+    });
+}
+
+/** A folder such as `@scope` holds packages as `node_modules` does. */
+function packageFolders(parent: string, problems: Problem[]): string[] {
+  try {
+    return readdirSync(parent).flatMap((name) => {
+      const folder = join(parent, name);
+      return name.startsWith("@") && !isPackage(folder) ? packageFolders(folder, problems) : folder;
+    });
+  } catch (error) {
+    // Like PATH, it may name folders that this machine lacks.
+    if (!existsSync(parent)) return [];
+    problems.push({ message: `cannot read '${parent}', on ZERO_BACKEND_PATH: ${reasonOf(error)}`, packages: [] });
+    return [];
+  }
+}
+
+function readPackage(folder: string, problems: Problem[]): Record<string, unknown> | null {
+  const path = join(folder, "package.json");
+  try {
+    const manifest: unknown = JSON.parse(readFileSync(path, "utf8").replace(/^\uFEFF/, ""));
+    if (!isObject(manifest)) throw new Error("it is not a JSON object");
+    return manifest;
+  } catch (error) {
+    problems.push({ message: `cannot read '${path}': ${reasonOf(error)}`, packages: [basename(folder)] });
+    return null;
+  }
+}
+
+function offersOf(folder: string, problems: Problem[]): Offer[] {
+  const manifest = readPackage(folder, problems);
+  const zero = manifest?.zero;
+  if (manifest === null || zero === undefined || (isObject(zero) && zero.backends === undefined)) return [];
+  const name = typeof manifest.name === "string" ? manifest.name : basename(folder);
+  const owner = { name, version: `${manifest.version}`, folder };
+  const report = (fault: string): void => {
+    problems.push({ message: `package '${name}' is refused: ${fault}`, packages: [name] });
+  };
+  if (!isObject(zero) || !Array.isArray(zero.backends)) {
+    report(`its manifest is invalid: ${schemaFault("backend-manifest", zero)}`);
+    return [];
+  }
+  return zero.backends.flatMap((entry: unknown) => {
+    const fault = entryFault(entry);
+    if (fault === null) return usableOffer(entry as BackendEntry, owner);
+    report(fault);
+    return refusedOffer(entry, owner, fault);
+  });
+}
+
+function entryFault(entry: unknown): string | null {
+  // Another version may have another shape, and then the version is the reason to give.
+  if (isObject(entry) && typeof entry.apiVersion === "number" && entry.apiVersion !== API_VERSION) {
+    return versionMismatch(`${entry.id}`, entry.apiVersion);
+  }
+  const fault = schemaFault("backend-manifest", { backends: [entry] });
+  return fault === null ? null : `its manifest is invalid: ${fault.replace(/^\/backends\/0\/? ?/, "")}`;
+}
+
+function usableOffer(entry: BackendEntry, owner: Package): Offer {
+  const load = async (options: Options): Promise<Backend> => {
+    try {
+      const backend = await loadBackend(resolve(owner.folder, entry.entry), options);
+      if (backend.id !== entry.id) throw new Error(`its id is '${backend.id}', but its manifest says '${entry.id}'`);
+      return {
+        ...backend,
+        defaultTarget: entry.defaultTarget ?? backend.defaultTarget,
+        defaultFormat: entry.defaultFormat ?? backend.defaultFormat,
+        fingerprint: `${owner.name}@${owner.version} ${backend.fingerprint}`,
+      };
+    } catch (error) {
+      throw refusal(entry.id, owner, messageOf(error));
+    }
+  };
+  const { id, aliases = [], formats = [], targets = [] } = entry;
+  return { id, family: id, aliases, formats, targets, builtin: false, package: owner.name, load };
+}
+
+/** Whatever names can be made out still lead to the reason, instead of to "unknown backend". */
+function refusedOffer(entry: unknown, owner: Package, fault: string): Offer[] {
+  if (!isObject(entry) || typeof entry.id !== "string" || entry.id === "") return [];
+  const { id } = entry;
+  const names = (list: unknown): string[] =>
+    Array.isArray(list) ? list.filter((item) => typeof item === "string") : [];
+  const load = (): Promise<Backend> => Promise.reject(refusal(id, owner, fault));
+  const claims = { aliases: names(entry.aliases), formats: names(entry.formats), targets: [] };
+  return [{ id, family: id, ...claims, builtin: false, package: owner.name, load }];
+}
+
+function refusal(id: string, owner: Package, reason: string): Error {
+  return new Error(`backend '${id}' of package '${owner.name}' is refused: ${reason}`);
+}

@@ -1,0 +1,79 @@
+/** From an input to its typed program, and on to MIR. This half of the compiler sees a target, never a backend. */
+import { dirname, isAbsolute, join, relative, sep } from "node:path";
+import { Failure } from "../backend/failure.ts";
+import type { Target } from "../backend/types.ts";
+import { checkProgram } from "../check/check.ts";
+import type { TargetFacts } from "../check/options.ts";
+import type { Program, Test } from "../check/program.ts";
+import type { SourceFile } from "../diagnostics/source.ts";
+import { type Lowered, lowerProgram } from "../lower/lower.ts";
+import { loadProject, type Project } from "../project/load.ts";
+import { readLibraryModule } from "./installation.ts";
+import type { Session } from "./session.ts";
+import { capabilitiesOf } from "./targets.ts";
+
+export interface Analysis {
+  readonly project: Project;
+  readonly program: Program;
+  /** Every file that was read, none of which may be overwritten. */
+  readonly inputFiles: readonly string[];
+}
+
+export function load(input: string, target: Target, session: Session): Project {
+  const options = { target: target.name, failOnStale: session.environment.variables.ZERO_STALE === "fail" };
+  const { project, diagnostics } = session.timed("parse", () => loadProject(input, session.host, options));
+  if (project === null) throw new Failure(diagnostics);
+  session.note(project.notes);
+  return project;
+}
+
+export function analyze(project: Project, target: Target, session: Session): Analysis {
+  const inputFiles = [...project.inputFiles];
+  const readHeader = (header: string, importer: SourceFile): string | null => {
+    const folders = [dirname(importer.path), project.package?.root ?? ".", "."];
+    for (const path of isAbsolute(header) ? [header] : folders.map((folder) => join(folder, header))) {
+      const text = readIfFile(path, session);
+      if (text === null) continue;
+      inputFiles.push(path);
+      return text;
+    }
+    return null;
+  };
+  const options = { target: factsOf(target), library: readLibraryModule, readHeader };
+  const { program, diagnostics } = session.timed("check", () => checkProgram(project.modules, options));
+  if (program === null) throw new Failure(diagnostics);
+  return { project, program, inputFiles };
+}
+
+/** With `tests`, the module runs one of them instead of `main`. */
+export function lower({ project, program }: Analysis, session: Session, tests?: readonly Test[]): Lowered {
+  const names = moduleNames(project);
+  const moduleName = (file: SourceFile): string => names.get(file) ?? project.stem;
+  return session.timed("lower", () => lowerProgram(program, { tests, moduleName }));
+}
+
+/** Each module's name as `use` would spell it. */
+export function moduleNames({ modules, package: place, stem }: Project): Map<SourceFile, string> {
+  const root = place === null ? dirname(modules.at(-1)?.file.path ?? ".") : join(place.root, "src");
+  const nameOf = (path: string): string => {
+    const parts = relative(root, path).replace(/\.0$/, "").split(sep);
+    if (parts.length > 1 && parts.at(-1) === "mod") parts.pop();
+    return parts.filter((part) => part !== "..").join(".") || stem;
+  };
+  return new Map(modules.map(({ file }) => [file, nameOf(file.path)]));
+}
+
+function factsOf(target: Target): TargetFacts {
+  const { name, os, arch, abi, libc, objectFormat } = target;
+  // The language fixes both: `usize` has 64 bits even where addresses are narrower.
+  const memory = { endian: "little", pointerWidth: 64 };
+  return { name, os, arch, abi, libc, objectFormat, ...memory, capabilities: capabilitiesOf(target) };
+}
+
+function readIfFile(path: string, { host }: Session): string | null {
+  try {
+    return host.stat(path)?.kind === "file" ? Buffer.from(host.readFile(path)).toString("latin1") : null;
+  } catch {
+    return null;
+  }
+}

@@ -1,0 +1,56 @@
+/** For `zero size`: emits a program in memory, with no external tool, and notes what it used before any inlining. */
+import { isLibrary } from "../backend/capabilities.ts";
+import type { Artifact, Job } from "../backend/emit.ts";
+import { type Blocker, blockerOf, entryBlocker } from "../backend/readiness.ts";
+import type { Format } from "../backend/types.ts";
+import type { LibraryCall } from "../check/program.ts";
+import type { SourceRange } from "../diagnostics/source.ts";
+import type { Analysis } from "./frontend.ts";
+import { emit, fitToBackend, lowerFor, type Unit } from "./pipeline.ts";
+import { type Session, stopwatch } from "./session.ts";
+
+export interface Measured {
+  readonly unit: Unit;
+  /** Of the format that was asked for, or else of one that needs no tool. Null if there is none, or MIR was refused. */
+  readonly artifact: Artifact | null;
+  /** What in the program stops an executable. */
+  readonly blocker: Blocker | null;
+  /** Those in the functions that the entry and the exports reach. */
+  readonly libraryCalls: readonly LibraryCall[];
+  readonly elapsedMs: number;
+}
+
+/** Throws only if there is no MIR at all, or the backend fails. */
+export async function measure(job: Job, analysis: Analysis, session: Session): Promise<Measured> {
+  const elapsed = stopwatch();
+  const unit = lowerFor(job, analysis, session);
+  const reached = new Set(unit.module.functions.filter((func) => !isLibrary(func)).map((func) => keyOf(func.location)));
+  const libraryCalls = analysis.program.libraryCalls.filter(({ caller }) => reached.has(keyOf(caller.range)));
+  const done = (artifact: Artifact | null, blocker: Blocker | null): Measured => {
+    return { unit, artifact, blocker, libraryCalls, elapsedMs: Math.round(elapsed()) };
+  };
+  try {
+    fitToBackend(unit, session);
+  } catch (error) {
+    const refusal = blockerOf(error);
+    if (refusal.code !== "BLD004") throw error;
+    return done(null, refusal);
+  }
+  const blocker = entryBlocker(job.selection, unit.entryPoints);
+  const format = [job.selection.format, ...job.selection.backend.formats].find(
+    (candidate) => isSelfContained(candidate) && (blocker === null || !candidate.executable),
+  );
+  return done(format === undefined ? null : await emit({ ...unit, job: withFormat(job, format) }, session), blocker);
+}
+
+export function withFormat(job: Job, format: Format): Job {
+  return { ...job, selection: { ...job.selection, format, emit: format.name } };
+}
+
+function isSelfContained({ needsToolchain, link, scope }: Format): boolean {
+  return !needsToolchain && link === undefined && scope === "program";
+}
+
+function keyOf(range: SourceRange | null): string {
+  return range === null ? "" : `${range.start} ${range.file.path}`;
+}

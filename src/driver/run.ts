@@ -1,0 +1,63 @@
+/** `zero run`: builds an executable and starts it on the command's own streams. */
+import { type SpawnOptions, spawn } from "node:child_process";
+import { constants } from "node:os";
+import { resolve } from "node:path";
+import { nativeLauncher } from "../backend/define.ts";
+import { blaming } from "../backend/emit.ts";
+import { fail, reasonOf } from "../backend/failure.ts";
+import type { Choice } from "../backend/readiness.ts";
+import { compile, write } from "./build.ts";
+import type { Plan } from "./plan.ts";
+import type { Session } from "./session.ts";
+
+export interface Ending {
+  readonly status: number | null;
+  readonly signal: NodeJS.Signals | null;
+  /** Empty unless it was captured. */
+  readonly stderr: string;
+}
+
+/** The program's exit status, or 128 plus its signal. Without `out` the executable is temporary. */
+export async function run(
+  plan: Plan,
+  out: string | undefined,
+  args: readonly string[],
+  session: Session,
+): Promise<number> {
+  if (plan.choice.emit === "obj") fail("BLD002", "an object file cannot be run", { help: "drop '--emit obj'" });
+  const launcher = requireLauncher(plan.choice);
+  const built = await compile(plan, session, true);
+  const { path } = write(built, out, session, out === undefined ? await session.workshop.folder() : undefined);
+  const options = { stdio: "inherit", env: session.environment.variables } as const;
+  const { status, signal } = await start([...launcher, resolve(path), ...args], options, (kill) =>
+    session.workshop.interrupts.divert(kill),
+  );
+  return signal === null ? (status ?? 1) : 128 + constants.signals[signal];
+}
+
+/** The words that go before an executable's path to start it on this machine. */
+export function requireLauncher(choice: Choice): readonly string[] {
+  const { backend, target, host } = choice;
+  const launcher = blaming(choice, "in 'launcher'", () => (backend?.launcher ?? nativeLauncher)(target, host));
+  if (launcher) return launcher;
+  const help = "use 'zero build', and run the artifact on that target";
+  return fail("BLD002", `this ${host.name} machine cannot start a program for ${target.name}`, { help });
+}
+
+/** Runs a command to its end. `attach` connects it to our own signals, and returns what disconnects it. */
+export function start(
+  [command, ...args]: readonly string[],
+  options: SpawnOptions,
+  attach: (kill: (signal: NodeJS.Signals) => void) => () => void,
+): Promise<Ending> {
+  const detach = attach((signal) => child.kill(signal));
+  const child = spawn(command, args, options);
+  const chunks: Buffer[] = [];
+  child.stderr?.on("data", (chunk: Buffer) => chunks.push(chunk));
+  return new Promise<Ending>((done, failed) => {
+    child.on("error", failed);
+    child.on("close", (status, signal) => done({ status, signal, stderr: Buffer.concat(chunks).toString() }));
+  })
+    .catch((error) => fail("BLD002", `cannot start '${command}': ${reasonOf(error)}`))
+    .finally(detach);
+}

@@ -1,0 +1,33 @@
+/** `zero check --json`. */
+import { diagnostic, graph, lifecycle, schemaVersion, stage } from "./common.ts";
+import { array, boolean, nullable, object, optional, type Static, string } from "./dsl.ts";
+
+export const readiness = object({
+  schemaVersion,
+  ok: boolean,
+  buildable: boolean,
+  languageOk: boolean,
+  target: string,
+  emit: string,
+  objectFormat: string,
+  backend: string,
+  backendLifecycle: optional(lifecycle),
+  stage,
+  diagnostics: array(diagnostic),
+});
+
+/** The facts of the program are null if it could not be read. */
+export const check = object({
+  schemaVersion,
+  ok: boolean,
+  sourceFile: nullable(string),
+  graph: nullable(graph),
+  artifact: nullable(string),
+  moduleIdentity: nullable(string),
+  graphHash: nullable(string),
+  diagnostics: array(diagnostic),
+  targetReadiness: readiness,
+});
+
+export type Readiness = Static<typeof readiness>;
+export type CheckReport = Static<typeof check>;

@@ -1,0 +1,30 @@
+/** Every file of `schemas/`, by its stem. A test keeps the files equal to these, and `vitest -u` rewrites them. */
+import { build } from "./build.ts";
+import { check, readiness } from "./check.ts";
+import { failure } from "./common.ts";
+import type { Schema } from "./dsl.ts";
+import { backendInfo, backends, doctor, targets, version } from "./installation.ts";
+import { backendManifest, target } from "./manifests.ts";
+import { size, sizeMetadata } from "./size.ts";
+import { test } from "./test.ts";
+
+function document(title: string, { json }: Schema<unknown>): object {
+  return { $schema: "http://json-schema.org/draft-07/schema#", title, ...json };
+}
+
+export const SCHEMAS: Readonly<Record<string, object>> = {
+  "backend-info": document("zero backend-info --json", backendInfo),
+  "backend-manifest": document("The 'zero' key of a backend's package.json", backendManifest),
+  backends: document("zero backends --json", backends),
+  build: document("zero build --json", build),
+  check: document("zero check --json", check),
+  doctor: document("zero doctor --json", doctor),
+  failure: document("What any command prints under --json when it fails with diagnostics", failure),
+  readiness: document("The 'targetReadiness' of zero check --json", readiness),
+  size: document("zero size", size),
+  "size-metadata": document("The file that zero size --out writes", sizeMetadata),
+  target: document("A file of targets/, or a target that a backend adds", target),
+  targets: document("zero targets", targets),
+  test: document("zero test --json", test),
+  version: document("zero --version --json", version),
+};

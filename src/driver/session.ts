@@ -1,0 +1,91 @@
+/** What one command sees of the world around it. The CLI and the library differ only in how they make one. */
+import { createEnvironment } from "../backend/environment.ts";
+import type { BackendRegistry } from "../backend/registry.ts";
+import type { Environment } from "../backend/types.ts";
+import { type Interrupts, NO_INTERRUPTS, Workshop } from "../backend/workshop.ts";
+import { diskHost, type Host } from "../project/host.ts";
+import { Catalog, type Problem, registeredOffers } from "./backends/catalog.ts";
+
+export { diagnosticsOf, Failure, fail } from "../backend/failure.ts";
+export type { Interrupts };
+
+/** Lets a user watch the compiler work. */
+export interface Observer {
+  /** Gets what the user should know, though it is no error. */
+  readonly note?: (text: string) => void;
+  /** Gets the text of MIR after the pass of this name, at `lower` or `final`, or at `all` of those points. */
+  readonly mir?: { readonly after: string; print(text: string): void };
+  /** A pass is reported as `optimize.NAME`, once for each time that it runs. */
+  readonly time?: (phase: string, ms: number) => void;
+}
+
+export interface SessionOptions {
+  readonly host?: Host;
+  readonly variables?: Environment["variables"];
+  readonly interrupts?: Interrupts;
+  /** Backends to offer beside the built-in and installed ones. */
+  readonly registry?: BackendRegistry;
+  readonly observer?: Observer;
+}
+
+export class Session {
+  readonly host: Host;
+  readonly workshop: Workshop;
+  readonly observer: Observer;
+  private readonly registry: BackendRegistry | undefined;
+  private known: Catalog | undefined;
+
+  constructor(options: SessionOptions = {}) {
+    const directory = process.cwd();
+    const environment = createEnvironment(options.variables ?? process.env, directory);
+    this.host = options.host ?? diskHost;
+    this.workshop = new Workshop(environment, directory, options.interrupts ?? NO_INTERRUPTS);
+    this.observer = options.observer ?? {};
+    this.registry = options.registry;
+  }
+
+  get environment(): Environment {
+    return this.workshop.environment;
+  }
+
+  /** This searches the disk, so ask only for a name that is not built in. */
+  async catalog(): Promise<Catalog> {
+    if (this.known === undefined) {
+      const { discover } = await import("./backends/discovery.ts");
+      const problems: Problem[] = [];
+      const installed = discover(this.workshop.directory, this.environment.variables.ZERO_BACKEND_PATH ?? "", problems);
+      this.known = new Catalog([...installed, ...(this.registry ? registeredOffers(this.registry) : [])], problems);
+    }
+    return this.known;
+  }
+
+  note(notes: readonly string[]): void {
+    for (const text of notes) this.observer.note?.(text);
+  }
+
+  /** Starts the clock of a phase, and returns what stops it. */
+  startPhase(phase: string): () => void {
+    const { time } = this.observer;
+    if (time === undefined) return () => {};
+    const elapsed = stopwatch();
+    return () => time(phase, elapsed());
+  }
+
+  timed<Result>(phase: string, work: () => Result): Result {
+    const stop = this.startPhase(phase);
+    const result = work();
+    stop();
+    return result;
+  }
+
+  /** Removes the temporary files. */
+  close(): void {
+    this.workshop.close();
+  }
+}
+
+/** Gives the milliseconds since it was made. The global `performance` would take one to load. */
+export function stopwatch(): () => number {
+  const start = process.hrtime.bigint();
+  return () => Number(process.hrtime.bigint() - start) / 1e6;
+}

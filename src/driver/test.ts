@@ -1,0 +1,100 @@
+/**
+ * `zero test`: builds the selected tests into one executable, and starts it once for each, so that a trap ends only
+ * its own test. They run one after another, as they may share files.
+ */
+import { resolve } from "node:path";
+import type { Test } from "../check/program.ts";
+import { decodeBytes } from "../diagnostics/display.ts";
+import type { SourceRange } from "../diagnostics/source.ts";
+import { EXPECTATION_MARKER, TEST_VARIABLE } from "../lower/lower.ts";
+import { write } from "./build.ts";
+import { type Analysis, analyze, load } from "./frontend.ts";
+import { createJob, emit, fitToBackend, lowerFor, requireTargetAndTools } from "./pipeline.ts";
+import type { Plan } from "./plan.ts";
+import { type Ending, requireLauncher, start } from "./run.ts";
+import type { TestResult } from "./schemas/test.ts";
+import { type Session, stopwatch } from "./session.ts";
+
+export interface TestRun {
+  readonly plan: Plan;
+  readonly analysis: Analysis;
+  readonly filter: string | undefined;
+  /** One for each selected test. */
+  readonly results: readonly TestResult[];
+}
+
+export async function runTests(plan: Plan, filter: string | undefined, session: Session): Promise<TestRun> {
+  const { target } = plan.choice;
+  const analysis = analyze(load(plan.request.input, target, session), target, session);
+  const job = createJob(plan, session, true);
+  requireTargetAndTools(job);
+  const launcher = requireLauncher(plan.choice);
+  const tests = analysis.program.tests.filter(({ label }) => decodeBytes(label).includes(filter ?? ""));
+  const results: TestResult[] = [];
+  if (tests.length === 0) return { plan, analysis, filter, results };
+
+  const unit = lowerFor(job, analysis, session, tests);
+  fitToBackend(unit, session);
+  const { workshop, environment } = session;
+  const { path } = write({ unit, artifact: await emit(unit, session) }, undefined, session, await workshop.folder());
+  for (const [index, test] of tests.entries()) {
+    const elapsed = stopwatch();
+    const env = { ...environment.variables, [TEST_VARIABLE]: `${index}` };
+    const ending = await start([...launcher, resolve(path)], { stdio: ["ignore", "ignore", "pipe"], env }, (kill) =>
+      workshop.interrupts.protect(() => kill("SIGKILL")),
+    );
+    results.push(resultOf(test, ending, unit.expectations, Math.round(elapsed())));
+  }
+  return { plan, analysis, filter, results };
+}
+
+export function isFailure({ status }: TestResult): boolean {
+  return status === "failed" || status === "unexpected-pass";
+}
+
+/** The line that announces a failure. Its place and cause follow it. */
+export function headline({ name, status }: TestResult): string {
+  return `zero test ${status === "unexpected-pass" ? "unexpectedly passed" : "expectation failed"}: ${name}`;
+}
+
+/** What a run with no failure prints. */
+export function summary({ analysis, filter, results }: TestRun): string {
+  const discovered = analysis.program.tests.length;
+  if (results.length > 0 || discovered === 0) return `${results.length} test(s) ok`;
+  return `0 of ${discovered} test(s) matched --filter ${filter}; nothing ran`;
+}
+
+function resultOf(test: Test, ending: Ending, expectations: readonly SourceRange[], durationMs: number): TestResult {
+  const name = decodeBytes(test.label);
+  const expectedFailure = /^(xfail|expected fail):|\[xfail\]/.test(name);
+  const location = placeOf(test.func.range);
+  const facts = { name, expectedFailure, durationMs, location };
+  if (ending.status === 0) {
+    if (!expectedFailure) return { ...facts, status: "passed", failure: null };
+    return {
+      ...facts,
+      status: "unexpected-pass",
+      failure: { message: "it is marked to fail, but passed", ...location },
+    };
+  }
+  const marker = ending.stderr.lastIndexOf(EXPECTATION_MARKER);
+  const expectation =
+    expectations[marker < 0 ? -1 : parseInt(ending.stderr.slice(marker + EXPECTATION_MARKER.length), 10)];
+  const failure =
+    expectation === undefined
+      ? { message: causeOf(ending), ...location }
+      : { message: "this expectation is false", ...placeOf(expectation) };
+  return { ...facts, status: expectedFailure ? "expected-fail" : "failed", failure };
+}
+
+function causeOf({ status, signal, stderr }: Ending): string {
+  const lastLine = stderr.trimEnd().split("\n").at(-1) ?? "";
+  if (signal === "SIGILL" && lastLine !== "") return lastLine;
+  if (signal !== null) return `it was killed by ${signal}`;
+  if (status === 1 && lastLine === "") return "an error left the test";
+  return `it exited with status ${status}${lastLine && `: ${lastLine}`}`;
+}
+
+function placeOf({ file, start }: SourceRange): TestResult["location"] {
+  return { sourceFile: file.path, ...file.position(start) };
+}

@@ -1,0 +1,100 @@
+/**
+ * `zero-compiler`: the compiler as a library. It writes no artifact, prints nothing and never exits: a mistake in the
+ * program or in the options comes back as diagnostics. Every name here is kept for good.
+ */
+import { diagnosticsOf, Failure } from "./backend/failure.ts";
+import { type BackendRegistry, UnknownBackendError } from "./backend/registry.ts";
+import { type DiagnosticJson, diagnosticToJson } from "./diagnostics/json.ts";
+import { compile } from "./driver/build.ts";
+import { makePlan, type Plan } from "./driver/plan.ts";
+import { judge } from "./driver/reports/check.ts";
+import type { Readiness } from "./driver/schemas/check.ts";
+import { Session } from "./driver/session.ts";
+import { memoryHost } from "./project/host.ts";
+
+export type { Readiness };
+
+export interface Options {
+  /** A `.0` file, a graph, or a package's folder or manifest. By default the only one of `files`, or else `.`. */
+  readonly input?: string;
+  /** The program's files by path, with strings as UTF-8. Without it they are read from the disk. */
+  readonly files?: Readonly<Record<string, string | Uint8Array>>;
+  /** These four take the values of the flags of the same names. */
+  readonly target?: string;
+  readonly backend?: string;
+  readonly emit?: string;
+  readonly profile?: string;
+  /** Backends to offer beside the built-in and installed ones. */
+  readonly registry?: BackendRegistry;
+  /** Read in place of `process.env`. */
+  readonly env?: Readonly<Record<string, string | undefined>>;
+}
+
+/** A diagnostic as `--json` prints it. That of an unknown backend also has the name asked for and those that exist. */
+export interface Diagnostic extends DiagnosticJson {
+  readonly requested?: string;
+  readonly available?: readonly string[];
+}
+
+export interface CheckResult {
+  /** Whether the options and the program are valid. A backend's blocker shows only in `readiness`. */
+  readonly ok: boolean;
+  readonly diagnostics: readonly Diagnostic[];
+  /** Null if the options name no known target, backend, format or profile. */
+  readonly readiness: Readiness | null;
+  readonly notes: readonly string[];
+}
+
+export type BuildResult = { readonly diagnostics: readonly Diagnostic[]; readonly notes: readonly string[] } & (
+  | {
+      readonly ok: true;
+      /** The artifact. It is empty under a format that has one file for each module. */
+      readonly bytes: Uint8Array;
+      /** The backend's other files, by what `zero build` would append to the artifact's path. */
+      readonly extraFiles: Readonly<Record<string, Uint8Array>>;
+    }
+  | { readonly ok: false }
+);
+
+/** Finds a program's errors, and tells whether it could be built with these options. */
+export function check(options: Options = {}): Promise<CheckResult> {
+  return perform(options, { readiness: null }, async (plan, session) => {
+    const { readiness } = judge(plan, session);
+    return { ok: readiness.languageOk, diagnostics: readiness.languageOk ? [] : readiness.diagnostics, readiness };
+  });
+}
+
+/** Compiles a program to the bytes of its artifact. */
+export function build(options: Options = {}): Promise<BuildResult> {
+  return perform(options, {}, async (plan, session) => {
+    const { artifact } = await compile(plan, session);
+    const files = Object.fromEntries(artifact.files.map(({ suffix, bytes }) => [suffix, bytes]));
+    const { "": bytes = new Uint8Array(), ...extraFiles } = files;
+    return { ok: true as const, diagnostics: [], bytes, extraFiles };
+  });
+}
+
+async function perform<Done, Failed>(
+  { files, registry, env, target, backend, emit, profile, input = soleFile(files) ?? "." }: Options,
+  failed: Failed,
+  work: (plan: Plan, session: Session) => Promise<Done>,
+): Promise<{ notes: string[] } & (Done | (Failed & { ok: false; diagnostics: Diagnostic[] }))> {
+  const notes: string[] = [];
+  const observer = { note: (text: string) => notes.push(text) };
+  const session = new Session({ host: files && memoryHost(files), variables: env, registry, observer });
+  try {
+    return { ...(await work(await makePlan({ input, target, backend, emit, profile }, session), session)), notes };
+  } catch (error) {
+    const cause = error instanceof Failure ? error.cause : null;
+    const names = cause instanceof UnknownBackendError && { requested: cause.requested, available: cause.available };
+    const diagnostics = diagnosticsOf(error).map((one) => ({ ...diagnosticToJson(one, input), ...names }));
+    return { ...failed, ok: false, diagnostics, notes };
+  } finally {
+    session.close();
+  }
+}
+
+function soleFile(files: Options["files"]): string | undefined {
+  const paths = Object.keys(files ?? {});
+  return paths.length === 1 ? paths[0] : undefined;
+}
