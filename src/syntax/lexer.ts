@@ -118,7 +118,7 @@ class Lexer implements Tokens {
   /** Indenting with tabs is one mistake, so only the first is reported and all count as blanks. */
   private tab(start: number): number {
     if (!this.sawTab) {
-      const help = "replace every tab in this file with spaces, four for each level of indentation";
+      const help = "replace every tab in this file with spaces, four for each level; 'zero fmt' prints the result";
       this.report(start, start + 1, "a tab is not allowed outside a string or comment", help);
     }
     this.sawTab = true;
