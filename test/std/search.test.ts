@@ -33,16 +33,16 @@ testModule("search", (search) => {
       [`Desc${name}`, descending],
     ])("binary search, as %s", (suffix, order) => {
       const cases = unsorted.map(([items, needle]) => [items.toSorted(order), needle]);
-      const before = (items, needle) => items.filter((item) => order(item, needle) < 0);
+      const preceding = (items, needle) => items.filter((item) => order(item, needle) < 0);
       const equal = (items, needle) => items.filter((item) => item === needle);
       const models = {
         binary: (items, needle) => orLength(items, items.indexOf(needle)),
         containsSorted: (items, needle) => items.includes(needle),
         countSorted: (...args) => equal(...args).length,
         equalRange: equal,
-        lowerBound: (...args) => before(...args).length,
-        upperBound: (...args) => before(...args).length + equal(...args).length,
-        partitionPoint: (...args) => before(...args).length,
+        lowerBound: (...args) => preceding(...args).length,
+        upperBound: (...args) => preceding(...args).length + equal(...args).length,
+        partitionPoint: (...args) => preceding(...args).length,
       };
       for (const [family, model] of Object.entries(models)) expectSame(search[family + suffix], model, cases);
     });
