@@ -60,6 +60,27 @@ export const COMMANDS: readonly Command[] = [
     load: () => import("./commands/size.ts"),
   },
   {
+    name: "init",
+    operand: "[FOLDER]",
+    summary: "create a package",
+    flags: ["template", "manifest", "format", "json"],
+    load: () => import("./commands/init.ts"),
+  },
+  {
+    name: "fmt",
+    operand: "INPUT",
+    summary: "print a source file, or a package's entry file, in the canonical layout",
+    flags: ["check"],
+    load: () => import("./commands/fmt.ts"),
+  },
+  {
+    name: "explain",
+    operand: "CODE",
+    summary: "explain a diagnostic's code, with examples",
+    flags: ["json"],
+    load: () => import("./commands/explain.ts"),
+  },
+  {
     name: "targets",
     summary: "list as JSON the targets, and what can be built for each",
     flags: [],

@@ -21,6 +21,7 @@ export function writeArtifacts(
   files: readonly OutputFile[],
   inputs: readonly string[],
   { directory, interrupts }: Workshop,
+  help = HELP,
 ): void {
   const staged: { readonly file: OutputFile; readonly temporary: string; readonly place: string }[] = [];
   const discard = (): void => {
@@ -29,7 +30,7 @@ export function writeArtifacts(
   let release: (() => void) | undefined;
   try {
     for (const file of files) {
-      writing(file, () => {
+      writing(file, help, () => {
         const path = resolve(directory, file.path);
         const existing = statSync(path, { throwIfNoEntry: false });
         refuseToReplace(file.path, existing, inputs, directory);
@@ -43,7 +44,7 @@ export function writeArtifacts(
         writeFileSync(temporary, file.bytes, { flag: "wx", mode: file.executable ? 0o777 : 0o666 });
       });
     }
-    for (const { file, temporary, place } of staged) writing(file, () => renameSync(temporary, place));
+    for (const { file, temporary, place } of staged) writing(file, help, () => renameSync(temporary, place));
   } catch (error) {
     discard();
     throw error;
@@ -70,11 +71,11 @@ function refuseToReplace(
   }
 }
 
-function writing(file: OutputFile, step: () => void): void {
+function writing(file: OutputFile, help: string, step: () => void): void {
   try {
     step();
   } catch (error) {
     if (error instanceof Failure) throw error;
-    fail("BLD002", `cannot write '${file.path}': ${reasonOf(error)}`, { help: HELP });
+    fail("BLD002", `cannot write '${file.path}': ${reasonOf(error)}`, { help });
   }
 }

@@ -79,11 +79,10 @@ export const TEMPLATES: Readonly<Record<TemplateName, Template>> = {
   package: { ...PROGRAM, sources: { "src/main.0": PACKAGE_MAIN, "src/math.0": MATH, "src/model.0": PACKAGE_MODEL } },
 };
 
-/** The manifest and the sources, by their paths in the package. */
-export function essentialFiles(name: string, { main, sources }: Template, kind: ManifestKind): Record<string, string> {
+export function manifestText(name: string, { main }: Template, kind: ManifestKind): string {
   const manifest = { package: { name, version: "0.1.0", license: "MIT" }, targets: { cli: { kind: "exe", main } } };
   const text = kind === "toml" ? stringifyToml(manifest) : JSON.stringify(manifest, null, 2);
-  return { [`zero.${kind}`]: `${text.trimEnd()}\n`, ...sources };
+  return `${text.trimEnd()}\n`;
 }
 
 /** Files that a folder may well have already. */

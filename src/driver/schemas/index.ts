@@ -1,4 +1,5 @@
 /** Every file of `schemas/`, by its stem. A test keeps the files equal to these, and `vitest -u` rewrites them. */
+import { explain, init } from "./authoring.ts";
 import { build } from "./build.ts";
 import { check, readiness } from "./check.ts";
 import { failure } from "./common.ts";
@@ -19,7 +20,9 @@ export const SCHEMAS: Readonly<Record<string, object>> = {
   build: document("zero build --json", build),
   check: document("zero check --json", check),
   doctor: document("zero doctor --json", doctor),
+  explain: document("zero explain --json", explain),
   failure: document("What any command prints under --json when it fails with diagnostics", failure),
+  init: document("zero init --json", init),
   readiness: document("The 'targetReadiness' of zero check --json", readiness),
   size: document("zero size", size),
   "size-metadata": document("The file that zero size --out writes", sizeMetadata),
