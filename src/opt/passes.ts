@@ -1,6 +1,13 @@
 /** Every pass over one function, under the name that flags, timings and golden tests use. */
 import { inlineCalls } from "./calls/inline.ts";
 import { inlineSelf, loopTailCalls } from "./calls/recursion.ts";
+import { addFastPaths } from "./counted/fast-paths.ts";
+import { forwardAcrossRounds, reduceStrength } from "./loops/carry.ts";
+import { hoistInvariants } from "./loops/hoist.ts";
+import { promoteStores } from "./loops/promote.ts";
+import { rotateLoops } from "./loops/rotate.ts";
+import { unrollLoops } from "./loops/unroll.ts";
+import { unswitchLoops } from "./loops/unswitch.ts";
 import { cleanGraph } from "./scalar/clean-graph.ts";
 import { eliminateDeadCode } from "./scalar/dead-code.ts";
 import { eliminateDeadStores } from "./scalar/dead-stores.ts";
@@ -23,6 +30,14 @@ export const PASSES = {
   "inline-self": inlineSelf,
   "form-switches": formSwitches,
   "if-convert": convertIfs,
+  rotate: rotateLoops,
+  hoist: hoistInvariants,
+  promote: promoteStores,
+  unswitch: unswitchLoops,
+  unroll: unrollLoops,
+  "forward-rounds": forwardAcrossRounds,
+  "fast-paths": addFastPaths,
+  "reduce-strength": reduceStrength,
 } satisfies Record<string, Pass>;
 
 export type PassName = keyof typeof PASSES;

@@ -109,6 +109,34 @@ class Pipeline {
 
   private finish(unit: Unit): void {
     while (unit.recursive && this.run("inline-self", unit)) this.tidy(unit);
+    if (this.program.level === "size-min" || unit.loops().all.length === 0) return;
+    this.run("rotate", unit);
+    this.run("clean-graph", unit);
+    this.run("hoist", unit);
+    this.tidy(unit);
+    // Each round takes the innermost loops, which makes those around them innermost.
+    for (let round = 0; round < 3 && this.run("unroll", unit); round++) {
+      this.tidy(unit);
+      this.run("scalar-replacement", unit);
+      this.run("hoist", unit);
+      this.tidy(unit);
+      this.run("dead-stores", unit);
+    }
+    if (this.run("promote", unit)) {
+      this.run("scalar-replacement", unit);
+      this.tidy(unit);
+      if (this.run("if-convert", unit)) this.tidy(unit);
+      this.run("hoist", unit);
+    }
+    if (this.program.level === "speed" && this.run("unswitch", unit)) {
+      this.tidy(unit);
+      this.run("hoist", unit);
+    }
+    const forwarded = this.run("forward-rounds", unit);
+    const split = this.run("fast-paths", unit);
+    if (split) this.tidy(unit);
+    if (this.run("reduce-strength", unit) || forwarded || split) this.tidy(unit);
+    else this.run("clean-graph", unit);
   }
 
   private tidy(unit: Unit): void {

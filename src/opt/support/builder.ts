@@ -2,6 +2,7 @@
 import { type Block, type Func, type Inst, type Location, link, NO_ARGS } from "../../mir/ir.ts";
 import { OPS, Op } from "../../mir/opcodes.ts";
 import { bitsOf, Ty } from "../../mir/types.ts";
+import { comparisonType } from "../../mir/typing.ts";
 import type { Emitter } from "../fold/emitter.ts";
 import { fold } from "../fold/fold.ts";
 
@@ -34,12 +35,20 @@ export class Builder implements Emitter {
 
   binary(op: Op, left: Inst, right: Inst): Inst {
     const { shape } = OPS[op];
-    return this.emit(op, shape === "intCompare" || shape === "floatCompare" ? Ty.I1 : left.type, [left, right]);
+    return this.emit(op, shape === "intCompare" || shape === "floatCompare" ? comparisonType(left.type) : left.type, [
+      left,
+      right,
+    ]);
   }
 
   /** `binary` with a constant on the right. */
   withInt(op: Op, left: Inst, right: number): Inst {
     return this.binary(op, left, this.func.int(left.type, right));
+  }
+
+  /** Adds to an integer, or adds bytes to a pointer. */
+  plus(left: Inst, right: Inst): Inst {
+    return left.type === Ty.Ptr ? this.emit(Op.PtrAdd, Ty.Ptr, [left, right], 1) : this.binary(Op.Add, left, right);
   }
 
   select(condition: Inst, ifTrue: Inst, ifFalse: Inst): Inst {
@@ -66,9 +75,22 @@ export class Builder implements Emitter {
     return this.func.append(block, Op.Phi, type, args, 0, this.location);
   }
 
+  /** Goes on in a block that ended in a jump. The caller mends the block that it led to. */
+  reopen(block: Block): void {
+    block.insts.pop();
+    block.succs = [];
+    this.block = block;
+  }
+
   jump(to: Block): void {
     this.func.append(this.block, Op.Jump, Ty.Void, NO_ARGS, 0, this.location);
     link(this.block, to);
+  }
+
+  /** Jumps to a block that has phis, and gives them these values. */
+  jumpWith(to: Block, values: readonly Inst[]): void {
+    this.jump(to);
+    for (let at = 0; at < values.length; at++) to.phis[at].args.push(values[at]);
   }
 
   branch(condition: Inst, ifTrue: Block, ifFalse: Block): void {
@@ -76,4 +98,13 @@ export class Builder implements Emitter {
     link(this.block, ifTrue);
     link(this.block, ifFalse);
   }
+}
+
+/** Builds in front of the terminator of a finished block. */
+export function appendTo<T>(func: Func, block: Block, build: (out: Builder) => T): T {
+  const terminator = block.insts.pop() as Inst;
+  const out = new Builder(func, block, terminator.location);
+  const result = build(out);
+  out.place(terminator);
+  return result;
 }

@@ -1,0 +1,76 @@
+/** Gives each innermost loop the best fast path that it can have: an idiom, vectors, or unrolled rounds. */
+import type { Block, Inst } from "../../mir/ir.ts";
+import type { Loop } from "../../mir/loops.ts";
+import { Op } from "../../mir/opcodes.ts";
+import { type SimpleLoop, simpleLoops } from "../loops/shape.ts";
+import { Aliases } from "../support/alias.ts";
+import { Duplicator } from "../support/duplicate.ts";
+import { codeSize, isSpeculable } from "../support/insts.ts";
+import type { Unit } from "../support/unit.ts";
+import { planVectors } from "../vector/plan.ts";
+import { CountedLoop, type FastPath } from "./counted-loop.ts";
+import { planIdiom } from "./idioms.ts";
+import { planUnrolled } from "./unrolled.ts";
+
+const MAX_LOOP_SIZE = 160;
+/** A loop that runs once and no longer than this is over before any saving shows. */
+const BRIEF = 4096;
+
+export function addFastPaths(unit: Unit): boolean {
+  const plans: [CountedLoop, FastPath][] = [];
+  const loops = simpleLoops(unit).filter(({ isInnermost, blocks }) => isInnermost && codeSize(blocks) <= MAX_LOOP_SIZE);
+  let aliases: Aliases | undefined;
+  for (const loop of loops) {
+    const counted = count(unit, loop);
+    if (!counted.limits.isBounded || (!loop.repeats && counted.limits.most <= BRIEF)) continue;
+    aliases ??= new Aliases(unit);
+    const plan = choose(unit, counted, aliases);
+    if (plan !== null) plans.push(plan);
+  }
+  if (plans.length === 0) return false;
+  const { func } = unit;
+  const { innermost } = unit.loops();
+  const usedAfter = new Map<Block, Set<Inst>>();
+  const duplicator = new Duplicator(unit);
+  let scanned = 0;
+  // Later loops come first, since their fast paths can use more of an earlier loop's values than they did.
+  for (const [counted, path] of plans) {
+    for (; scanned < func.blocks.length; scanned++) noteUses(func.blocks[scanned], innermost, usedAfter);
+    counted.install(path, [...(usedAfter.get(counted.loop.header) ?? [])], duplicator);
+  }
+  return duplicator.finish();
+}
+
+function count(unit: Unit, loop: SimpleLoop): CountedLoop {
+  const counted = new CountedLoop(unit.func, loop);
+  counted.decideTests((block) => unit.dominators().dominates(block, loop.latch));
+  return counted;
+}
+
+function choose(unit: Unit, counted: CountedLoop, aliases: Aliases): [CountedLoop, FastPath] | null {
+  const { loop, decided } = counted;
+  const { level, vectors } = unit.program;
+  const effects = loop.blocks
+    .flatMap((block) => block.insts)
+    .filter((inst) => !decided.has(inst) && inst.op !== Op.Load && inst.op !== Op.Jump && !isSpeculable(inst));
+  const isStraight = effects.every(({ op }) => op === Op.Store);
+  let path = isStraight ? planIdiom(counted, effects, aliases) : null;
+  if (path === null && isStraight && vectors) {
+    // A plan that is given up may have left blocks and limits behind.
+    const trial = count(unit, loop);
+    path = planVectors(trial, aliases, unit.program);
+    if (path !== null) return [trial, path];
+  }
+  if (level === "speed" || loop.repeats) path ??= planUnrolled(counted, level);
+  return path && [counted, path];
+}
+
+/** Notes, under the header of its loop, each value that the block uses from outside that loop. */
+function noteUses(block: Block, innermost: readonly (Loop | null)[], used: Map<Block, Set<Inst>>): void {
+  for (const { args } of [...block.phis, ...block.insts]) {
+    for (const value of args) {
+      const loop = value.block === null ? null : innermost[value.block.id];
+      if (loop && loop !== innermost[block.id]) used.set(loop.header, (used.get(loop.header) ?? new Set()).add(value));
+    }
+  }
+}

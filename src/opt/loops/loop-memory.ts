@@ -1,0 +1,60 @@
+/** The memory that a loop touches. */
+import type { Inst } from "../../mir/ir.ts";
+import { Op } from "../../mir/opcodes.ts";
+import { type Access, type Aliases, accessOf, sourceOf } from "../support/alias.ts";
+import type { SimpleLoop } from "./shape.ts";
+
+/** Each question is asked of every access, so a loop with more is left alone. */
+const MAX_TOUCHES = 400;
+
+export interface Touch {
+  readonly inst: Inst;
+  readonly access: Access;
+  readonly writes: boolean;
+}
+
+export class LoopMemory {
+  /** In the order of the blocks. */
+  readonly touches: Touch[] = [];
+  readonly calls: Inst[] = [];
+  private readonly loop: SimpleLoop;
+  private readonly aliases: Aliases;
+
+  private constructor(loop: SimpleLoop, aliases: Aliases) {
+    this.loop = loop;
+    this.aliases = aliases;
+  }
+
+  static of(loop: SimpleLoop, aliases: Aliases): LoopMemory | null {
+    const memory = new LoopMemory(loop, aliases);
+    const { touches, calls } = memory;
+    for (const { insts } of loop.blocks) {
+      for (let at = 0; at < insts.length; at++) {
+        const inst = insts[at];
+        if (inst.op < Op.Load || inst.op > Op.Runtime) continue;
+        if (inst.op === Op.Copy) touches.push({ inst, access: sourceOf(inst), writes: false });
+        if (inst.op > Op.Fill) calls.push(inst);
+        else touches.push({ inst, access: accessOf(inst), writes: inst.op !== Op.Load });
+        if (touches.length + calls.length > MAX_TOUCHES) return null;
+      }
+    }
+    return memory;
+  }
+
+  /** Whether the two can overlap in any rounds. One is a write. */
+  conflict(first: Access, second: Access): boolean {
+    const { loop, aliases } = this;
+    const isFixed = loop.isInvariant(first.base) && (first.index === null || loop.isInvariant(first.index));
+    return isFixed ? aliases.overlap(first, second) : aliases.shareMemory(first, second);
+  }
+
+  /** Whether anything but `except` can write there. */
+  isWritten(access: Access, except: Inst | null = null): boolean {
+    if (this.calls.some((call) => this.aliases.callWrites(call, access))) return true;
+    return this.touches.some((touch) => touch.writes && touch.inst !== except && this.conflict(access, touch.access));
+  }
+
+  isSeenByCall(access: Access): boolean {
+    return this.calls.some((call) => this.aliases.callWrites(call, access) || this.aliases.callReads(call, access));
+  }
+}

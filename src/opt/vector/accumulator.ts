@@ -1,0 +1,97 @@
+/** A reduction as one vector of partial results, which are combined after the loop. */
+import type { Inst } from "../../mir/ir.ts";
+import { Op } from "../../mir/opcodes.ts";
+import { laneOf, sizeOf, Ty, vectorOf } from "../../mir/types.ts";
+import type { CountedLoop } from "../counted/counted-loop.ts";
+import type { FastLoop } from "../counted/fast-loop.ts";
+import type { Builder } from "../support/builder.ts";
+import { isIntCompare } from "../support/insts.ts";
+import { type Lanes, type Parts, VECTOR_BYTES } from "./lanes.ts";
+import type { Reduction, Term } from "./reductions.ts";
+
+/** What must be in lanes for a term. A sum takes an extension's operand, and widens it as it adds it up. */
+export function operandOf({ op }: Reduction, { value }: Term, { loop, recurrences }: CountedLoop): Inst {
+  const isExtension = (value.op === Op.ZExt || value.op === Op.SExt) && !loop.isInvariant(value);
+  const widens = op === Op.Add && isExtension && !loop.isInvariant(value.args[0]) && recurrences.of(value) === null;
+  return widens ? value.args[0] : value;
+}
+
+export class Accumulator {
+  private readonly reduction: Reduction;
+  private readonly lanes: Lanes;
+  private readonly first: Inst;
+  private readonly total: Inst;
+
+  /** Adds one pass's terms at the end of the loop's header. */
+  constructor(reduction: Reduction, counted: CountedLoop, fast: FastLoop, lanes: Lanes) {
+    const { phi, op, terms } = reduction;
+    const out = fast.top;
+    const type = vectorOf(phi.type);
+    this.reduction = reduction;
+    this.lanes = lanes;
+    this.first = counted.loop.firstValue(phi);
+    const partial = fast.carry(
+      isIntCompare(op) ? counted.front.emit(Op.Splat, type, [this.first]) : this.identity(type),
+    );
+    let total = partial;
+    for (const term of terms) {
+      const operand = operandOf(reduction, term, counted);
+      if (op === Op.Add) total = this.add(total, term, operand, out);
+      else total = this.combine(total, this.fold(this.masked(lanes.of(operand), term, out), out), out);
+    }
+    partial.args.push(total);
+    this.total = total;
+  }
+
+  /** The scalar result. */
+  finish(out: Builder): Inst {
+    const lane = laneOf(this.total.type);
+    const values = Array.from({ length: VECTOR_BYTES / sizeOf(lane) }, (_, at) =>
+      out.emit(Op.Lane, lane, [this.total], at),
+    );
+    return this.combine(this.first, this.fold(values, out), out);
+  }
+
+  private add(total: Inst, term: Term, operand: Inst, out: Builder): Inst {
+    const { lanes } = this;
+    const isMask = operand.type === Ty.I1;
+    const widen = isMask || term.value.op === Op.SExt ? Op.SWiden : Op.ZWiden;
+    const given = lanes.of(operand);
+    let parts = this.masked(given[0].type > total.type ? lanes.mask(operand, laneOf(total.type)) : given, term, out);
+    // Masks are 0 or -1, so a few of them add up in any width. Other values need a spare bit for each addition.
+    if (!isMask && parts[0].type !== total.type) parts = lanes.resize(parts, laneOf(parts[0].type) + 1, widen);
+    let sum = this.fold(parts, out);
+    while (sum.type < total.type) sum = this.fold(lanes.resize([sum], laneOf(sum.type) + 1, widen), out);
+    const subtracts = term.subtracted !== (isMask && term.value.op === Op.ZExt);
+    return out.binary(subtracts ? Op.Sub : Op.Add, total, sum);
+  }
+
+  private masked(parts: Parts, { condition, when }: Term, out: Builder): Parts {
+    if (condition === null) return parts;
+    const { type } = parts[0];
+    const masks = this.lanes.mask(condition, laneOf(type));
+    return parts.map((part, at) => {
+      const skips = this.reduction.op === Op.And;
+      const mask = when === skips ? out.binary(Op.Xor, masks[at], this.lanes.splat(type, -1)) : masks[at];
+      return out.binary(skips ? Op.Or : Op.And, part, mask);
+    });
+  }
+
+  private identity(type: Ty): Inst {
+    return this.lanes.splat(type, this.reduction.op === Op.And ? -1 : 0);
+  }
+
+  /** As a tree, so that the steps can overlap. */
+  private fold(values: Parts, out: Builder): Inst {
+    if (values.length === 1) return values[0];
+    const half = values.length / 2;
+    return this.combine(this.fold(values.slice(0, half), out), this.fold(values.slice(half), out), out);
+  }
+
+  private combine(total: Inst, term: Inst, out: Builder): Inst {
+    const { op, termFirst, keepsTerm } = this.reduction;
+    if (!isIntCompare(op)) return out.binary(op, total, term);
+    const test = termFirst ? out.binary(op, term, total) : out.binary(op, total, term);
+    return keepsTerm ? out.select(test, term, total) : out.select(test, total, term);
+  }
+}

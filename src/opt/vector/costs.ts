@@ -1,0 +1,48 @@
+/** Roughly how many instructions a 128-bit operation takes on the plainest vector unit, SSE2. */
+import type { Inst } from "../../mir/ir.ts";
+import { Op } from "../../mir/opcodes.ts";
+import { laneOf, Ty } from "../../mir/types.ts";
+
+export function vectorCost({ op, type, args }: Inst): number {
+  const lane = laneOf(args[0]?.type ?? type);
+  switch (op) {
+    case Op.PtrAdd:
+    case Op.Bitcast:
+      return 0;
+    case Op.Mul:
+      return lane === Ty.I16 ? 1 : lane === Ty.I64 ? 8 : 5;
+    case Op.Shl:
+    case Op.LShr:
+      return lane === Ty.I8 ? 2 : 1;
+    case Op.AShr:
+      return lane === Ty.I8 || lane === Ty.I64 ? 4 : 1;
+    case Op.Eq:
+    case Op.Ne:
+      return (lane === Ty.I64 ? 3 : 1) + (op === Op.Ne ? 1 : 0);
+    case Op.SLt:
+      return lane === Ty.I64 ? 8 : 1;
+    case Op.SLe:
+    case Op.ULt:
+    case Op.ULe:
+      return lane === Ty.I64 ? 9 : 3;
+    case Op.Select:
+    case Op.Narrow:
+      return 3;
+    case Op.SWiden:
+    case Op.Splat:
+      return 2;
+    case Op.FDiv:
+    case Op.FSqrt:
+      return SLOW_FLOAT;
+    default:
+      return 1;
+  }
+}
+
+const SLOW_FLOAT = 8;
+
+export function scalarCost({ op }: Inst): number {
+  if (op === Op.FDiv || op === Op.FSqrt) return SLOW_FLOAT;
+  // One multiplier, and two ports for floats, against four for the rest.
+  return op === Op.ZExt || op === Op.Trunc ? 0.5 : op === Op.Mul || (op >= Op.FAdd && op <= Op.SToF) ? 1.5 : 1;
+}
