@@ -1,0 +1,189 @@
+/** The checker: from the modules of a program to its typed program, or to everything that is wrong with it. */
+import type { Code, Diagnostic } from "../diagnostics/diagnostic.ts";
+import type { SourceRange } from "../diagnostics/source.ts";
+import type { Module } from "../syntax/ast.ts";
+import { exits } from "./body/statements.ts";
+import { checkDefaults, evaluateConstant } from "./constants.ts";
+import type { Context, Details } from "./context.ts";
+import { checkContainment } from "./declare/containment.ts";
+import { Library } from "./declare/library.ts";
+import { Namespace } from "./declare/namespace.ts";
+import type { ConstantSymbol, FunctionSymbol } from "./declare/symbols.ts";
+import { validateDeclarations } from "./declare/validate.ts";
+import { Bodies } from "./errors.ts";
+import { TypeFacts } from "./facts.ts";
+import { Layouts } from "./layout.ts";
+import { MAX_DEFINITION_DEPTH } from "./limits.ts";
+import type { CheckOptions } from "./options.ts";
+import type { Body, Expr, FunctionDecl, LibraryCall, Program } from "./program.ts";
+import { INVALID, TypeTable, VOID } from "./types.ts";
+import { quoted } from "./wording.ts";
+
+export interface CheckResult {
+  /** Null if there are diagnostics. */
+  readonly program: Program | null;
+  /** In the order of the modules, and of the lines in each. */
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+/** The labels of the library that a target can lack. */
+const TARGET_CAPABILITIES: readonly string[] = ["args", "env", "fs", "net", "proc", "time", "rand"];
+
+/** `modules` have no syntax errors. Each comes after those it uses, so the entry is last. */
+export function checkProgram(modules: readonly Module[], options: CheckOptions): CheckResult {
+  const checker = new Checker(options);
+  const space = new Namespace(checker, null);
+  for (const module of modules) space.declare(module);
+  const funcs = checker.check(space);
+  const libraryCalls = checker.libraryCalls(funcs);
+  const tests = new Set(space.tests.map((test) => test.func));
+  const main = space.functions.get("main") ?? null;
+  const entry = modules.at(-1);
+  if (entry !== undefined && main === null && tests.size === 0 && !funcs.some((func) => func.isExportC)) {
+    checker.report(
+      "APP001",
+      { file: entry.file, start: 0, end: 0 },
+      "this program has no 'main' function and no test",
+      {
+        help: "add 'pub fn main(world: World) -> Void raises { ... }'",
+      },
+    );
+  }
+  if (checker.diagnostics.length > 0) return { program: null, diagnostics: inOrder(checker.diagnostics, modules) };
+  const program: Program = {
+    types: checker.types,
+    layouts: checker.layouts,
+    functions: funcs.filter((func) => !tests.has(func)),
+    main,
+    tests: space.tests,
+    libraryCalls,
+    libraryFunction: (module, name) => checker.libraryFunction(module, name),
+    body: (func) => checker.body(func as FunctionSymbol),
+  };
+  return { program, diagnostics: [] };
+}
+
+/** Checks all of these library modules as strictly as a program. Compiling checks only what it reaches of them. */
+export function checkLibrary(names: readonly string[], options: CheckOptions): readonly Diagnostic[] {
+  const checker = new Checker(options);
+  for (const name of names) {
+    const space = checker.library.module(name);
+    if (space === null) throw new Error(`there is no library module '${name}'`);
+    checker.check(space);
+  }
+  return inOrder(checker.diagnostics, []);
+}
+
+class Checker implements Context {
+  readonly options: CheckOptions;
+  readonly types = new TypeTable();
+  readonly layouts = new Layouts(this.types);
+  readonly facts = new TypeFacts(this.types);
+  readonly library: Library = new Library(this);
+  diagnostics: Diagnostic[] = [];
+  private readonly bodies: Bodies = new Bodies(this);
+  private ids = 0;
+  private depth = 0;
+
+  constructor(options: CheckOptions) {
+    this.options = options;
+  }
+
+  report(code: Code, range: SourceRange, message: string, details?: Details): void {
+    this.diagnostics.push({
+      code,
+      message,
+      range: { file: range.file, start: range.start, end: range.end },
+      ...details,
+    });
+  }
+
+  nextId(): number {
+    return this.ids++;
+  }
+
+  evaluate(constant: ConstantSymbol): Expr {
+    return evaluateConstant(constant);
+  }
+
+  nested<T>(range: SourceRange, define: () => T): T | null {
+    if (this.depth >= MAX_DEFINITION_DEPTH) {
+      this.report("MET001", range, `more than ${MAX_DEFINITION_DEPTH} definitions wait for each other here`, {
+        help: "declare each before those that use it",
+      });
+      return null;
+    }
+    this.depth++;
+    const result = define();
+    this.depth--;
+    return result;
+  }
+
+  /** Gives the functions that have a body. */
+  check(space: Namespace): FunctionSymbol[] {
+    // In order, so that no constant waits for a long chain of others.
+    for (const constant of space.constants.values()) void constant.value;
+    validateDeclarations(space);
+    checkContainment(space);
+    for (const type of space.types.values()) if (type.kind === "record") checkDefaults(type);
+    const funcs = space.bodies();
+    this.bodies.settle(funcs);
+    for (const func of funcs) {
+      const { result } = func;
+      if (result === VOID || result === INVALID || exits(this.bodies.of(func).block)) continue;
+      this.report("TYP003", func.node.name, `a path through '${func.name}' ends without a result`, {
+        expected: `a 'return' of ${quoted(result)}, or a 'raise', on every path`,
+        help: "a loop never counts, not even 'while true': add a 'return' after it",
+      });
+    }
+    return funcs;
+  }
+
+  /** Reports the first that needs each capability which the target lacks. */
+  libraryCalls(funcs: readonly FunctionSymbol[]): LibraryCall[] {
+    const calls = funcs.flatMap((caller) =>
+      this.bodies.of(caller).uses.libraryCalls.map(({ callee, range }) => {
+        return { callee, caller, capability: this.library.capabilityOf(callee as FunctionSymbol), range };
+      }),
+    );
+    const { name, capabilities } = this.options.target;
+    for (const lacking of TARGET_CAPABILITIES.filter((label) => !capabilities.includes(label))) {
+      const call = calls.find(({ capability }) => capability === lacking);
+      if (call === undefined) continue;
+      const { title } = call.callee as FunctionSymbol;
+      this.report("TAR002", call.range, `'${title}' needs the capability '${lacking}', which '${name}' lacks`, {
+        expected: `a target with the capability '${lacking}'`,
+        actual: `'${name}' has ${capabilities.join(", ")}`,
+        help: "choose another target; 'zero targets' lists what each can do",
+      });
+    }
+    return calls;
+  }
+
+  libraryFunction(module: string, name: string): FunctionDecl {
+    const func = this.library.module(module)?.functions.get(name);
+    if (func === undefined) throw new Error(`the library has no function 'std.${module}.${name}'`);
+    return func;
+  }
+
+  /** The program has been checked by now, so any fault is the library's. */
+  body(func: FunctionSymbol): Body {
+    const body = this.bodies.of(func);
+    const [fault] = this.diagnostics;
+    if (fault === undefined) return body;
+    const place = fault.range && `${fault.range.file.path}:${fault.range.file.position(fault.range.start).line}`;
+    throw new Error(`the library is faulty at ${place}: ${fault.code} ${fault.message}`);
+  }
+}
+
+/** A default, a `defer` or a generic body may be checked many times, and is reported once. */
+function inOrder(diagnostics: readonly Diagnostic[], modules: readonly Module[]): Diagnostic[] {
+  const ranks = new Map(modules.map(({ file }, index) => [file.path, index]));
+  const rankOf = ({ range }: Diagnostic): number => ranks.get(range?.file.path ?? "") ?? modules.length;
+  const seen = new Set<string>();
+  const distinct = diagnostics.filter(({ code, range }) => {
+    const key = `${code} ${range?.start} ${range?.end} ${range?.file.path}`;
+    return !seen.has(key) && seen.add(key);
+  });
+  return distinct.sort((a, b) => rankOf(a) - rankOf(b) || (a.range?.start ?? 0) - (b.range?.start ?? 0));
+}

@@ -1,0 +1,28 @@
+/** What every part of the checker shares while it checks one program. */
+import type { Code, Diagnostic } from "../diagnostics/diagnostic.ts";
+import type { SourceRange } from "../diagnostics/source.ts";
+import type { Library } from "./declare/library.ts";
+import type { ConstantSymbol } from "./declare/symbols.ts";
+import type { TypeFacts } from "./facts.ts";
+import type { Layouts } from "./layout.ts";
+import type { CheckOptions } from "./options.ts";
+import type { Expr } from "./program.ts";
+import type { TypeTable } from "./types.ts";
+
+export type Details = Pick<Diagnostic, "expected" | "actual" | "help" | "related" | "activeBorrows">;
+
+export interface Context {
+  readonly options: CheckOptions;
+  readonly types: TypeTable;
+  readonly layouts: Layouts;
+  readonly facts: TypeFacts;
+  readonly library: Library;
+  /** Where `report` puts its diagnostics. */
+  diagnostics: Diagnostic[];
+  report(code: Code, range: SourceRange, message: string, details?: Details): void;
+  nextId(): number;
+  /** Checks and evaluates the initializer of a constant. */
+  evaluate(constant: ConstantSymbol): Expr;
+  /** Works out a definition that another one needs. Past the limit on such chains it reports, and gives null. */
+  nested<T>(range: SourceRange, define: () => T): T | null;
+}

@@ -1,0 +1,87 @@
+/** The standard library. A module is parsed when something first names it. `std/README.md` has the conventions. */
+import { parseModule } from "../../syntax/parser.ts";
+import type { Context } from "../context.ts";
+import { Namespace } from "./namespace.ts";
+import type { FunctionSymbol, TypeSymbol } from "./symbols.ts";
+
+/** The module of each predeclared type, so that naming one parses no other module. */
+const PREDECLARED: ReadonlyMap<string, string> = new Map(
+  Object.entries({
+    _opaque: "WorldStream Alloc Env Args Clock Rand Proc",
+    collections: "FixedSet FixedDeque FixedRingBuffer FixedMap",
+    fs: "Fs File",
+    http: "HttpMethod HttpClient HttpServer HttpResult HttpError HttpHeaderValue",
+    io: "BufferedReader BufferedWriter FixedReader FixedWriter",
+    json: "JsonDoc",
+    mem: "ByteBuf NullAlloc FixedBufAlloc PageAlloc GeneralAlloc Vec",
+    net: "Address Net Conn Listener",
+    proc: "ProcStatus ProcChild",
+    rand: "RandSource",
+    time: "Duration",
+  }).flatMap(([module, names]) => names.split(" ").map((name) => [name, module] as const)),
+);
+
+const PUBLIC_MODULES: readonly string[] = (
+  "args ascii cli codec collections crypto csv diag env fmt fs http inet io json log math mem net parse path proc " +
+  "pty rand regex search sort str term testing text time toml unicode url"
+).split(" ");
+
+export class Library {
+  private readonly context: Context;
+  private readonly modules = new Map<string, Namespace | null>();
+  private readonly capabilities = new Map<FunctionSymbol, string>();
+
+  constructor(context: Context) {
+    this.context = context;
+  }
+
+  module(name: string): Namespace | null {
+    let space = this.modules.get(name);
+    if (space === undefined) {
+      const { context } = this;
+      const files = context.options.library(name);
+      space = files && new Namespace(context, name);
+      this.modules.set(name, space);
+      for (const file of files ?? []) space?.declare(parseModule(file, context.diagnostics));
+    }
+    return space;
+  }
+
+  publicModules(): readonly string[] {
+    return PUBLIC_MODULES;
+  }
+
+  isPublicModule(name: string): boolean {
+    return PUBLIC_MODULES.includes(name);
+  }
+
+  predeclared(name: string): TypeSymbol | undefined {
+    const module = PREDECLARED.get(name);
+    return module === undefined ? undefined : this.module(module)?.types.get(name);
+  }
+
+  predeclaredNames(): Iterable<string> {
+    return PREDECLARED.keys();
+  }
+
+  capabilityOf(func: FunctionSymbol): string {
+    let label = this.capabilities.get(func);
+    if (label === undefined) {
+      label = readCapability(func.range.file.text ?? "", func.range.start);
+      this.capabilities.set(func, label);
+    }
+    return label;
+  }
+}
+
+/** The label in the doc comment of the declaration at `start`, or else that of its file. */
+function readCapability(text: string, start: number): string {
+  for (let end = text.lastIndexOf("\n", start); end > 0; ) {
+    const before = text.lastIndexOf("\n", end - 1);
+    const comment = /^ *\/\/\/(?: capability: (\w+))?/.exec(text.slice(before + 1, end));
+    if (comment === null) break;
+    if (comment[1] !== undefined) return comment[1];
+    end = before;
+  }
+  return /^\/\/ capability: (\w+)/m.exec(text)?.[1] ?? "none";
+}
