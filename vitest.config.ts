@@ -1,6 +1,16 @@
+import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
 
+const source = (path: string) => fileURLToPath(new URL(path, import.meta.url));
+
 export default defineConfig({
+  resolve: {
+    // The packages in backends/ import the compiler by name.
+    alias: {
+      "zero-compiler/backend/testing": source("src/testing/index.ts"),
+      "zero-compiler/backend": source("src/backend/index.ts"),
+    },
+  },
   test: {
     include: ["test/**/*.test.ts", "backends/*/test/**/*.test.ts"],
     // Loading the compiler once per worker, not once per file, halves the run.

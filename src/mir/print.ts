@@ -86,15 +86,19 @@ export class FuncPrinter {
     const lines = [`${this.signature()} {`, ...func.slots.map((slot) => `  ${this.slot(slot)}`)];
     for (const block of func.blocks) {
       lines.push(`${this.label(block)}:`);
-      for (const inst of [...block.phis, ...block.insts]) {
-        if (!this.printsWithCall(inst)) lines.push(`  ${this.line(inst, block)}`);
-      }
+      for (const line of this.lines(block)) lines.push(`  ${line}`);
     }
     return `${lines.join("\n")}\n}\n`;
   }
 
   label(block: Block | undefined): string {
     return `b${(block && this.blockNumbers.get(block)) ?? "?"}`;
+  }
+
+  /** The block's instructions, without its label. */
+  lines(block: Block): string[] {
+    const insts = [...block.phis, ...block.insts].filter((inst) => !this.printsWithCall(inst));
+    return insts.map((inst) => this.line(inst, block));
   }
 
   /** One instruction of `block`, with the names that it defines. */

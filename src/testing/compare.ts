@@ -1,0 +1,42 @@
+/** Puts into words the first way in which a process differs from the interpreter. */
+import type { SpawnSyncReturns } from "node:child_process";
+import type { Execution } from "../mir/interpret/index.ts";
+import type { Case } from "./case.ts";
+
+export function difference(expected: Execution, actual: SpawnSyncReturns<Buffer>, test: Case): string | null {
+  if (actual.status === null && actual.signal === null) return `it did not start: ${actual.error?.message}`;
+  const wanted = expectedEnding(expected);
+  const ending = actual.signal ?? `status ${actual.status}`;
+  if (ending !== wanted) {
+    const said = actual.stderr.toString().trim();
+    return `it ended with ${ending} instead of ${wanted}${said && `: ${said}`}`;
+  }
+  return (
+    streamDifference("stdout", expected.stdout, actual.stdout, test.explain) ??
+    streamDifference("stderr", expected.stderr, actual.stderr)
+  );
+}
+
+function expectedEnding({ ending, status, fault }: Execution): string {
+  if (ending === "exit") return `status ${status}`;
+  if (ending === "trap") return "SIGILL";
+  if (ending === "stack-overflow") return "SIGSEGV";
+  throw new Error(`the case has no defined result: ${fault ?? "it runs too long to interpret"}`);
+}
+
+function streamDifference(stream: string, expected: Buffer, actual: Buffer, explain?: Case["explain"]): string | null {
+  if (expected.equals(actual)) return null;
+  let offset = 0;
+  while (expected[offset] === actual[offset]) offset++;
+  if (explain !== undefined && offset < expected.length) {
+    const word = (bytes: Buffer): string => {
+      const start = offset - (offset % 8);
+      return `0x${Buffer.from(bytes.subarray(start, start + 8)).reverse().toString("hex")}`;
+    };
+    return `${explain(offset)}: got ${word(actual)} instead of ${word(expected)}`;
+  }
+  const before = expected.toString("latin1", 0, offset).split("\n");
+  const start = offset - (before.at(-1) as string).length;
+  const line = (bytes: Buffer): string => JSON.stringify(bytes.toString("utf8", start).match(/^.*\n?/)?.[0]);
+  return `line ${before.length} of ${stream} is ${line(actual)} instead of ${line(expected)}`;
+}

@@ -1,0 +1,128 @@
+/** Builds one case through a backend, runs it, and compares what it did with what the interpreter does. */
+import { spawnSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { type BackendDefinition, defineBackend } from "../backend/define.ts";
+import { type Artifact, emitArtifact, type Job, runBackendPasses, validationBlocker } from "../backend/emit.ts";
+import { Failure, failOn } from "../backend/failure.ts";
+import { capabilityBlocker } from "../backend/readiness.ts";
+import type { Backend, Options } from "../backend/types.ts";
+import { analyze, load } from "../driver/frontend.ts";
+import { createJob, fitToBackend, lowerFor, requireTargetAndTools } from "../driver/pipeline.ts";
+import { type Plan, requireProfile } from "../driver/plan.ts";
+import { DEFAULT_PROFILE } from "../driver/profiles.ts";
+import { requireLauncher } from "../driver/run.ts";
+import { Session } from "../driver/session.ts";
+import { findTarget, HOST, TARGETS } from "../driver/targets.ts";
+import { type Execution, interpret, nodeSystem } from "../mir/interpret/index.ts";
+import type { Module } from "../mir/ir.ts";
+import { parseModule } from "../mir/parse.ts";
+import { verifyModule } from "../mir/verify.ts";
+import { memoryHost } from "../project/host.ts";
+import type { Case } from "./case.ts";
+import { difference } from "./compare.ts";
+
+export interface KitOptions {
+  /** As `--profile` takes it. */
+  readonly profile?: string;
+  /** By default the backend's default target, or else the host. */
+  readonly target?: string;
+  /** What the backend gets as `context.options`. */
+  readonly options?: Options;
+  /** Read in place of `process.env` while building. */
+  readonly env?: Readonly<Record<string, string | undefined>>;
+}
+
+export interface Verdict {
+  /** `unsupported` means that the backend's capabilities, target or `validate` exclude the case. */
+  readonly status: "passed" | "failed" | "unsupported";
+  /** Why, and empty if it passed. */
+  readonly detail: string;
+}
+
+const INPUT = "case.0";
+const TIME_LIMIT_MS = 60_000;
+/** Each run has this environment, with `PATH` for a launcher's sake. */
+const VARIABLES = { ZERO_CASE: "a=b" };
+
+/** The backend needs a format that is `executable`, and this host must be able to start it. */
+export async function runCase(definition: BackendDefinition, test: Case, options: KitOptions = {}): Promise<Verdict> {
+  const backend = defineBackend(definition);
+  const lacking = test.features?.find((feature) => !backend.capabilities.features.includes(feature));
+  if (lacking !== undefined) return { status: "unsupported", detail: `the backend does not support ${lacking}` };
+  const session = new Session({ host: memoryHost({ [INPUT]: test.source }), variables: options.env });
+  try {
+    const detail = await firstDifference(planFor(backend, options), test, session);
+    return detail === null ? { status: "passed", detail: "" } : { status: "failed", detail };
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    const [{ code, message, backendBlocker }] = error.diagnostics;
+    const excluded = code === "TAR002" || backendBlocker?.stage === "lower";
+    return { status: excluded ? "unsupported" : "failed", detail: `${code}: ${message}` };
+  } finally {
+    session.close();
+  }
+}
+
+function planFor(backend: Backend, { profile = DEFAULT_PROFILE, target: named, options = {} }: KitOptions): Plan {
+  const name = named ?? backend.defaultTarget;
+  const target = name === undefined ? HOST : findTarget([...TARGETS, ...backend.targets], name);
+  const emit = backend.formats.find((format) => format.executable)?.name;
+  if (target === undefined) throw new Error(`unknown target '${name}'`);
+  if (emit === undefined) throw new Error(`backend '${backend.id}' has no executable format`);
+  const choice = { target, host: HOST, emit, family: backend.id, requested: backend.id, backend, refusal: null };
+  return { request: { input: INPUT }, choice, profile: requireProfile(profile), options };
+}
+
+async function firstDifference(plan: Plan, test: Case, session: Session): Promise<string | null> {
+  const job = createJob(plan, session, true);
+  requireTargetAndTools(job);
+  const { module, fit } = test.language === "zero" ? fromSource(job, session) : fromText(job, test);
+  const { runs = [[]], stdin = "" } = test;
+  const env = { PATH: process.env.PATH, ...VARIABLES };
+  // The oracle runs first, on MIR that no pass has touched. Each run of either kind gets an empty folder.
+  const expected: Execution[] = [];
+  for (const args of runs) {
+    expected.push(interpret(module, { args, env, stdin, system: nodeSystem(await session.workshop.folder()) }));
+  }
+  fit();
+  const program = await install(await emitArtifact(module, job), job, session);
+  const [command, ...words] = [...requireLauncher(plan.choice), program];
+  for (const [index, args] of runs.entries()) {
+    const cwd = await session.workshop.folder();
+    const settings = { cwd, env, input: stdin, timeout: TIME_LIMIT_MS, maxBuffer: Number.POSITIVE_INFINITY };
+    const found = difference(expected[index], spawnSync(command, [...words, ...args], settings), test);
+    if (found !== null) return runs.length > 1 ? `run ${index}: ${found}` : found;
+  }
+  return null;
+}
+
+interface Prepared {
+  readonly module: Module;
+  /** Makes the module what the backend's `emit` gets. */
+  fit(): void;
+}
+
+function fromSource(job: Job, session: Session): Prepared {
+  const { target } = job.selection;
+  const unit = lowerFor(job, analyze(load(INPUT, target, session), target, session), session);
+  return { module: unit.module, fit: () => fitToBackend(unit, session) };
+}
+
+function fromText(job: Job, { name, source }: Case): Prepared {
+  const module = parseModule(Buffer.from(source).toString());
+  const [fault] = verifyModule(module);
+  if (fault !== undefined) throw new Error(`the case '${name}' is not valid MIR: ${fault}`);
+  const fit = (): void => {
+    failOn(capabilityBlocker(job.selection, module));
+    runBackendPasses(module, job);
+    failOn(validationBlocker(module, job));
+  };
+  return { module, fit };
+}
+
+async function install({ files }: Artifact, { selection }: Job, session: Session): Promise<string> {
+  const path = join(await session.workshop.folder(), `program${selection.target.exeSuffix || selection.format.suffix}`);
+  for (const { suffix, bytes } of files) writeFileSync(path + suffix, bytes, { mode: 0o755 });
+  return path;
+}
