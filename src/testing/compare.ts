@@ -31,7 +31,9 @@ function streamDifference(stream: string, expected: Buffer, actual: Buffer, expl
   if (explain !== undefined && offset < expected.length) {
     const word = (bytes: Buffer): string => {
       const start = offset - (offset % 8);
-      return `0x${Buffer.from(bytes.subarray(start, start + 8)).reverse().toString("hex")}`;
+      return `0x${Buffer.from(bytes.subarray(start, start + 8))
+        .reverse()
+        .toString("hex")}`;
     };
     return `${explain(offset)}: got ${word(actual)} instead of ${word(expected)}`;
   }

@@ -1,6 +1,6 @@
 /** The operands on which an operation is most likely to be wrong, as their bits. */
 import { floatToBits } from "../mir/ir.ts";
-import { bitsOf, isFloat, isVector, laneOf, Ty } from "../mir/types.ts";
+import { bitsOf, isFloat, isVector, laneOf, type Ty } from "../mir/types.ts";
 
 export function edgesOf(type: Ty): bigint[] {
   const values = isVector(type) ? vectorEdges(type) : isFloat(type) ? floatEdges(type) : integerEdges(bitsOf(type));
@@ -29,7 +29,8 @@ function vectorEdges(type: Ty): bigint[] {
   const width = bitsOf(laneOf(type));
   return lanes.map((_, first) => {
     let vector = 0n;
-    for (let lane = 0; lane * width < 128; lane++) vector |= lanes[(first + lane) % lanes.length] << BigInt(lane * width);
+    for (let lane = 0; lane * width < 128; lane++)
+      vector |= lanes[(first + lane) % lanes.length] << BigInt(lane * width);
     return vector;
   });
 }

@@ -104,12 +104,18 @@ function terminatorText(at: number, succs: readonly number[], random: Random): s
   ];
   if (others.length === 1 && random(4) > 0) {
     const [test, order] = random(2) === 0 ? ["%choice, 3", [first, others[0]]] : ["2, %choice", [others[0], first]];
-    return [...choice, `%test${at} = ult i64 ${test.replace("%choice", `%choice${at}`)}`, `branch %test${at}, ${order.join(", ")}`];
+    return [
+      ...choice,
+      `%test${at} = ult i64 ${test.replace("%choice", `%choice${at}`)}`,
+      `branch %test${at}, ${order.join(", ")}`,
+    ];
   }
   // Dense or sparse, on both sides of 0, and at any width.
   const bits = 8 << random(4);
   const step = random(2) === 0 ? 1n : (1n << BigInt(bits - 3)) - 1n;
-  const cases = [1, 2, 3, 4, 5, 7].map((choice, index) => `${BigInt(choice - 4) * step}: ${others[index % others.length]}`);
+  const cases = [1, 2, 3, 4, 5, 7].map(
+    (choice, index) => `${BigInt(choice - 4) * step}: ${others[index % others.length]}`,
+  );
   return [
     ...choice,
     `%centred${at} = sub i64 %choice${at}, 4`,

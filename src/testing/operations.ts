@@ -46,7 +46,9 @@ function singles(type: Ty): bigint[][] {
 
 function pairs(type: Ty): bigint[][] {
   const edges = edgesOf(type);
-  return edges.flatMap((left) => edges.map((right) => [left, right]));
+  // A vector holds a run of edges, so fewer on the left still meet every edge on the right in some lane.
+  const lanes = bitsOf(type) / bitsOf(laneOf(type));
+  return edges.filter((_, index) => index % lanes === 0).flatMap((left) => edges.map((right) => [left, right]));
 }
 
 function literal(type: Ty, bits: bigint): string {
@@ -78,7 +80,13 @@ function binaryTables(op: Op, type: Ty): Table[] {
   const safe = (left: bigint, right: bigint): boolean =>
     !traps || divisionTrap(op, type, wrap(type, left), wrap(type, right)) === null;
   const plain = on("%x", "%y");
-  const used: Expression[] = result === Ty.I1 ? [{ ...plain, use: "branch" }, { ...plain, use: "select" }] : [];
+  const used: Expression[] =
+    result === Ty.I1
+      ? [
+          { ...plain, use: "branch" },
+          { ...plain, use: "select" },
+        ]
+      : [];
   const tables = [{ type, rows: pairs(type).filter(([x, y]) => safe(x, y)), expressions: [plain, ...used] }];
   if (isVector(type)) return tables;
   const edges = edgesOf(type);
@@ -118,7 +126,9 @@ function laneTable(type: Ty): Table {
     { text: `splat ${name} %last`, type },
     ...Array.from({ length: 128 / width }, (_, index) => ({ text: `lane ${name} %x, ${index}`, type: lane })),
     ...SHIFTS.flatMap((op) => counts.map((_, index) => ({ text: `${OPS[op].name} ${name} %x, %count${index}`, type }))),
-    ...["zwiden", "swiden"].flatMap((op) => ["low", "high"].map((half) => ({ text: `${op} ${name} %x, ${half}`, type: wider }))),
+    ...["zwiden", "swiden"].flatMap((op) =>
+      ["low", "high"].map((half) => ({ text: `${op} ${name} %x, ${half}`, type: wider })),
+    ),
     { text: `narrow ${name} %x, %y`, type: narrower },
   ];
   const edges = edgesOf(type);

@@ -77,7 +77,7 @@ function planFor(backend: Backend, { profile = DEFAULT_PROFILE, target: named, o
 async function firstDifference(plan: Plan, test: Case, session: Session): Promise<string | null> {
   const job = createJob(plan, session, true);
   requireTargetAndTools(job);
-  const { module, fit } = test.language === "zero" ? fromSource(job, session) : fromText(job, test);
+  const { module, prepare } = test.language === "zero" ? fromSource(job, session) : fromText(job, test);
   const { runs = [[]], stdin = "" } = test;
   const env = { PATH: process.env.PATH, ...VARIABLES };
   // The oracle runs first, on MIR that no pass has touched. Each run of either kind gets an empty folder.
@@ -85,7 +85,7 @@ async function firstDifference(plan: Plan, test: Case, session: Session): Promis
   for (const args of runs) {
     expected.push(interpret(module, { args, env, stdin, system: nodeSystem(await session.workshop.folder()) }));
   }
-  fit();
+  prepare();
   const program = await install(await emitArtifact(module, job), job, session);
   const [command, ...words] = [...requireLauncher(plan.choice), program];
   for (const [index, args] of runs.entries()) {
@@ -100,25 +100,25 @@ async function firstDifference(plan: Plan, test: Case, session: Session): Promis
 interface Prepared {
   readonly module: Module;
   /** Makes the module what the backend's `emit` gets. */
-  fit(): void;
+  prepare(): void;
 }
 
 function fromSource(job: Job, session: Session): Prepared {
   const { target } = job.selection;
   const unit = lowerFor(job, analyze(load(INPUT, target, session), target, session), session);
-  return { module: unit.module, fit: () => fitToBackend(unit, session) };
+  return { module: unit.module, prepare: () => fitToBackend(unit, session) };
 }
 
 function fromText(job: Job, { name, source }: Case): Prepared {
   const module = parseModule(Buffer.from(source).toString());
   const [fault] = verifyModule(module);
   if (fault !== undefined) throw new Error(`the case '${name}' is not valid MIR: ${fault}`);
-  const fit = (): void => {
+  const prepare = (): void => {
     failOn(capabilityBlocker(job.selection, module));
     runBackendPasses(module, job);
     failOn(validationBlocker(module, job));
   };
-  return { module, fit };
+  return { module, prepare };
 }
 
 async function install({ files }: Artifact, { selection }: Job, session: Session): Promise<string> {

@@ -101,7 +101,8 @@ function expressionText({ text, type, use, exact }: Expression, index: number): 
     return [...lines, `branch ${result}, ${yes}, ${no}`, `${yes}:`, store("i8", "1"), `jump ${no}`, `${no}:`];
   }
   if (use === "select") return [...lines, `${kept} = select i64 ${result}, %row, -1`, store("i64", kept)];
-  if (isInteger(type) && type !== Ty.I64) return [...lines, `${kept} = zext ${name} ${result} to i64`, store("i64", kept)];
+  if (isInteger(type) && type !== Ty.I64)
+    return [...lines, `${kept} = zext ${name} ${result} to i64`, store("i64", kept)];
   const holdsFloats = isFloat(type) || type === Ty.F32x4 || type === Ty.F64x2;
   if (!holdsFloats || exact) return [...lines, store(name, result)];
   // The bits of a NaN that arithmetic makes are the backend's choice.

@@ -124,6 +124,9 @@ export class Control {
     if (type === Ty.I64) code.code(Code.I32WrapI64);
     const table: Scope[] = new Array(Number(span)).fill(targets[0]);
     for (const { value, succ } of cases) table[Number(value - first)] = targets[succ];
-    code.code(Code.BrTable).vector(table, (scope) => code.label(scope)).label(targets[0]);
+    code
+      .code(Code.BrTable)
+      .vector(table, (scope) => code.label(scope))
+      .label(targets[0]);
   }
 }

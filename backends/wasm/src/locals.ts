@@ -87,7 +87,11 @@ export class Locals {
       if (value.block === null) return;
       // A value from outside a loop must outlast it.
       let until = at;
-      for (let loop = loops.innermost[block.id]; loop !== null && !loops.contains(loop, value.block); loop = loop.parent) {
+      for (
+        let loop = loops.innermost[block.id];
+        loop !== null && !loops.contains(loop, value.block);
+        loop = loop.parent
+      ) {
         until = endOf(order[loopEnd[loop.header.id]]) + 1;
       }
       lastUse[value.id] = Math.max(lastUse[value.id], until);
@@ -114,7 +118,9 @@ export class Locals {
 
   private allocate(values: { value: Inst; start: number }[]): void {
     for (const { value, start } of values) this.lastUse[value.id] = Math.max(this.lastUse[value.id], start);
-    const dying = values.map(({ value }) => value).sort((left, right) => this.lastUse[left.id] - this.lastUse[right.id]);
+    const dying = values
+      .map(({ value }) => value)
+      .sort((left, right) => this.lastUse[left.id] - this.lastUse[right.id]);
     const free: Partial<Record<ValueType, number[]>> = {};
     const freeOf = ({ type }: Inst): number[] => {
       free[valueType(type)] ??= [];

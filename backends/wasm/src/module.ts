@@ -35,11 +35,18 @@ export function emitModule({ entry, functions }: Module, { profile }: Context): 
   if (named.length > 0) writeNames(file, named);
 
   const own = new Set(functions);
-  const sizes = compiled.map(({ func, bytes, frameBytes }) => ({ func, name: func.name, bytes: bytes.length, frameBytes }));
+  const sizes = compiled.map(({ func, bytes, frameBytes }) => ({
+    func,
+    name: func.name,
+    bytes: bytes.length,
+    frameBytes,
+  }));
   return {
     contents: file.view(),
     measurements: {
-      functions: sizes.filter(({ func }) => own.has(func)).map(({ name, bytes, frameBytes }) => ({ name, bytes, frameBytes })),
+      functions: sizes
+        .filter(({ func }) => own.has(func))
+        .map(({ name, bytes, frameBytes }) => ({ name, bytes, frameBytes })),
       helpers: sizes.filter(({ func }) => !own.has(func)).map(({ name, bytes }) => ({ name, bytes })),
       codeBytes: sizes.reduce((sum, { bytes }) => sum + bytes, 0),
       readonlyDataBytes: data.contents.length,
@@ -73,7 +80,12 @@ function writeDeclarations(file: Bytes, { imports, defined, data }: Linked): voi
     ),
   );
   file.section(SECTION.function, (out) => out.vector(definedTypes, (type) => out.unsigned(type)));
-  file.section(SECTION.memory, (out) => out.unsigned(1).byte(NO_MAXIMUM).unsigned(Math.ceil(data.end / PAGE_BYTES)));
+  file.section(SECTION.memory, (out) =>
+    out
+      .unsigned(1)
+      .byte(NO_MAXIMUM)
+      .unsigned(Math.ceil(data.end / PAGE_BYTES)),
+  );
   file.section(SECTION.global, (out) => stackTop(out.unsigned(1).byte(ValueType.I32).byte(MUTABLE)));
 }
 

@@ -6,9 +6,7 @@ import { Code } from "./opcodes.ts";
 const SOURCES = ["streams", "files", "folders", "heap", "process"];
 
 /** The runtime's imports that stand for an instruction. All its others are WASI's. */
-export const INTRINSICS: ReadonlyMap<string, readonly number[]> = new Map([
-  ["memory.grow", [Code.MemoryGrow, 0]],
-]);
+export const INTRINSICS: ReadonlyMap<string, readonly number[]> = new Map([["memory.grow", [Code.MemoryGrow, 0]]]);
 
 export interface Runtime {
   readonly module: Module;

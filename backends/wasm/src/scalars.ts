@@ -70,8 +70,16 @@ function narrowBits(body: Body, { op, type, args: [value, count] }: Inst): void 
   const { code } = body;
   const bits = bitsOf(type);
   body.push(value);
-  if (op === Op.Clz) code.op(op, type).i32(32 - bits).op(Op.Sub, type);
-  else if (op === Op.Ctz) code.i32(1 << bits).op(Op.Or, type).op(op, type);
+  if (op === Op.Clz)
+    code
+      .op(op, type)
+      .i32(32 - bits)
+      .op(Op.Sub, type);
+  else if (op === Op.Ctz)
+    code
+      .i32(1 << bits)
+      .op(Op.Or, type)
+      .op(op, type);
   else {
     // With the value repeated through all 32 bits, rotating the word rotates each copy.
     code.i32(type === Ty.I8 ? 0x01010101 : 0x00010001).op(Op.Mul, type);

@@ -23,7 +23,10 @@ export function pushVector(body: Body, inst: Inst): void {
   } else if ((op === Op.ULt || op === Op.ULe) && from === Ty.I64x2) {
     for (const arg of args) {
       body.push(arg);
-      code.constant(Ty.I64, 1n << 63n).op(Op.Splat, from).op(Op.Xor, from);
+      code
+        .constant(Ty.I64, 1n << 63n)
+        .op(Op.Splat, from)
+        .op(Op.Xor, from);
     }
     code.op(op === Op.ULt ? Op.SLt : Op.SLe, from);
   } else {
