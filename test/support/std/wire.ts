@@ -70,12 +70,12 @@ export interface Endpoint {
   result: string;
 }
 
-/** Null for a function whose arguments or result cannot travel. A test passes no `Fs`: the server makes one. */
+/** Null if it lists errors, or if a value cannot travel. A test passes no `Fs`: the server makes one. */
 export function endpoint(path: string, { params, result, raises }: LibraryFunction): Endpoint | null {
   const instance = (type: string) => type.replace(/\b[TKV]\b/g, (name) => INSTANCE[name]);
   const found = { path, params: params.map(({ type }) => instance(type)), result: instance(result) };
   const returns = found.result === "Void" || travels(payloadOf(found.result) ?? found.result);
-  return returns && raises === "" && found.params.every((type) => type === "Fs" || travels(type)) ? found : null;
+  return returns && !raises.includes("[") && found.params.every((type) => type === "Fs" || travels(type)) ? found : null;
 }
 
 const sent = ({ params }: Endpoint) => params.filter((type) => type !== "Fs");
