@@ -1,0 +1,156 @@
+/**
+ * The register allocator: greedy with eviction and splitting, in the manner of LLVM's and of regalloc2.
+ *
+ * Long bundles go first, and take a free register or one from lighter bundles. One that gets none is split at the
+ * loops that use it. If that does not help, it waits until all others are placed, and is then split around whatever
+ * is in its way. It ends because a bundle only evicts lighter ones, and every split makes smaller bundles.
+ */
+import { type Bundle, coalesce, NO_REGISTER } from "./bundles.ts";
+import { firstRegister, type MachineFunction } from "./ir.ts";
+import { Liveness, type LiveRange } from "./liveness.ts";
+import { Occupancy } from "./occupancy.ts";
+import { RegionSplitter } from "./region.ts";
+import { resolve } from "./resolve.ts";
+import { splitAtLoops, splitAtOperands } from "./split.ts";
+
+const MAX_GENERATIONS = 3;
+/** A bundle with more points than this for each operand is not worth the time of a region split. */
+const SPARSE_LENGTH = 1500;
+
+/** Gives every operand a location, and adds the moves. It takes `preferred` registers before others. */
+export function allocateRegisters(func: MachineFunction, preferred: number, occupancy = new Occupancy()): void {
+  const liveness = new Liveness(func);
+  const origins = coalesce(func, liveness);
+  const allocator = new Allocator(func, liveness, occupancy, preferred);
+  for (let id = 0; id < origins.length; id++) {
+    const bundle = origins[id];
+    if (bundle === null || bundle.length > 0) continue;
+    bundle.from = (bundle.first as LiveRange).from;
+    bundle.to = (bundle.last as LiveRange).to;
+    allocator.enqueue(allocator.admit(bundle));
+  }
+  allocator.run();
+  func.changedRegisters = occupancy.touched;
+  resolve(func, liveness, allocator.bundles, origins);
+}
+
+class Allocator {
+  readonly bundles: Bundle[] = [];
+  private readonly func: MachineFunction;
+  private readonly liveness: Liveness;
+  private readonly occupancy: Occupancy;
+  private readonly preferred: number;
+  private splitter: RegionSplitter | null = null;
+  /** By the logarithm of their length, and a mask of the queues that hold any. */
+  private readonly queues: Bundle[][] = [];
+  private filledQueues = 0;
+  private deferred: Bundle[] = [];
+
+  constructor(func: MachineFunction, liveness: Liveness, occupancy: Occupancy, preferred: number) {
+    this.func = func;
+    this.liveness = liveness;
+    this.occupancy = occupancy;
+    this.preferred = preferred;
+    occupancy.reset(liveness.insts, this.bundles);
+  }
+
+  admit(bundle: Bundle): Bundle {
+    bundle.id = this.bundles.length;
+    this.bundles.push(bundle);
+    bundle.measure();
+    return bundle;
+  }
+
+  enqueue(bundle: Bundle): void {
+    const rank = 31 - Math.clz32(bundle.length);
+    while (this.queues.length <= rank) this.queues.push([]);
+    this.queues[rank].push(bundle);
+    this.filledQueues |= 1 << rank;
+  }
+
+  run(): void {
+    this.drain();
+    while (this.deferred.length > 0) {
+      const waiting = this.deferred.sort((one, other) => other.weight - one.weight);
+      this.deferred = [];
+      for (let index = 0; index < waiting.length; index++) {
+        if (!this.takeFreeRegister(waiting[index])) this.split(waiting[index]);
+        this.drain();
+      }
+    }
+  }
+
+  private drain(): void {
+    while (this.filledQueues !== 0) {
+      const rank = 31 - Math.clz32(this.filledQueues);
+      const bundle = this.queues[rank].pop() as Bundle;
+      if (this.queues[rank].length === 0) this.filledQueues ^= 1 << rank;
+      if (this.takeFreeRegister(bundle) || bundle.operandCount === 0 || this.evictFor(bundle)) continue;
+      if (bundle.weight === Number.POSITIVE_INFINITY) throw new Error("an instruction needs too many registers");
+      const parts = splitAtLoops(bundle, this.liveness);
+      if (parts === null) this.deferred.push(bundle);
+      else for (let index = 0; index < parts.length; index++) this.enqueue(this.admit(parts[index]));
+    }
+  }
+
+  private takeFreeRegister(bundle: Bundle): boolean {
+    const free = this.occupancy.free(bundle, candidatesOf(bundle));
+    if (free === 0) return false;
+    const { latestRegister, partner } = bundle.origin;
+    let register: number;
+    if (includes(free, latestRegister)) register = latestRegister;
+    else if (includes(free, bundle.hint)) register = bundle.hint;
+    else if (partner !== null && includes(free, partner.latestRegister)) register = partner.latestRegister;
+    else register = firstRegister(free & this.preferred || free);
+    this.occupancy.assign(bundle, register);
+    return true;
+  }
+
+  private evictFor(bundle: Bundle): boolean {
+    const { occupancy } = this;
+    let best = NO_REGISTER;
+    let lightest = bundle.weight;
+    for (let left = occupancy.unreserved(bundle, candidatesOf(bundle)); left !== 0; left &= left - 1) {
+      const weight = occupancy.heaviestRival(bundle, firstRegister(left), lightest);
+      if (weight < lightest) {
+        lightest = weight;
+        best = firstRegister(left);
+      }
+    }
+    if (best === NO_REGISTER) return false;
+    const rivals = occupancy.evictRivals(bundle, best);
+    occupancy.assign(bundle, best);
+    for (let index = 0; index < rivals.length; index++) this.enqueue(rivals[index]);
+    return true;
+  }
+
+  private split(bundle: Bundle): void {
+    const { generation, operandCount, length } = bundle;
+    const promising = operandCount > (generation === 0 ? 0 : 1) && length < operandCount * SPARSE_LENGTH;
+    if (promising && generation < MAX_GENERATIONS) {
+      this.splitter ??= new RegionSplitter(this.func.blocks.length, this.liveness, this.occupancy);
+      const region = this.splitter.split(bundle, candidatesOf(bundle));
+      if (region !== null) {
+        region.inside.generation++;
+        region.rest.generation++;
+        this.occupancy.assign(this.admit(region.inside), region.register);
+        this.enqueue(this.admit(region.rest));
+        return;
+      }
+    }
+    const partition = splitAtOperands(bundle);
+    const parts = partition.apply();
+    for (let index = 0; index < parts.length; index++) {
+      this.admit(parts[index]);
+      if (parts[index] !== partition.rest) this.enqueue(parts[index]);
+    }
+  }
+}
+
+function candidatesOf(bundle: Bundle): number {
+  return (bundle.first as LiveRange).value.registerClass.registers;
+}
+
+function includes(registers: number, register: number): boolean {
+  return register >= 0 && (registers & (1 << register)) !== 0;
+}

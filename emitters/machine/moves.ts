@@ -1,0 +1,72 @@
+/** Orders moves that should happen all at once, so that none overwrites what another has yet to read. */
+import { CONSTANT, FIRST_SLOT, isRegister, type Move } from "./ir.ts";
+
+export class MoveSequencer {
+  private readonly spillSlots: number[];
+  /** By location: how many waiting moves read it, and the one that writes it. Empty between calls. */
+  private readers: number[] = [];
+  private writers: (Move | null)[] = [];
+  /** The slot that breaks cycles through memory, once one needs it. */
+  private spare = 0;
+
+  constructor(spillSlots: number[]) {
+    this.spillSlots = spillSlots;
+  }
+
+  /** No two of the moves have the same destination. */
+  sequence(moves: Move[]): Move[] {
+    if (moves.length === 1) return moves;
+    if (this.readers.length === 0) {
+      this.readers = new Array(FIRST_SLOT + this.spillSlots.length).fill(0);
+      this.writers = new Array(FIRST_SLOT + this.spillSlots.length).fill(null);
+    }
+    const { readers, writers } = this;
+    for (let index = 0; index < moves.length; index++) {
+      const move = moves[index];
+      if (move.from !== CONSTANT) readers[move.from]++;
+      writers[move.to] = move;
+    }
+    const ordered: Move[] = [];
+    for (let index = 0; index < moves.length; index++) {
+      // Each move that is done may free the destination of one more.
+      let move = writers[moves[index].to];
+      while (move !== null && readers[move.to] === 0) {
+        ordered.push(move);
+        writers[move.to] = null;
+        if (move.from === CONSTANT) break;
+        readers[move.from]--;
+        move = writers[move.from];
+      }
+    }
+    for (let index = 0; index < moves.length; index++) {
+      if (writers[moves[index].to] !== null) this.rotate(this.takeCycle(moves[index]), ordered);
+    }
+    return ordered;
+  }
+
+  /** Each move of the result reads what the next one writes. */
+  private takeCycle(first: Move): Move[] {
+    const cycle: Move[] = [];
+    for (let move: Move | null = first; move !== null; move = this.writers[move.from]) {
+      cycle.push(move);
+      this.writers[move.to] = null;
+      this.readers[move.from] = 0;
+    }
+    return cycle;
+  }
+
+  private rotate(cycle: Move[], ordered: Move[]): void {
+    const inRegisters = cycle.every((move) => isRegister(move.to));
+    const { from, to, value } = cycle.pop() as Move;
+    if (inRegisters) {
+      for (const move of cycle) ordered.push({ from: move.from, to: move.to, value: move.value, swap: true });
+      return;
+    }
+    if (this.spare === 0) this.spare = FIRST_SLOT + this.spillSlots.push(0) - 1;
+    const slot = this.spare - FIRST_SLOT;
+    this.spillSlots[slot] = Math.max(this.spillSlots[slot], value.registerClass.bytes);
+    ordered.push({ from, to: this.spare, value, swap: false });
+    for (const move of cycle) ordered.push(move);
+    ordered.push({ from: this.spare, to, value, swap: false });
+  }
+}
