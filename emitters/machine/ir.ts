@@ -61,7 +61,7 @@ export enum Role {
 }
 
 export class Operand {
-  readonly value: Value;
+  value: Value;
   readonly role: Role;
   readonly constraint: number;
   /** For a phi's argument, the predecessor. */
