@@ -2,7 +2,16 @@
  * Bundles: sets of disjoint live ranges that get one location together. Values that a phi or an affinity joins start
  * in one bundle if they are never live at once, which is what rids loops of moves.
  */
-import { FIRST_SLOT, IN_REGISTER, type MachineBlock, type MachineFunction, POINTS_PER_INST, READ_POINT, Role, WRITE_POINT } from "./ir.ts";
+import {
+  FIRST_SLOT,
+  IN_REGISTER,
+  type MachineBlock,
+  type MachineFunction,
+  POINTS_PER_INST,
+  READ_POINT,
+  Role,
+  WRITE_POINT,
+} from "./ir.ts";
 import type { Liveness, LiveRange } from "./liveness.ts";
 
 export const NO_REGISTER = -1;

@@ -109,7 +109,8 @@ function followEdge(state: State, block: MachineBlock, edge: number): State {
   const at = preds.indexOf(block);
   for (const { def, args } of phis) {
     for (const location of moved.keys()) {
-      if (holds(moved, location, args[at].value)) arriving.set(location, [...(arriving.get(location) ?? []), def.value]);
+      if (holds(moved, location, args[at].value))
+        arriving.set(location, [...(arriving.get(location) ?? []), def.value]);
     }
   }
   return arriving;

@@ -54,7 +54,8 @@ function placeEdgeMoves(blocks: MachineBlock[], createJump: () => MachineInst): 
       else {
         const edge = splitEdge(blocks, block, at, moves, createJump());
         // A back edge's moves fall into the header, so that the loop still takes one branch a trip.
-        const follower = succ.index <= index || succ.index === index + 1 || fallsInto(block, at) ? succ.index : index + 1;
+        const follower =
+          succ.index <= index || succ.index === index + 1 || fallsInto(block, at) ? succ.index : index + 1;
         leaders[follower] = [...(leaders[follower] ?? []), edge];
       }
     }
@@ -74,7 +75,13 @@ function fallsInto(block: MachineBlock, at: number): boolean {
   return block.succs.some((succ, other) => other !== at && succ.index === block.index + 1);
 }
 
-function splitEdge(blocks: MachineBlock[], block: MachineBlock, at: number, moves: Move[], jump: MachineInst): MachineBlock {
+function splitEdge(
+  blocks: MachineBlock[],
+  block: MachineBlock,
+  at: number,
+  moves: Move[],
+  jump: MachineInst,
+): MachineBlock {
   const succ = block.succs[at];
   const edge = new MachineBlock(blocks.length, Math.min(block.frequency, succ.frequency));
   jump.before = moves;

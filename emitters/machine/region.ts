@@ -150,7 +150,8 @@ export class RegionSplitter {
       const piece = pieces[index];
       const { succs, to } = piece.block;
       if (piece.to < to) {
-        piece.wantedAfter = index + 1 < pieces.length && pieces[index + 1].from === piece.to && pieces[index + 1].wanted;
+        piece.wantedAfter =
+          index + 1 < pieces.length && pieces[index + 1].from === piece.to && pieces[index + 1].wanted;
       } else {
         for (let at = 0; at < succs.length; at++) piece.wantedAfter ||= this.entries[succs[at].index]?.wanted === true;
       }

@@ -30,13 +30,18 @@ interface Transition {
 }
 
 /** `origins` holds the bundle that each value started in. */
-export function resolve(func: MachineFunction, liveness: Liveness, bundles: Bundle[], origins: (Bundle | null)[]): void {
+export function resolve(
+  func: MachineFunction,
+  liveness: Liveness,
+  bundles: Bundle[],
+  origins: (Bundle | null)[],
+): void {
   assignSlots(func, bundles);
   for (let index = 0; index < bundles.length; index++) assignLocations(bundles[index]);
   const resolver = new Resolver(func, liveness);
   for (let id = 0; id < origins.length; id++) {
     const origin = origins[id];
-    if (origin !== null && origin.wasSplit) resolver.connectRanges(liveness.ranges[id] as LiveRange, origin.slot);
+    if (origin?.wasSplit) resolver.connectRanges(liveness.ranges[id] as LiveRange, origin.slot);
   }
   for (let index = 0; index < func.blocks.length; index++) resolver.connectPhis(func.blocks[index]);
   resolver.finish();
@@ -94,14 +99,16 @@ class Resolver {
     let storeFrequency = 0;
     for (let index = 0; index < transitions.length; index++) {
       const { to, block, succ } = transitions[index];
-      if (to >= FIRST_SLOT) storeFrequency += succ === null ? block.frequency : Math.min(block.frequency, succ.frequency);
+      if (to >= FIRST_SLOT)
+        storeFrequency += succ === null ? block.frequency : Math.min(block.frequency, succ.frequency);
     }
     // Rounding must not decide between one store and several that are just as frequent together.
     const stored = def.location >= FIRST_SLOT || def.block.frequency <= storeFrequency * 1.01;
     if (stored) {
       this.storedIn[value.id] = slot;
       const fixed = def.constraint < FIRST_SLOT;
-      if (def.location !== slot) this.addMove(def.point + (fixed ? 0 : 1), fixed ? def.constraint : def.location, slot, value);
+      if (def.location !== slot)
+        this.addMove(def.point + (fixed ? 0 : 1), fixed ? def.constraint : def.location, slot, value);
     }
     for (let index = 0; index < transitions.length; index++) {
       const { from, to, point, block, succ } = transitions[index];
@@ -149,7 +156,8 @@ class Resolver {
       if (def.location === CONSTANT) continue;
       for (let at = 0; at < args.length; at++) {
         const { location, value } = args[at];
-        if (location === def.location || (def.location >= FIRST_SLOT && this.storedIn[value.id] === def.location)) continue;
+        if (location === def.location || (def.location >= FIRST_SLOT && this.storedIn[value.id] === def.location))
+          continue;
         addEdgeMove(block.preds[at], block, location, def.location, value);
       }
     }

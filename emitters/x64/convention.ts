@@ -25,7 +25,10 @@ export class Convention {
   stackBytes = 0;
 
   constructor(params: readonly { readonly type: Ty }[], results: readonly Ty[], followsC: boolean) {
-    this.params = this.assign(params.map((param) => param.type), followsC ? C_ARGUMENTS : ARGUMENTS);
+    this.params = this.assign(
+      params.map((param) => param.type),
+      followsC ? C_ARGUMENTS : ARGUMENTS,
+    );
     this.results = this.assign(results, RESULTS);
   }
 

@@ -3,7 +3,7 @@
  * the smallest first, the registers that it saves, and the return address. There is no frame pointer.
  */
 import { firstRegister } from "../machine/ir.ts";
-import { type Assembler, Address } from "./assemble/assembler.ts";
+import { Address, type Assembler } from "./assemble/assembler.ts";
 import { ADD_IMM, CMP, Condition, SUB_IMM, TEST } from "./assemble/opcodes.ts";
 import { R11, RSP } from "./assemble/registers.ts";
 import { alignUp } from "./assemble/sections.ts";
@@ -31,7 +31,7 @@ export class Frame {
   outgoingBytes = 0;
   /** Whether it needs the stack aligned as System V says, for itself or for a callee. */
   aligned = false;
-  
+
   calls = false;
   spills: FrameObject[] = [];
   private readonly objects: FrameObject[] = [];

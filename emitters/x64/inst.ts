@@ -19,7 +19,13 @@ export class Place {
   readonly scale: number;
   readonly offset: number;
 
-  constructor(anchor: FrameObject | Label | null, base: Value | null, index: Value | null, scale: number, offset: number) {
+  constructor(
+    anchor: FrameObject | Label | null,
+    base: Value | null,
+    index: Value | null,
+    scale: number,
+    offset: number,
+  ) {
     this.anchor = anchor;
     this.base = base;
     this.index = index;

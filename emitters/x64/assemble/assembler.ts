@@ -157,7 +157,13 @@ export class Assembler {
   }
 
   lea(register: number, address: Address): void {
-    if (this.absolute && address.label !== null && address.base === NONE && address.index === NONE && address.offset >= 0) {
+    if (
+      this.absolute &&
+      address.label !== null &&
+      address.base === NONE &&
+      address.index === NONE &&
+      address.offset >= 0
+    ) {
       this.short(0xb8, false, register);
       this.refer(RelocationKind.Absolute32, address.label, address.offset);
     } else this.emit(LEA, 8, register, address);
@@ -215,7 +221,8 @@ export class Assembler {
     const size = landing(spans, this.length, spans.length);
     const out = Buffer.alloc(size);
     for (let index = 0, from = 0, shift = 0; index <= spans.length; index++) {
-      for (const to = index < spans.length ? spans[index].at : this.length; from < to; from++) out[from + shift] = bytes[from];
+      for (const to = index < spans.length ? spans[index].at : this.length; from < to; from++)
+        out[from + shift] = bytes[from];
       if (index === spans.length) break;
       writeSpan(spans, spans[index], out);
       shift = spans[index].shift;

@@ -7,6 +7,9 @@ export enum Section {
   Zeroed,
   /** Defined by another object, under the label's name. */
   External,
+  /** Debug information, whose parts refer to each other. */
+  Abbreviations,
+  Lines,
 }
 
 export class Label {

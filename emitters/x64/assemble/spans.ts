@@ -62,7 +62,17 @@ export function sizeSpans(spans: Span[]): void {
 }
 
 /** The recommended no-operation of each length. */
-const NOPS = ["", "90", "6690", "0f1f00", "0f1f4000", "0f1f440000", "660f1f440000", "0f1f8000000000", "0f1f840000000000"]
+const NOPS = [
+  "",
+  "90",
+  "6690",
+  "0f1f00",
+  "0f1f4000",
+  "0f1f440000",
+  "660f1f440000",
+  "0f1f8000000000",
+  "0f1f840000000000",
+]
   .concat("660f1f840000000000", "662e0f1f840000000000")
   .map((hex) => Buffer.from(hex, "hex"));
 

@@ -1,6 +1,14 @@
 /** Writes one allocated function: its blocks in order, with the moves that the allocator put between instructions. */
 import type { Location } from "../../../src/backend/index.ts";
-import { CONSTANT, FIRST_SLOT, isRegister, type MachineBlock, type Move, type Operand, type Value } from "../../machine/ir.ts";
+import {
+  CONSTANT,
+  FIRST_SLOT,
+  isRegister,
+  type MachineBlock,
+  type Move,
+  type Operand,
+  type Value,
+} from "../../machine/ir.ts";
 import { Address, type Assembler, addressOf, type RegisterOrMemory } from "../assemble/assembler.ts";
 import * as op from "../assemble/opcodes.ts";
 import { NONE, RAX, RSP, SCRATCH, XMM0 } from "../assemble/registers.ts";
@@ -58,7 +66,8 @@ export class Encoder {
       const block = order[index];
       this.block = block;
       this.following = index + 1 < order.length ? order[index + 1] : null;
-      if (unit.tunesLoops && block.loop?.innermost === true && order[index - 1].loop !== block.loop) asm.align(LOOP_ALIGNMENT);
+      if (unit.tunesLoops && block.loop?.innermost === true && order[index - 1].loop !== block.loop)
+        asm.align(LOOP_ALIGNMENT);
       asm.bind(this.labels[block.index]);
       this.flagsRegister = NONE;
       this.writeBlock(block.insts as X64Inst[]);

@@ -84,7 +84,8 @@ export function modify(encoder: Encoder, inst: X64Inst): void {
     }
   }
   bringLeft(encoder, inst);
-  if (opcode === op.ADD_IMM && (immediate === 1 || immediate === -1)) asm.apply(immediate > 0 ? op.INC : op.DEC, size, dst);
+  if (opcode === op.ADD_IMM && (immediate === 1 || immediate === -1))
+    asm.apply(immediate > 0 ? op.INC : op.DEC, size, dst);
   else if (opcode === op.SHL && immediate === 1) asm.emit(op.ADD, size, dst, dst);
   else asm.apply(opcode, size, dst, immediate);
   if ((opcode & op.SHORTENS) !== 0) encoder.noteFlags(dst, size);
@@ -96,7 +97,13 @@ export function byteSwap(encoder: Encoder, inst: X64Inst): void {
 
 /** `opcode left, right` for its effect on memory, flags or fixed registers. There may be no left. */
 export function effect(encoder: Encoder, inst: X64Inst): void {
-  encoder.asm.emit(inst.opcode, inst.size, inst.left === null ? 0 : inst.left.location, encoder.source(inst), inst.immediate);
+  encoder.asm.emit(
+    inst.opcode,
+    inst.size,
+    inst.left === null ? 0 : inst.left.location,
+    encoder.source(inst),
+    inst.immediate,
+  );
 }
 
 /** An `effect` that sets the flags for the next instruction. */

@@ -1,11 +1,11 @@
 /** Folds pointer arithmetic into addressing modes, and loads into the instructions that use them. */
 import { type Inst, Op } from "../../../src/backend/index.ts";
 import type { Value } from "../../machine/ir.ts";
+import { ADD } from "../assemble/opcodes.ts";
 import { GENERAL, Place, type Source } from "../inst.ts";
 import { constant } from "./builder.ts";
 import { shiftCount } from "./facts.ts";
 import type { Selector } from "./selector.ts";
-import { ADD } from "../assemble/opcodes.ts";
 
 /** Leaves room in 32 bits for the place of the object itself. */
 const MAX_OFFSET = 1 << 24;

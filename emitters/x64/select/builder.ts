@@ -105,8 +105,11 @@ export class Builder {
 
   /** Gives the instruction the source that is moved into its destination. */
   start(inst: X64Inst, left: Value, constraint = constraintFor(inst.opcode, left)): void {
-    const immediate = left.registerClass === GENERAL && typeof left.constant === "bigint" && (inst.opcode & COMMUTES) === 0;
-    inst.left = immediate ? this.attach(inst, this.instance(left), Role.Use, constraint) : this.use(inst, left, constraint);
+    const immediate =
+      left.registerClass === GENERAL && typeof left.constant === "bigint" && (inst.opcode & COMMUTES) === 0;
+    inst.left = immediate
+      ? this.attach(inst, this.instance(left), Role.Use, constraint)
+      : this.use(inst, left, constraint);
   }
 
   unary(opcode: Opcode, size: number, registerClass: RegisterClass, source: Source, immediate = 0): Value {
@@ -124,7 +127,11 @@ export class Builder {
   binary(opcode: Opcode, size: number, left: Value, right: Source, immediate = 0): Value {
     const inst = this.add(forms.binary, opcode, size);
     this.start(inst, left);
-    this.read(inst, right, (opcode & COMMUTES) !== 0 || left === right && left.constant === null ? Role.Use : Role.LateUse);
+    this.read(
+      inst,
+      right,
+      (opcode & COMMUTES) !== 0 || (left === right && left.constant === null) ? Role.Use : Role.LateUse,
+    );
     inst.immediate = immediate;
     return this.define(inst, left.registerClass);
   }
@@ -141,7 +148,14 @@ export class Builder {
     return this.define(inst, value.registerClass);
   }
 
-  effect(opcode: Opcode, size: number, left: Value | null, right: Source, immediate = 0, form: Form = forms.effect): X64Inst {
+  effect(
+    opcode: Opcode,
+    size: number,
+    left: Value | null,
+    right: Source,
+    immediate = 0,
+    form: Form = forms.effect,
+  ): X64Inst {
     const inst = this.add(form, opcode, size);
     if (left !== null) inst.left = this.use(inst, left);
     inst.immediate = immediate;

@@ -22,11 +22,19 @@ function passedValue(selector: Selector, inst: Inst, extension: Extension | null
 }
 
 /** Adds an instruction that takes values where a convention puts them. */
-function send(selector: Selector, form: Form, insts: readonly Inst[], values: Value[], passings: Passing[], area: FrameObject): X64Inst {
+function send(
+  selector: Selector,
+  form: Form,
+  insts: readonly Inst[],
+  values: Value[],
+  passings: Passing[],
+  area: FrameObject,
+): X64Inst {
   for (let index = 0; index < values.length; index++) {
     const { register, offset } = passings[index];
     const { type } = insts[index];
-    if (register === NONE) store(selector, type < Ty.I64 ? Ty.I64 : type, new Place(area, null, null, 1, offset), values[index]);
+    if (register === NONE)
+      store(selector, Math.max(type, Ty.I64), new Place(area, null, null, 1, offset), values[index]);
   }
   const inst = selector.add(form);
   for (let index = 0; index < values.length; index++) {
@@ -36,7 +44,14 @@ function send(selector: Selector, form: Form, insts: readonly Inst[], values: Va
 }
 
 /** Defines the parameters or results that are used. Each has its number as `imm`. */
-function receive(selector: Selector, from: X64Inst, insts: readonly Inst[], passings: Passing[], area: FrameObject, linkage: CLinkage | null): void {
+function receive(
+  selector: Selector,
+  from: X64Inst,
+  insts: readonly Inst[],
+  passings: Passing[],
+  area: FrameObject,
+  linkage: CLinkage | null,
+): void {
   for (let index = 0; index < insts.length; index++) {
     const { id, type, imm } = insts[index];
     const wanted = selector.values[id];
@@ -51,7 +66,13 @@ function receive(selector: Selector, from: X64Inst, insts: readonly Inst[], pass
   }
 }
 
-function call(selector: Selector, callee: Callee, args: readonly Inst[], results: readonly Ty[], linkage: CLinkage | null): void {
+function call(
+  selector: Selector,
+  callee: Callee,
+  args: readonly Inst[],
+  results: readonly Ty[],
+  linkage: CLinkage | null,
+): void {
   const { frame } = selector;
   const convention = new Convention(args, results, linkage !== null);
   const values = args.map((arg, index) => passedValue(selector, arg, linkage === null ? null : linkage.params[index]));
@@ -62,16 +83,29 @@ function call(selector: Selector, callee: Callee, args: readonly Inst[], results
   frame.outgoingBytes = Math.max(frame.outgoingBytes, convention.stackBytes);
   // A function that calls itself needs no more alignment for that.
   if (callee.needsAlignedStack && callee !== selector.unit.function(selector.func)) frame.aligned = true;
-  receive(selector, inst, selector.results.get(selector.root.id) ?? NO_RESULTS, convention.results, frame.outgoing, linkage);
+  receive(
+    selector,
+    inst,
+    selector.results.get(selector.root.id) ?? NO_RESULTS,
+    convention.results,
+    frame.outgoing,
+    linkage,
+  );
 }
 
-export function callRoutine(selector: Selector, routine: Routine, args: readonly Inst[], results: readonly Ty[] = []): void {
+export function callRoutine(
+  selector: Selector,
+  routine: Routine,
+  args: readonly Inst[],
+  results: readonly Ty[] = [],
+): void {
   call(selector, selector.unit.routine(routine), args, results, null);
 }
 
 export function selectCall(selector: Selector, inst: Inst): void {
   const { unit } = selector;
-  if (inst.op === Op.Call) call(selector, unit.function(inst.callee), inst.args, inst.callee.results, inst.callee.linkage);
+  if (inst.op === Op.Call)
+    call(selector, unit.function(inst.callee), inst.args, inst.callee.results, inst.callee.linkage);
   else callRoutine(selector, unit.platform.runtimeCall(inst.imm), inst.args, RUNTIME_CALLS[inst.imm].results);
 }
 

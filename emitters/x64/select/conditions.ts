@@ -11,8 +11,22 @@ import { floatMask } from "./floats.ts";
 import { type Selector, wordSize } from "./selector.ts";
 
 /** From `Op.Eq` on: the condition after `cmp left, right`, and after `cmp right, left`. */
-const DIRECT = [Condition.Equal, Condition.NotEqual, Condition.Less, Condition.LessOrEqual, Condition.Below, Condition.BelowOrEqual];
-const SWAPPED = [Condition.Equal, Condition.NotEqual, Condition.Greater, Condition.GreaterOrEqual, Condition.Above, Condition.AboveOrEqual];
+const DIRECT = [
+  Condition.Equal,
+  Condition.NotEqual,
+  Condition.Less,
+  Condition.LessOrEqual,
+  Condition.Below,
+  Condition.BelowOrEqual,
+];
+const SWAPPED = [
+  Condition.Equal,
+  Condition.NotEqual,
+  Condition.Greater,
+  Condition.GreaterOrEqual,
+  Condition.Above,
+  Condition.AboveOrEqual,
+];
 
 /** Sets the flags, and returns the condition under which the `i1` is true. */
 export function selectCondition(selector: Selector, truth: Inst): Condition {
@@ -37,12 +51,19 @@ function compareIntegers(selector: Selector, inst: Inst): Condition {
   if (isImmediate(second, size)) return compareWithImmediate(selector, size, first, lowBits(second), DIRECT[which]);
   if (isImmediate(first, size)) return compareWithImmediate(selector, size, second, lowBits(first), SWAPPED[which]);
   // A condition that reads only the carry flag makes a quicker `cmov`.
-  const swap = !selector.isFoldableLoad(second) && (selector.isFoldableLoad(first) || first.op === Op.Const || inst.op === Op.ULe);
+  const swap =
+    !selector.isFoldableLoad(second) && (selector.isFoldableLoad(first) || first.op === Op.Const || inst.op === Op.ULe);
   selector.compare(op.CMP, size, selector.value(swap ? second : first), sourceOf(selector, swap ? first : second));
   return swap ? SWAPPED[which] : DIRECT[which];
 }
 
-function compareWithImmediate(selector: Selector, size: number, inst: Inst, immediate: number, condition: Condition): Condition {
+function compareWithImmediate(
+  selector: Selector,
+  size: number,
+  inst: Inst,
+  immediate: number,
+  condition: Condition,
+): Condition {
   const equality = condition === Condition.Equal || condition === Condition.NotEqual;
   if (immediate === 0 && equality && selector.isOwned(inst, Op.And)) {
     const [value, mask] = inst.args;
@@ -55,10 +76,16 @@ function compareWithImmediate(selector: Selector, size: number, inst: Inst, imme
   }
   const source = sourceOf(selector, inst);
   // A 16-bit immediate stalls the decoder.
-  const widens = size === 2 && !(source instanceof Place) && immediate >= 0 && condition < Condition.Less && selector.facts.isZeroExtended(inst);
+  const widens =
+    size === 2 &&
+    !(source instanceof Place) &&
+    immediate >= 0 &&
+    condition < Condition.Less &&
+    selector.facts.isZeroExtended(inst);
   const compare = selector.compare(op.CMP_IMM, widens ? 4 : size, null, source, immediate);
   if (immediate !== 0) return condition;
-  const bySign = condition === Condition.Less ? Condition.Sign : condition === Condition.GreaterOrEqual ? Condition.NoSign : null;
+  const bySign =
+    condition === Condition.Less ? Condition.Sign : condition === Condition.GreaterOrEqual ? Condition.NoSign : null;
   // These need only the zero and sign flags, which the instruction that made the value may have set.
   if (equality || bySign !== null) compare.condition = condition;
   return bySign ?? condition;

@@ -20,17 +20,21 @@ export function selectDivision(selector: Selector, inst: Inst): Value {
   const [left, right] = inst.args;
   const { facts } = selector;
   const remainder = inst.op === Op.SRem || inst.op === Op.URem;
-  const signed = (inst.op === Op.SDiv || inst.op === Op.SRem) && !(facts.isNonNegative(left) && facts.isNonNegative(right));
+  const signed =
+    (inst.op === Op.SDiv || inst.op === Op.SRem) && !(facts.isNonNegative(left) && facts.isNonNegative(right));
   const size = wordSize(inst.type);
-  if (right.op !== Op.Const || right.imm === 0 || (signed && right.imm === -1)) return divide(selector, inst, signed, remainder);
+  if (right.op !== Op.Const || right.imm === 0 || (signed && right.imm === -1))
+    return divide(selector, inst, signed, remainder);
   const divisor = signed ? right.value : BigInt.asUintN(bitsOf(inst.type), right.value);
   const dividend = signed ? selector.signExtended(left, 8) : selector.zeroExtended(left);
-  if (remainder && !signed && isPowerOfTwo(divisor)) return withConstant(selector, op.AND, size, dividend, divisor - 1n);
+  if (remainder && !signed && isPowerOfTwo(divisor))
+    return withConstant(selector, op.AND, size, dividend, divisor - 1n);
   const magnitude = divisor < 0n ? -divisor : divisor;
   const quotient = signed
     ? signedQuotient(selector, dividend, magnitude, bitsOf(inst.type))
     : unsignedQuotient(selector, dividend, divisor, facts.valueBits(left));
-  if (remainder) return selector.binary(op.SUB, size, dividend, withConstant(selector, op.IMUL, size, quotient, magnitude));
+  if (remainder)
+    return selector.binary(op.SUB, size, dividend, withConstant(selector, op.IMUL, size, quotient, magnitude));
   if (divisor < 0n) return selector.modify(op.NEG, size, quotient);
   // A signed quotient was worked out in 64 bits.
   return signed && size === 4 ? selector.unary(op.MOV, 4, GENERAL, quotient) : quotient;
@@ -46,9 +50,12 @@ function log2Ceiling(value: bigint): number {
 }
 
 function withConstant(selector: Selector, opcode: op.Opcode, size: number, value: Value, operand: bigint): Value {
-  if (size === 8 && operand > 0x7fffffffn) return selector.binary(opcode, 8, value, constant(GENERAL, BigInt.asIntN(64, operand)));
+  if (size === 8 && operand > 0x7fffffffn)
+    return selector.binary(opcode, 8, value, constant(GENERAL, BigInt.asIntN(64, operand)));
   const immediate = Number(operand) | 0;
-  return opcode === op.IMUL ? multiply(selector, size, value, immediate) : selector.modify(op.withImmediate(opcode), size, value, immediate);
+  return opcode === op.IMUL
+    ? multiply(selector, size, value, immediate)
+    : selector.modify(op.withImmediate(opcode), size, value, immediate);
 }
 
 /** The least shift from `least` on, with its factor, for which `x * factor >> shift` is exact below `2 ** bits`. */
@@ -79,9 +86,11 @@ function unsignedQuotient(selector: Selector, value: Value, divisor: bigint, bit
     return shifted(selector, op.SHR, withConstant(selector, op.IMUL, 8, value, low.factor), low.shift);
   }
   const { factor, shift } = reciprocal(divisor, bits, 64);
-  if (factor < 1n << 64n) return shifted(selector, op.SHR, highProduct(selector, op.MUL_WIDE, value, factor), shift - 64);
+  if (factor < 1n << 64n)
+    return shifted(selector, op.SHR, highProduct(selector, op.MUL_WIDE, value, factor), shift - 64);
   const zeros = log2Ceiling(divisor & -divisor);
-  if (zeros > 0) return unsignedQuotient(selector, shifted(selector, op.SHR, value, zeros), divisor >> BigInt(zeros), bits - zeros);
+  if (zeros > 0)
+    return unsignedQuotient(selector, shifted(selector, op.SHR, value, zeros), divisor >> BigInt(zeros), bits - zeros);
   // The factor has 65 bits, so the value is added once more, by halves so as not to overflow.
   const high = highProduct(selector, op.MUL_WIDE, value, factor);
   const half = shifted(selector, op.SHR, selector.binary(op.SUB, 8, value, high), 1);

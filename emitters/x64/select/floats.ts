@@ -32,7 +32,8 @@ function double(value: number): Value {
 
 export function selectFloatArithmetic(selector: Selector, inst: Inst): Value {
   const { type, args } = inst;
-  if (inst.op === Op.FSqrt) return selector.unary(opcodeFor(op.FSQRT | op.MERGES, type), 4, classOf(type), floatSource(selector, args[0]));
+  if (inst.op === Op.FSqrt)
+    return selector.unary(opcodeFor(op.FSQRT | op.MERGES, type), 4, classOf(type), floatSource(selector, args[0]));
   if (inst.op === Op.FNeg || inst.op === Op.FAbs) {
     const bits = bitsOf(laneOf(type));
     const sign = 1n << BigInt(bits - 1);
@@ -54,7 +55,9 @@ export function floatMask(selector: Selector, { op: operation, args }: Inst): Va
 
 /** Whether a `Select` picks floats by a comparison of their own type, and so can do without a branch. */
 export function isFloatBlend(selector: Selector, { type, args: [condition] }: Inst): boolean {
-  return condition.op >= Op.FEq && condition.op <= Op.FLe && condition.args[0].type === type && selector.isNear(condition);
+  return (
+    condition.op >= Op.FEq && condition.op <= Op.FLe && condition.args[0].type === type && selector.isNear(condition)
+  );
 }
 
 export function selectFloatBlend(selector: Selector, { type, args }: Inst): Value {
@@ -81,7 +84,8 @@ export function selectToFloat(selector: Selector, inst: Inst): Value {
   const from = inst.args[0];
   if (isVector(inst.type)) return selector.unary(op.CVTDQ2PS, 4, VECTOR, selector.value(from));
   const opcode = opcodeFor(op.FROM_INTEGER, inst.type);
-  if (inst.op === Op.SToF) return selector.unary(opcode, Math.max(sizeOf(from.type), 4), FLOAT, selector.signExtended(from, 4));
+  if (inst.op === Op.SToF)
+    return selector.unary(opcode, Math.max(sizeOf(from.type), 4), FLOAT, selector.signExtended(from, 4));
   if (selector.facts.valueBits(from) < 64) return selector.unary(opcode, 8, FLOAT, selector.zeroExtended(from));
   const conversion = convertBy(selector, writeUnsignedToFloat, opcode, 8, selector.value(from));
   conversion.clobbers = 1 << R11;
@@ -117,10 +121,14 @@ export function selectToInteger(selector: Selector, inst: Inst): Value {
   const signed = inst.op === Op.FToS;
   let value = selector.value(from);
   if (signed && width >= 32) {
-    return selector.define(convertBy(selector, writeToSigned, opcodeFor(op.TO_INTEGER, from.type), width / 8, value), GENERAL);
+    return selector.define(
+      convertBy(selector, writeToSigned, opcodeFor(op.TO_INTEGER, from.type), width / 8, value),
+      GENERAL,
+    );
   }
   if (from.type === Ty.F32) value = selector.unary(op.scalar(op.FCONVERT, false), 4, FLOAT, value);
-  if (signed) value = selector.sse(op.ANDPS, value, selector.sse(op.scalar(op.FCMP, true), value, value, Predicate.Ordered));
+  if (signed)
+    value = selector.sse(op.ANDPS, value, selector.sse(op.scalar(op.FCMP, true), value, value, Predicate.Ordered));
   const limit = 2 ** (signed ? width - 1 : width);
   // For an unsigned result this also turns NaN into 0.
   value = selector.sse(op.scalar(op.FMAX, true), value, double(signed ? -limit : 0));

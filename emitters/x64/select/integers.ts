@@ -29,7 +29,10 @@ function wordSource(selector: Selector, inst: Inst): Source {
 
 /** Whether the operands of a commutative operation are better the other way around. */
 export function prefersSwap(selector: Selector, left: Inst, right: Inst): boolean {
-  return right.op !== Op.Const && (left.op === Op.Const || (selector.isFoldableLoad(left) && !selector.isFoldableLoad(right)));
+  return (
+    right.op !== Op.Const &&
+    (left.op === Op.Const || (selector.isFoldableLoad(left) && !selector.isFoldableLoad(right)))
+  );
 }
 
 export function selectArithmetic(selector: Selector, inst: Inst): Value {
@@ -124,7 +127,9 @@ export function selectBitCount(selector: Selector, inst: Inst): Value {
 export function selectByteSwap(selector: Selector, { type, args }: Inst): Value {
   const value = selector.value(args[0]);
   if (type === Ty.I8) return value;
-  return type === Ty.I16 ? selector.modify(op.ROL, 2, value, 8) : selector.modify(0, sizeOf(type), value, 0, forms.byteSwap);
+  return type === Ty.I16
+    ? selector.modify(op.ROL, 2, value, 8)
+    : selector.modify(0, sizeOf(type), value, 0, forms.byteSwap);
 }
 
 export function selectExtension(selector: Selector, inst: Inst): Value {

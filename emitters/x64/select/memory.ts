@@ -2,8 +2,8 @@
 import { type Inst, isVector, Op, sizeOf, Ty } from "../../../src/backend/index.ts";
 import type { Value } from "../../machine/ir.ts";
 import * as op from "../assemble/opcodes.ts";
-import { COPY, FILL } from "../routines.ts";
 import { GENERAL, type Place } from "../inst.ts";
+import { COPY, FILL } from "../routines.ts";
 import { accessedPlace, addressScale, placeOf } from "./addresses.ts";
 import { constant } from "./builder.ts";
 import { callRoutine } from "./calls.ts";
@@ -19,15 +19,18 @@ const CHUNK_TYPES = [Ty.I8, Ty.I16, Ty.I32, Ty.I64, Ty.I8x16];
 export function selectStore(selector: Selector, inst: Inst): void {
   const stored = inst.args[1];
   const size = sizeOf(stored.type);
-  if (isImmediate(stored, size)) selector.effect(op.MOV_IMM, size, null, accessedPlace(selector, inst), lowBits(stored));
-  else if (!selectUpdate(selector, inst, stored)) store(selector, stored.type, accessedPlace(selector, inst), selector.value(stored));
+  if (isImmediate(stored, size))
+    selector.effect(op.MOV_IMM, size, null, accessedPlace(selector, inst), lowBits(stored));
+  else if (!selectUpdate(selector, inst, stored))
+    store(selector, stored.type, accessedPlace(selector, inst), selector.value(stored));
 }
 
 /** A load, an operation and a store to the same place are one instruction. */
 function selectUpdate(selector: Selector, inst: Inst, stored: Inst): boolean {
   const opcode = arithmeticOpcode(stored.op);
   if (opcode === 0 || isVector(stored.type) || !selector.isOwned(stored, stored.op)) return false;
-  const isOld = (loaded: Inst): boolean => selector.isFoldableLoad(loaded) && loaded.args[0] === inst.args[0] && loaded.imm === inst.imm;
+  const isOld = (loaded: Inst): boolean =>
+    selector.isFoldableLoad(loaded) && loaded.args[0] === inst.args[0] && loaded.imm === inst.imm;
   const [left, right] = stored.args;
   const change = isOld(left) ? right : stored.op !== Op.Sub && isOld(right) ? left : null;
   if (change === null) return false;
@@ -112,7 +115,8 @@ export function selectFill(selector: Selector, { args }: Inst): void {
       store(selector, type, to.plus(offset), vector);
     } else if (known && (type !== Ty.I64 || byte.imm === 0 || byte.imm === -1)) {
       selector.effect(op.MOV_IMM, sizeOf(type), null, to.plus(offset), pattern | 0);
-    } else if (vector !== null && type >= Ty.I32) store(selector, type === Ty.I32 ? Ty.F32 : Ty.F64, to.plus(offset), vector);
+    } else if (vector !== null && type >= Ty.I32)
+      store(selector, type === Ty.I32 ? Ty.F32 : Ty.F64, to.plus(offset), vector);
     else {
       word ??= selector.binary(op.IMUL, 8, constant(GENERAL, 0x0101010101010101n), selector.zeroExtended(byte));
       store(selector, type, to.plus(offset), word);

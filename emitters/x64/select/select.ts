@@ -50,7 +50,13 @@ function passPhiArguments(selector: Selector, source: Block): void {
     for (let index = 0; index < phis.length; index++) {
       const arg = phis[index].args[edge];
       const value = isPassedExtended(arg.type) ? selector.zeroExtended(arg) : selector.value(arg);
-      block.succs[at].phis[index].args[edge] = new Operand(selector.instance(value), Role.PhiUse, ANYWHERE, block, null);
+      block.succs[at].phis[index].args[edge] = new Operand(
+        selector.instance(value),
+        Role.PhiUse,
+        ANYWHERE,
+        block,
+        null,
+      );
     }
   }
 }
@@ -156,7 +162,9 @@ function selectValue(selector: Selector, inst: Inst): Value {
     case Op.Bitcast:
       return floats.selectBitcast(selector, inst);
     case Op.Select:
-      return floats.isFloatBlend(selector, inst) ? floats.selectFloatBlend(selector, inst) : vectors.selectVectorBlend(selector, inst);
+      return floats.isFloatBlend(selector, inst)
+        ? floats.selectFloatBlend(selector, inst)
+        : vectors.selectVectorBlend(selector, inst);
     case Op.Splat:
       return vectors.splat(selector, inst.args[0]);
     case Op.Lane:

@@ -90,7 +90,9 @@ export class Selector extends Builder {
     if (op === Op.Splat) return args[0].op === Op.Const ? repeated(args[0].value, bitsOf(args[0].type)) : null;
     if (op !== Op.PtrAdd || args[0].op !== Op.Slot || args[1].op !== Op.Const) return null;
     const offset = args[1].imm * inst.imm;
-    return offset >= 0 && offset <= args[0].slot.size ? constant(GENERAL, new Place(this.anchor(args[0]), null, null, 1, offset)) : null;
+    return offset >= 0 && offset <= args[0].slot.size
+      ? constant(GENERAL, new Place(this.anchor(args[0]), null, null, 1, offset))
+      : null;
   }
 
   /** Where a `Slot` or `Data` leaf is. */

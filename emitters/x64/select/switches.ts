@@ -70,7 +70,13 @@ function writeTable(encoder: Encoder, index: number, succs: number[], covered: b
   asm.apply(op.JMP_INDIRECT, 4, R11);
 }
 
-function writeSearch(encoder: Encoder, register: number, size: number, cases: readonly SwitchCase[], last: boolean): void {
+function writeSearch(
+  encoder: Encoder,
+  register: number,
+  size: number,
+  cases: readonly SwitchCase[],
+  last: boolean,
+): void {
   const { asm, block, unit } = encoder;
   const test = ({ value, succ }: SwitchCase): void => {
     if (value === BigInt.asIntN(32, value)) asm.apply(op.CMP_IMM, size, register, Number(value));

@@ -1,5 +1,5 @@
 /** Integer vectors and lanes in SSE2, which lacks many operations at some widths and builds them from others. */
-import { type Inst, isFloat, laneOf, Op, sizeOf, Ty } from "../../../src/backend/index.ts";
+import { type Inst, isFloat, laneOf, Op, sizeOf, type Ty } from "../../../src/backend/index.ts";
 import type { Value } from "../../machine/ir.ts";
 import * as op from "../assemble/opcodes.ts";
 import * as forms from "../encode/forms.ts";
@@ -35,7 +35,8 @@ export function selectVectorBinary(selector: Selector, inst: Inst): Value {
   const { args } = inst;
   const lanes = lanesOf(args[0].type);
   const left = selector.value(args[0]);
-  if (inst.op >= Op.Shl && inst.op <= Op.AShr) return shift(selector, inst.op, lanes, left, shiftCount(args[1].args[0]));
+  if (inst.op >= Op.Shl && inst.op <= Op.AShr)
+    return shift(selector, inst.op, lanes, left, shiftCount(args[1].args[0]));
   const right = selector.value(args[1]);
   switch (inst.op) {
     case Op.Add:
@@ -67,28 +68,43 @@ function shift(selector: Selector, operation: Op, lanes: number, value: Value, c
   if (operation === Op.AShr) {
     if (lanes === WORDS || lanes === DWORDS) return selector.modify(op.psra(lanes), 4, value, count);
     const sign = repeated(1n << BigInt(bits - 1 - count), bits);
-    return selector.sse(op.PSUB[lanes], selector.sse(op.PXOR, shift(selector, Op.LShr, lanes, value, count), sign), sign);
+    return selector.sse(
+      op.PSUB[lanes],
+      selector.sse(op.PXOR, shift(selector, Op.LShr, lanes, value, count), sign),
+      sign,
+    );
   }
   const left = operation === Op.Shl;
   const moved = selector.modify((left ? op.psll : op.psrl)(Math.max(lanes, WORDS)), 4, value, count);
-  return lanes === BYTES ? selector.sse(op.PAND, moved, repeated(BigInt(left ? 0xff << count : 0xff >> count), 8)) : moved;
+  return lanes === BYTES
+    ? selector.sse(op.PAND, moved, repeated(BigInt(left ? 0xff << count : 0xff >> count), 8))
+    : moved;
 }
 
 function multiply(selector: Selector, lanes: number, left: Value, right: Value): Value {
   if (lanes === WORDS) return selector.sse(op.PMULLW, left, right);
   if (lanes === BYTES) {
     const even = selector.sse(op.PAND, selector.sse(op.PMULLW, left, right), repeated(0xffn, 16));
-    const odd = selector.sse(op.PMULLW, shift(selector, Op.LShr, WORDS, left, 8), selector.sse(op.PAND, right, repeated(0xff00n, 16)));
+    const odd = selector.sse(
+      op.PMULLW,
+      shift(selector, Op.LShr, WORDS, left, 8),
+      selector.sse(op.PAND, right, repeated(0xff00n, 16)),
+    );
     return selector.sse(op.POR, even, odd);
   }
   const leftHigh = shuffle(selector, left, ODD_LANES);
-  const rightHigh = lanes === DWORDS && right.constant !== null && isUniform(right) ? right : shuffle(selector, right, ODD_LANES);
+  const rightHigh =
+    lanes === DWORDS && right.constant !== null && isUniform(right) ? right : shuffle(selector, right, ODD_LANES);
   const low = selector.sse(op.PMULUDQ, left, right);
   if (lanes === DWORDS) {
     const both = selector.sse(op.SHUFPS, low, selector.sse(op.PMULUDQ, leftHigh, rightHigh), PACK_EVEN);
     return shuffle(selector, both, order(0, 2, 1, 3));
   }
-  const cross = selector.sse(op.PADD[QWORDS], selector.sse(op.PMULUDQ, leftHigh, right), selector.sse(op.PMULUDQ, rightHigh, left));
+  const cross = selector.sse(
+    op.PADD[QWORDS],
+    selector.sse(op.PMULUDQ, leftHigh, right),
+    selector.sse(op.PMULUDQ, rightHigh, left),
+  );
   return selector.sse(op.PADD[QWORDS], low, shift(selector, Op.Shl, QWORDS, cross, 32));
 }
 
@@ -162,5 +178,7 @@ export function selectNarrow(selector: Selector, { args }: Inst): Value {
     if (lanes === WORDS) return selector.sse(op.PAND, value, repeated(0xffn, 16));
     return lanes === DWORDS ? shift(selector, Op.AShr, DWORDS, shift(selector, Op.Shl, DWORDS, value, 16), 16) : value;
   });
-  return lanes === QWORDS ? selector.sse(op.SHUFPS, low, high, PACK_EVEN) : selector.sse(lanes === WORDS ? op.PACKUSWB : op.PACKSSDW, low, high);
+  return lanes === QWORDS
+    ? selector.sse(op.SHUFPS, low, high, PACK_EVEN)
+    : selector.sse(lanes === WORDS ? op.PACKUSWB : op.PACKSSDW, low, high);
 }
