@@ -35,7 +35,10 @@ export function unpackChoice(builder: Builder, choice: Shape, index: number, val
     const { type, offset } = flatParts(choice)[wordIndex];
     if (type === part.type && offset === part.offset) return values[wordIndex];
     const shifted = builder.binary(Op.LShr, values[wordIndex], builder.int(type, (part.offset - offset) * 8));
-    return builder.reinterpret(builder.resize(shifted, bitsType(part), false), part.type);
+    const bits = builder.resize(shifted, integerOfSize(storedSize(part.type)), false);
+    return part.type === Ty.I1
+      ? builder.binary(Op.Ne, bits, builder.int(Ty.I8, 0))
+      : builder.reinterpret(bits, part.type);
   });
 }
 
