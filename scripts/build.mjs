@@ -1,22 +1,14 @@
 // Builds dist/ and the packages in backends/. With --types it also writes the declarations, as a published package needs.
 import { execFileSync, spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build, transform } from "esbuild";
 
 process.chdir(fileURLToPath(new URL("../", import.meta.url)));
 
 const COMMON = { bundle: true, platform: "node", target: "node20", write: false, logLevel: "warning" };
-const PENDING = {
-  name: "pending",
-  setup(plugin) {
-    plugin.onResolve({ filter: /\.ts$/ }, ({ path, resolveDir, kind }) =>
-      kind === "dynamic-import" && !existsSync(join(resolveDir, path)) ? { external: true } : undefined,
-    );
-  },
-};
 
 /** A file appears whole, and is left alone if it is unchanged, so a running compiler is not disturbed. */
 function write(path, contents, mode = 0o644) {
@@ -26,9 +18,14 @@ function write(path, contents, mode = 0o644) {
   renameSync(`${path}.${process.pid}`, path);
 }
 
+/** Chunks are named by their contents, so those of earlier builds are removed. */
 async function bundle(options) {
-  const { outputFiles } = await build({ ...COMMON, plugins: [PENDING], ...options });
+  const { outputFiles } = await build({ ...COMMON, ...options });
   for (const { path, contents } of outputFiles) write(path, contents);
+  for (const name of readdirSync(options.outdir)) {
+    const path = resolve(options.outdir, name);
+    if (name.endsWith(".js") && !outputFiles.some((file) => file.path === path)) rmSync(path);
+  }
 }
 
 function commit() {
@@ -55,7 +52,7 @@ async function buildCli(define) {
     define: { ...define, "import.meta.url": "bundleUrl" },
     banner: { js: '(function (require, bundleUrl) { "use strict"; const module = {};' },
     footer: { js: "return module.exports; })" },
-    plugins: [outsideBundle, PENDING],
+    plugins: [outsideBundle],
   });
   // The loader reads it as Latin-1, and esbuild leaves regular expressions and comments as they are.
   const escaped = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
@@ -67,9 +64,8 @@ async function buildCli(define) {
 
 /** The entries of `exports` in package.json. They share chunks, so each class exists once. */
 function buildLibrary(define) {
-  const entries = { index: "src/index.ts", backend: "src/backend/index.ts", testing: "src/testing/index.ts" };
   return bundle({
-    entryPoints: Object.fromEntries(Object.entries(entries).filter(([, path]) => existsSync(path))),
+    entryPoints: { index: "src/index.ts", backend: "src/backend/index.ts", testing: "src/testing/index.ts" },
     outdir: "dist/lib",
     format: "esm",
     splitting: true,

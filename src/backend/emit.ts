@@ -112,6 +112,10 @@ function isContents(value: unknown): value is string | Uint8Array {
 function toEmission(output: Output): Emission {
   if (isContents(output)) return { contents: output };
   if (!isContents(output?.contents)) throw new Error("it returned neither text nor bytes");
+  const suffixes = (output.files ?? []).map(({ suffix }) => suffix);
+  if (new Set(suffixes).size < suffixes.length || suffixes.some((suffix) => !/^[^/\\]+$/.test(suffix))) {
+    throw new Error("each of its files needs a suffix of its own, with no folder in it");
+  }
   return output;
 }
 

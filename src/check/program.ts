@@ -78,6 +78,8 @@ export interface ConstantDecl extends Declared {
 export type Implementation = "source" | "intrinsic" | "runtime" | "planned" | "c";
 
 export interface FunctionDecl extends Declared {
+  /** As a program calls it, such as `std.fs.read`. */
+  readonly title: string;
   readonly implementation: Implementation;
   /** The `std` module that declares it; null in the program's own code. */
   readonly libraryModule: string | null;

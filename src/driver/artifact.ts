@@ -2,7 +2,17 @@
  * Writes artifacts whole or not at all: each goes to a temporary file beside its place, and all are renamed once all
  * are complete. No input is ever replaced, under whatever name or link it is reached.
  */
-import { mkdirSync, realpathSync, renameSync, rmSync, type Stats, statSync, writeFileSync } from "node:fs";
+import {
+  mkdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+  type Stats,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { Failure, fail, reasonOf } from "../backend/failure.ts";
 import type { Workshop } from "../backend/workshop.ts";
@@ -24,8 +34,10 @@ export function writeArtifacts(
   help = HELP,
 ): void {
   const staged: { readonly file: OutputFile; readonly temporary: string; readonly place: string }[] = [];
+  const newFolders: string[] = [];
   const discard = (): void => {
     for (const { temporary } of staged) rmSync(temporary, { force: true });
+    for (const folder of newFolders.toReversed()) removeIfEmpty(folder);
   };
   let release: (() => void) | undefined;
   try {
@@ -36,7 +48,7 @@ export function writeArtifacts(
         refuseToReplace(file.path, existing, inputs, directory);
         // A device or a pipe, such as /dev/null, takes the bytes and must itself stay.
         if (existing !== undefined && !existing.isFile()) return writeFileSync(path, file.bytes);
-        if (existing === undefined) mkdirSync(dirname(path), { recursive: true });
+        if (existing === undefined) newFolders.push(...makeFolders(dirname(path)));
         const place = existing === undefined ? path : realpathSync.native(path);
         const temporary = join(dirname(place), `.zero-${process.pid}-${Math.random().toString(36).slice(2)}.tmp`);
         release ??= interrupts.protect(discard);
@@ -59,6 +71,7 @@ function refuseToReplace(
   inputs: readonly string[],
   directory: string,
 ): void {
+  if (path === "") fail("BLD002", "the path after --out is empty", { help: "give --out the path of a file" });
   if (existing?.isDirectory() || path.endsWith("/")) {
     fail("BLD002", `cannot write '${path}': it names a folder`, { help: "give --out the path of a file" });
   }
@@ -68,6 +81,32 @@ function refuseToReplace(
     if (stats?.ino === existing.ino && stats.dev === existing.dev) {
       fail("BLD002", `cannot write '${path}': it would replace the input '${input}'`, { help: HELP });
     }
+  }
+  // One slip of the keyboard, as in `--out *.0`, must not cost a source file that this program does not use.
+  if (path.endsWith(".0") && isText(resolve(directory, path))) {
+    fail("BLD002", `cannot write '${path}': it would replace a source file`, { help: HELP });
+  }
+}
+
+/** An earlier artifact, such as `tool-1.0`, is not. */
+function isText(path: string): boolean {
+  return !readFileSync(path).includes(0);
+}
+
+/** Gives those that it made, outermost first. */
+function makeFolders(path: string): string[] {
+  const first = mkdirSync(path, { recursive: true });
+  const made: string[] = [];
+  for (let folder = path; first !== undefined && folder.startsWith(first); folder = dirname(folder))
+    made.unshift(folder);
+  return made;
+}
+
+function removeIfEmpty(folder: string): void {
+  try {
+    rmdirSync(folder);
+  } catch {
+    // Another build has put its artifact there.
   }
 }
 

@@ -24,8 +24,10 @@ export interface Measured {
 export async function measure(job: Job, analysis: Analysis, session: Session): Promise<Measured> {
   const elapsed = stopwatch();
   const unit = lowerFor(job, analysis, session);
-  const reached = new Set(unit.module.functions.filter((func) => !isLibrary(func)).map((func) => keyOf(func.location)));
-  const libraryCalls = analysis.program.libraryCalls.filter(({ caller }) => reached.has(keyOf(caller.range)));
+  const reached = new Set(
+    unit.module.functions.filter((func) => !isLibrary(func)).map((func) => declarationKey(func.location)),
+  );
+  const libraryCalls = analysis.program.libraryCalls.filter(({ caller }) => reached.has(declarationKey(caller.range)));
   const done = (artifact: Artifact | null, blocker: Blocker | null): Measured => {
     return { unit, artifact, blocker, libraryCalls, elapsedMs: Math.round(elapsed()) };
   };
@@ -51,6 +53,7 @@ function isSelfContained({ needsToolchain, link, scope }: Format): boolean {
   return !needsToolchain && link === undefined && scope === "program";
 }
 
-function keyOf(range: SourceRange | null): string {
+/** The same for a declared function and for each MIR function that is an instance of it. */
+export function declarationKey(range: SourceRange | null): string {
   return range === null ? "" : `${range.start} ${range.file.path}`;
 }

@@ -4,7 +4,7 @@ import { typeName } from "../../check/types.ts";
 import type { DataObject, Func, Module } from "../../mir/ir.ts";
 import { Op } from "../../mir/opcodes.ts";
 import { RUNTIME_CALLS, RuntimeCall } from "../../mir/runtime.ts";
-import type { Measured } from "../measure.ts";
+import { declarationKey, type Measured } from "../measure.ts";
 
 interface Kept {
   readonly name: string;
@@ -73,21 +73,20 @@ export class Retention {
 
     const helperBytes = new Map<string, number>();
     for (const func of defined.filter(isLibrary)) {
-      const [generic] = func.name.split("<");
-      helperBytes.set(generic, (helperBytes.get(generic) ?? 0) + (sizes.get(func.name) ?? 0));
+      const key = declarationKey(func.location);
+      helperBytes.set(key, (helperBytes.get(key) ?? 0) + (sizes.get(func.name) ?? 0));
     }
     const helpers = new Map<string, Helper>();
     for (const { callee, caller, capability } of libraryCalls) {
-      const owner = `std.${callee.libraryModule}`;
-      const name = `${owner}.${callee.name}`;
-      if (helpers.has(name)) continue;
-      helpers.set(name, {
-        name,
-        module: owner,
+      const key = declarationKey(callee.range);
+      if (helpers.has(key)) continue;
+      helpers.set(key, {
+        name: callee.title,
+        module: `std.${callee.libraryModule}`,
         returnType: typeName(callee.result),
         capability,
-        estimatedDirectBytes: measurements === null ? null : (helperBytes.get(name) ?? 0),
-        retainedBy: `${helperBytes.has(name) ? "called by" : "inlined into"} ${caller.name}`,
+        estimatedDirectBytes: measurements === null ? null : (helperBytes.get(key) ?? 0),
+        retainedBy: `${helperBytes.has(key) ? "called by" : "inlined into"} ${caller.title}`,
       });
     }
     this.helpers = [...helpers.values()];

@@ -1,0 +1,228 @@
+// What the driver does for a backend: the capability check, passes, formats, tools, runtime units and the cache.
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import {
+  type BackendDefinition,
+  BackendRegistry,
+  type Context,
+  type Module,
+  RuntimeCall,
+  runtimeCallsExcept,
+} from "../../src/backend/index.ts";
+import { build, check, type Options } from "../../src/index.ts";
+import { execute, folderWith, HELLO, hasTool, zero } from "../support/cli.ts";
+import { zeroJson } from "../support/reports.ts";
+import { backendPackage, MANIFEST, PLUGINS, PROGRAMS, workspace } from "./programs.ts";
+
+function using(members: Partial<BackendDefinition>, options: Options = {}): Options {
+  const registry = new BackendRegistry().register({
+    id: "probe",
+    formats: [{ name: "txt" }],
+    emit: () => "",
+    ...members,
+  });
+  return { files: PROGRAMS, input: "hello.0", backend: "probe", registry, env: { PATH: process.env.PATH }, ...options };
+}
+
+async function textOf(options: Options): Promise<string> {
+  const result = await build(options);
+  expect(result.diagnostics).toEqual([]);
+  return result.ok ? Buffer.from(result.bytes).toString() : "";
+}
+
+const unreached = (): never => expect.unreachable();
+
+test("a runtime call that the backend lacks is shown at the program's own call, before any code is made", async () => {
+  const capabilities = { runtimeCalls: runtimeCallsExcept(RuntimeCall.PathKind) };
+  const { diagnostics } = await build(
+    using({ capabilities, validate: unreached, emit: unreached }, { input: "files.0" }),
+  );
+  const backendBlocker = { stage: "lower", unsupportedFeature: "runtime call path_kind" };
+  expect(diagnostics).toMatchObject([{ code: "BLD004", path: "files.0", line: 2, backendBlocker }]);
+});
+
+describe("passes and validate", () => {
+  test("run in order, before emit", async () => {
+    const log: string[] = [];
+    const passes = ["first", "second"].map((name) => ({ name, run: () => void log.push(name) }));
+    const validate = () => void log.push("validate");
+    expect(await textOf(using({ passes, validate: () => validate() ?? null, emit: () => log.join() }))).toBe(
+      "first,second,validate",
+    );
+  });
+
+  test("a pass that leaves invalid MIR is named, and nothing runs after it", async () => {
+    const breaks = { name: "breaks", run: (module: Module) => void module.entry?.blocks[0].insts.pop() };
+    const { diagnostics } = await build(using({ passes: [breaks, { name: "later", run: unreached }] }));
+    expect(diagnostics).toMatchObject([
+      { code: "CGEN004", message: expect.stringMatching(/'probe'.*'breaks'.*invalid MIR/) },
+    ]);
+  });
+
+  test("a refusal by validate is a blocker that check sees too", async () => {
+    const options = using({ validate: () => ({ feature: "greetings" }), emit: unreached });
+    const { diagnostics } = await build(options);
+    expect(diagnostics).toMatchObject([{ backendBlocker: { stage: "lower", unsupportedFeature: "greetings" } }]);
+    expect((await check(options)).readiness?.diagnostics).toEqual(diagnostics);
+  });
+});
+
+describe("emit", () => {
+  test.each([
+    ["throws", () => expect.unreachable("oops"), "oops"],
+    ["returns nothing", () => undefined, "neither text nor bytes"],
+    [
+      "names a file outside its artifact",
+      () => ({ contents: "", files: [{ suffix: "/../x", contents: "" }] }),
+      "suffix",
+    ],
+  ])("that %s is CGEN004 and names the backend", async (_, emit, reason) => {
+    const { diagnostics } = await build(using({ emit }));
+    const message = expect.stringMatching(new RegExp(`'probe'.*${reason}`));
+    expect(diagnostics).toMatchObject([{ code: "CGEN004", message, backendBlocker: { stage: "emit" } }]);
+  });
+
+  test("may give bytes, more files and notes", () => {
+    const members =
+      'emit: () => ({ contents: Uint8Array.of(0, 255), files: [{ suffix: ".map", contents: "m" }], notes: ["hi"] })';
+    const cwd = workspace(backendPackage("a", { members }));
+    const ran = zero(["build", "--backend", "a", "hello.0"], { cwd, env: PLUGINS });
+    expect(ran).toMatchObject({
+      stdout: expect.stringMatching(/^\.zero\/out\/hello\.txt \(2 B, /),
+      stderr: "note: hi\n",
+    });
+    expect([...readFileSync(join(cwd, ".zero/out/hello.txt"))]).toEqual([0, 255]);
+    expect(readFileSync(join(cwd, ".zero/out/hello.txt.map"), "utf8")).toBe("m");
+  });
+
+  test("is called once for each source module under a format of that scope", () => {
+    const members = `formats: [{ name: "a-text", suffix: ".txt", scope: "module" }],
+      emit: (module, context) => context.sourceModule + ": " + module.functions.map((func) => func.name)`;
+    const cwd = folderWith({
+      ...backendPackage("a", { members }),
+      "zero.toml": MANIFEST,
+      "src/main.0": "use util\n\npub fn main() -> i32 {\n    return one()\n}\n",
+      "src/util.0": "pub fn one() -> i32 {\n    return 1\n}\n",
+    });
+    expect(zeroJson(["build", "--backend", "a", "--profile", "debug"], { cwd, env: PLUGINS }).artifactPath).toBe(
+      ".zero/out/main",
+    );
+    expect(readdirSync(join(cwd, ".zero/out/main"))).toEqual(["main.txt", "util.txt"]);
+    expect(readFileSync(join(cwd, ".zero/out/main/util.txt"), "utf8")).toBe("util: one");
+  });
+});
+
+describe("tools", () => {
+  test("a missing toolchain blocks only the formats that need it, and doctor and backend-info show it", () => {
+    const members = `formats: [{ name: "a-text" }, { name: "a-binary", needsToolchain: true }],
+      toolchain: ({ find }) => ({ name: "frob", available: find("frob") !== null, detail: "no frob in PATH" })`;
+    const options = {
+      cwd: workspace(backendPackage("a", { members, entry: { formats: ["a-binary"] } })),
+      env: PLUGINS,
+    };
+    expect(zeroJson(["build", "--backend", "a", "hello.0"], options).ok).toBe(true);
+    const [{ backendBlocker }] = zeroJson(["build", "--emit", "a-binary", "hello.0"], options).diagnostics;
+    expect(backendBlocker).toMatchObject({ stage: "toolchain", unsupportedFeature: "frob" });
+    expect(zero(["doctor"], options).stdout).toMatch(/^backend-a: warning .*no frob in PATH/m);
+    expect(zeroJson(["backend-info", "a"], options).toolchain).toMatchObject({ name: "frob", available: false });
+  });
+
+  test("arguments reach a tool as they are, its output is captured, and its folder is removed", async () => {
+    let folder = "";
+    const emit = async (_: Module, { tools }: Context) => {
+      folder = await tools.folder();
+      return (await tools.run("printf", ["%s|", "a b", "$HOME; 'x'"], { cwd: folder })).stdout;
+    };
+    expect(await textOf(using({ emit }))).toBe("a b|$HOME; 'x'|");
+    expect([folder === "", existsSync(folder)]).toEqual([false, false]);
+  });
+
+  test("a tool that fails gives a typed error, which becomes a toolchain blocker", async () => {
+    const fail = ({ tools }: Context) => tools.run("sh", ["-c", "echo sorry >&2; exit 3"]);
+    const caught = await textOf(using({ emit: (_, context) => fail(context).then(unreached, JSON.stringify) }));
+    expect(JSON.parse(caught)).toMatchObject({ name: "ToolError", command: "sh", status: 3, stderr: "sorry\n" });
+    const { diagnostics } = await build(using({ emit: (_, context) => fail(context).then(unreached) }));
+    const blocked = {
+      code: "BLD004",
+      message: expect.stringContaining("sorry"),
+      backendBlocker: { stage: "toolchain" },
+    };
+    expect(diagnostics).toMatchObject([blocked]);
+  });
+
+  test.skipIf(!hasTool("cc"))("runtime units are compiled by --cc, ZERO_CC or cc, linked and reported", () => {
+    const members = `formats: [{ name: "exe", executable: true, link: { suffix: ".c" } }],
+      emit: () => ({ contents: "int answer(void); int main(void) { return answer(); }",
+        runtimeUnits: [{ name: "answers", stem: "answer", source: "int answer(void) { return 42; }" }] })`;
+    const cwd = workspace({ ...backendPackage("a", { members }), "my-cc": '#!/bin/sh\nexec cc "$@"\n' });
+    const buildWith = (flags: string[], env = {}) =>
+      zeroJson(["build", "--backend", "a", "hello.0", ...flags], { cwd, env: { ...PLUGINS, ...env } });
+    expect(buildWith(["--cc", "./my-cc"], { ZERO_CC: "no-such-cc" }).objectBackend).toMatchObject({
+      linking: { targetLibraries: "answers", externalToolchain: "./my-cc" },
+      linkerPlan: { staticLibraries: ["answer.o"] },
+    });
+    expect(execute(join(cwd, ".zero/out/hello")).status).toBe(42);
+    expect(buildWith([], { ZERO_CC: "no-such-cc" }).diagnostics[0].backendBlocker.stage).toBe("toolchain");
+    expect(buildWith([]).compiler).toBe("cc");
+  });
+
+  test("zero run starts an artifact through the backend's launcher", () => {
+    const members = `formats: [{ name: "a-text", executable: true }], launcher: () => ["sh"], emit: () => 'echo "$1"; kill -ILL $$'`;
+    const ran = zero(["run", "--backend", "a", "hello.0", "word"], {
+      cwd: workspace(backendPackage("a", { members })),
+      env: PLUGINS,
+    });
+    expect(ran).toMatchObject({ status: 132, stdout: "word\n" });
+  });
+});
+
+describe("the cache", () => {
+  test("an identity changes with the MIR, target, profile, options and fingerprint, and with nothing else", async () => {
+    const identity = (options: Options = {}, fingerprint = "") =>
+      textOf(using({ fingerprint, emit: (_, context) => context.identity() }, options));
+    const app = (table: string) => ({ input: ".", files: { "zero.toml": MANIFEST + table, "src/main.0": HELLO } });
+    const all = await Promise.all([
+      identity(),
+      identity({ input: "silent.0" }),
+      identity({ target: "linux-musl-x64" }),
+      identity({ profile: "fast" }),
+      identity({}, "2"),
+      identity(app("[backends.probe]\na = 1\nb = 2")),
+      identity(app("[backends.probe]\na = 1\nb = 3")),
+    ]);
+    expect(new Set(all).size).toBe(all.length);
+    expect(await identity({ files: { "hello.0": `// a comment\n${HELLO}` }, profile: "small" })).toBe(all[0]);
+    expect(await identity(app("[backends.probe]\nb = 2\na = 1"))).toBe(all[5]);
+  });
+
+  function counting(ZERO_CACHE_DIR: string): () => Promise<string> {
+    let runs = 0;
+    const produce = async () => Buffer.from(`run ${++runs}`);
+    return () => textOf(using({ emit: (_, { tools }) => tools.cached("step", produce) }, { env: { ZERO_CACHE_DIR } }));
+  }
+
+  test("a result is reused, and one that is cut short or changed is made again", async () => {
+    const folder = folderWith();
+    const next = counting(folder);
+    expect([await next(), await next()]).toEqual(["run 1", "run 1"]);
+    const entry = join(folder, readdirSync(folder)[0]);
+    writeFileSync(entry, readFileSync(entry).subarray(0, -1));
+    expect([await next(), await next()]).toEqual(["run 2", "run 2"]);
+    writeFileSync(entry, readFileSync(entry, "latin1").replace("run 2", "run 9"), "latin1");
+    expect(await next()).toBe("run 3");
+  });
+
+  test("builds that run at once leave one whole entry, whatever a killed one left", async () => {
+    const folder = folderWith({ "left-by-a-killed-build.tmp": "ru" });
+    const next = counting(folder);
+    const results = await Promise.all([next(), next(), next()]);
+    expect(results).toContain(await next());
+    expect(readdirSync(folder)).toHaveLength(2);
+  });
+
+  test("a cache that cannot be written only costs time", async () => {
+    const next = counting(join(folderWith({ file: "" }), "file", "cache"));
+    expect([await next(), await next()]).toEqual(["run 1", "run 2"]);
+  });
+});

@@ -1,0 +1,94 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { BackendRegistry, UnknownBackendError } from "../../src/backend/index.ts";
+import { BUILTINS } from "../../src/driver/builtins.ts";
+import { build, check } from "../../src/index.ts";
+import { execute, folderWith, HELLO, ROOT } from "../support/cli.ts";
+import { MANIFEST, PROGRAMS } from "./programs.ts";
+
+/** Runs a module that imports the built package by its name. */
+function script(source: string) {
+  return execute(process.execPath, ["--input-type=module", "--eval", source], { cwd: ROOT });
+}
+
+test("the exported names are the ones that we keep for good", async () => {
+  const { stdout } = script(`
+    const names = {};
+    for (const entry of ["zero-compiler", "zero-compiler/backend", "zero-compiler/backend/testing"]) names[entry] = Object.keys(await import(entry));
+    console.log(JSON.stringify(names, null, 2));`);
+  await expect(stdout).toMatchFileSnapshot(join(ROOT, "golden/json/exports.json"));
+});
+
+test("the built package compiles a package that uses std from memory, and prints nothing of its own", () => {
+  const main = 'pub fn main(world: World) -> Void raises {\n    check world.out.write(std.str.trimAscii(" hi "))\n}\n';
+  const files = JSON.stringify({ "zero.toml": MANIFEST, "src/main.0": main });
+  const ran = script(`
+    import { build } from "zero-compiler";
+    const good = await build({ files: ${files}, target: "linux-musl-x64" });
+    const bad = await build({ files: { "a.0": "fn" } });
+    console.log(good.ok, Buffer.from(good.bytes).toString("latin1", 1, 4), bad.diagnostics[0].code);`);
+  expect(ran).toMatchObject({ status: 0, stdout: "true ELF PAR100\n", stderr: "" });
+});
+
+test("build gives the same bytes each time, and writes nothing", async () => {
+  const folder = folderWith({ "hello.0": HELLO });
+  const result = await build({ input: join(folder, "hello.0") });
+  expect(result).toMatchObject({ ok: true, diagnostics: [], notes: [], extraFiles: {} });
+  expect(await build({ files: { "hello.0": Buffer.from(HELLO) } })).toEqual(result);
+  expect(readdirSync(folder)).toEqual(["hello.0"]);
+});
+
+test("mistakes are data", async () => {
+  expect(await check({ files: PROGRAMS, input: "wrong.0" })).toMatchObject({
+    ok: false,
+    diagnostics: [{ code: "NAM003", path: "wrong.0", line: 2, column: 12 }],
+    readiness: { languageOk: false },
+  });
+  expect(await check({ files: PROGRAMS, target: "mars" })).toMatchObject({
+    diagnostics: [{ code: "TAR001" }],
+    readiness: null,
+  });
+  expect(await build({ files: {}, input: "package.json" })).toMatchObject({
+    ok: false,
+    diagnostics: [{ code: "BLD002" }],
+  });
+});
+
+test("an unknown backend's error carries what was requested and what is available", async () => {
+  const { diagnostics } = await build({ files: { "hello.0": HELLO }, backend: "gcc" });
+  expect(diagnostics).toMatchObject([
+    { code: "BLD002", requested: "gcc", available: expect.arrayContaining(["direct"]) },
+  ]);
+});
+
+test.each(BUILTINS)("what the driver knows of $id without loading it is true", async ({ id, formats, load }) => {
+  const backend = (await load()).default;
+  expect([backend.id, backend.formats.map(({ name }) => name)]).toEqual([id, formats]);
+});
+
+describe("a registry", () => {
+  const text = { id: "text", aliases: ["t"], formats: [{ name: "txt" }], emit: () => "from text" };
+  const toolchain = () => ({ name: "frob", available: false, detail: "" });
+  const registry = new BackendRegistry()
+    .register(text)
+    .register({ ...text, id: "frob", aliases: [], formats: [{ name: "f" }], toolchain });
+
+  test("has all names, and those whose toolchain is here", () => {
+    expect(registry.get("t").id).toBe("text");
+    expect(registry.names()).toEqual(["frob", "text"]);
+    expect(registry.availableNames()).toEqual(["text"]);
+  });
+
+  test("refuses an unknown name, a taken one and another API version", () => {
+    expect(() => registry.get("x")).toThrow(new UnknownBackendError("x", ["frob", "text"]));
+    expect(() => registry.register({ ...text, id: "t" })).toThrow("belongs to the backend 'text'");
+    expect(() => registry.register({ ...text, id: "new", apiVersion: 2 })).toThrow("version 2");
+  });
+
+  test("offers its backends to a build", async () => {
+    expect(await build({ files: { "hello.0": HELLO }, registry, emit: "txt" })).toMatchObject({
+      bytes: Buffer.from("from text"),
+    });
+  });
+});

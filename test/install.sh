@@ -1,0 +1,38 @@
+#!/usr/bin/env bash
+# Installs the committed tree outside the checkout, from a git URL and from a tarball, and uses each install.
+# It needs the npm registry, so it is no part of `npm test`.
+set -euo pipefail
+root=$(cd "$(dirname "$0")/.." && pwd)
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+
+use() {
+  mkdir "$work/$1" && cd "$work/$1"
+  echo '{ "private": true, "type": "module" }' >package.json
+  npm install --silent "$2"
+  cat >main.0 <<'ZERO'
+pub fn main(world: World) -> Void raises {
+    check world.out.write(std.str.trimAscii("  installed  "))
+}
+ZERO
+  node_modules/.bin/zero build --target linux-musl-x64 main.0 --out main
+  test "$(./main)" = installed
+  node_modules/.bin/zero check --json main.0 >/dev/null
+
+  cat >use.ts <<'TS'
+import { build } from "zero-compiler";
+import { BackendRegistry, Op } from "zero-compiler/backend";
+
+const registry = new BackendRegistry().register({ id: "op", formats: [{ name: "op" }], emit: () => `${Op.Call}` });
+const result = await build({ input: "main.0", backend: "op", registry });
+if (!result.ok || result.bytes.length === 0) throw new Error(result.diagnostics[0].message);
+TS
+  "$root/node_modules/.bin/tsc" --strict --module nodenext --target es2022 use.ts
+  node use.js
+  echo "the install from $1 works"
+}
+
+url="git+file://$root#$(git -C "$root" rev-parse HEAD)"
+use git "$url"
+cd "$work"
+use tarball "$work/$(npm pack --silent "$url")"
