@@ -10,7 +10,7 @@ import { hostedStart, kernelStart } from "./linux/process.ts";
 
 export function emitElf(
   module: Module,
-  { format, profile }: Context,
+  { format, profile }: Pick<Context, "format" | "profile">,
   allocated?: CompileOptions["allocated"],
 ): Emission {
   const { executable } = format;

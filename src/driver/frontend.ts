@@ -63,7 +63,7 @@ export function moduleNames({ modules, package: place, stem }: Project): Map<Sou
   return new Map(modules.map(({ file }) => [file, nameOf(file.path)]));
 }
 
-function factsOf(target: Target): TargetFacts {
+export function factsOf(target: Target): TargetFacts {
   const { name, os, arch, abi, libc, objectFormat } = target;
   // The language fixes both: `usize` has 64 bits even where addresses are narrower.
   const memory = { endian: "little", pointerWidth: 64 };

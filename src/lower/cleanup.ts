@@ -11,9 +11,6 @@ import type { Builder, Label } from "./builder.ts";
 
 export type Exit = "break" | "continue" | "return" | "fail";
 
-/** `fail` is last because a deferred `check` on any other ladder can still jump to it. */
-const EXITS: readonly Exit[] = ["break", "continue", "return", "fail"];
-
 export interface Action {
   readonly below: Action | null;
   readonly emit: () => void;
@@ -80,10 +77,9 @@ export class Cleanup {
     for (const action of actions) this.run(action);
     const after = builder.label();
     builder.jump(after);
-    for (const exit of EXITS) {
-      for (const action of actions) {
-        const rung = action.rungs.get(exit);
-        if (rung === undefined) continue;
+    // A deferred `check` can cross to another ladder, but only to a lower rung, so each has all its edges in its turn.
+    for (const action of actions) {
+      for (const [exit, rung] of action.rungs) {
         const values = builder.bind(rung);
         this.run(action);
         this.leave(exit, values);

@@ -1,0 +1,167 @@
+/**
+ * What one program is made of. Each program draws a few types and leaves out some features, so that the rest meet each
+ * other often: swarm testing.
+ */
+import type { Func, StmtOf } from "../model/ast.ts";
+import {
+  arrayOf,
+  BOOL,
+  CHAR,
+  type DeclaredType,
+  F32,
+  F64,
+  INTEGERS,
+  type IntType,
+  maybeOf,
+  PARAM,
+  type RecordType,
+  recordOf,
+  STRING,
+  substitute,
+  type Type,
+  UNSIGNED,
+} from "../model/types.ts";
+import type { Random } from "../random.ts";
+
+/** How likely a program is to use each feature. */
+const FEATURES = {
+  floats: 0.35,
+  records: 0.5,
+  choices: 0.3,
+  maybes: 0.3,
+  errors: 0.35,
+  generics: 0.25,
+  drops: 0.2,
+  defers: 0.25,
+  strings: 0.15,
+  constants: 0.25,
+  division: 0.6,
+  shifts: 0.7,
+  matches: 0.5,
+  kernels: 0.6,
+  library: 0.2,
+  recursion: 0.2,
+  pressure: 0.2,
+};
+
+export type Feature = keyof typeof FEATURES;
+
+/** Around the widths of vectors and of unrolled loops. */
+const LENGTHS = [1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 20, 24, 31, 32, 33, 40, 47, 64, 67];
+
+export class Catalogue {
+  readonly random: Random;
+  readonly integers: readonly IntType[];
+  readonly numbers: readonly Type[];
+  /** How likely an index, a slice or a divisor is to be left free to trap. */
+  readonly risk: number;
+  readonly types: DeclaredType[] = [];
+  readonly constants: StmtOf<"let">[] = [];
+  /** Every function so far, and those of them that any code may call. */
+  readonly functions: Func[] = [];
+  readonly callable: Func[] = [];
+  private readonly features: ReadonlySet<string>;
+  private readonly values: Type[] = [];
+  private readonly shared = new Map<string, unknown>();
+  private names = 0;
+
+  constructor(random: Random) {
+    this.random = random;
+    this.features = new Set(Object.entries(FEATURES).flatMap(([name, odds]) => (random.chance(odds) ? name : [])));
+    this.integers = random.list(1, 4, () => random.pick(INTEGERS));
+    this.numbers = [...this.integers, ...(this.uses("floats") ? random.list(1, 2, () => random.pick([F32, F64])) : [])];
+    this.risk = random.pick([0, 0, 0, 0.03, 0.1]);
+    if (this.uses("choices"))
+      this.add({ kind: "enum", name: this.name("Enum"), backing: random.pick(UNSIGNED), cases: random.between(1, 7) });
+    for (let round = random.between(1, 2); round > 0; round--) {
+      if (this.uses("records")) this.addRecord();
+      if (this.uses("choices")) this.addChoice();
+    }
+    if (this.uses("generics")) this.addGenericRecord();
+  }
+
+  uses(feature: Feature): boolean {
+    return this.features.has(feature);
+  }
+
+  /** `weight` if the program uses the feature, and otherwise 0. */
+  weigh(feature: Feature, weight: number): number {
+    return this.uses(feature) ? weight : 0;
+  }
+
+  name(prefix: string): string {
+    return `${prefix}${this.names++}`;
+  }
+
+  /** Declares something the first time that it is needed. */
+  once<T>(key: string, make: () => T): T {
+    if (!this.shared.has(key)) this.shared.set(key, make());
+    return this.shared.get(key) as T;
+  }
+
+  helper(key: string, make: () => Func): Func {
+    return this.once(key, () => {
+      const helper = make();
+      this.functions.push(helper);
+      return helper;
+    });
+  }
+
+  get records(): RecordType[] {
+    return this.values.filter((type) => type.kind === "record");
+  }
+
+  /** The records that can have methods: those that are not generic. */
+  get owners(): RecordType[] {
+    return this.records.filter(({ argument }) => argument === null);
+  }
+
+  length(): number {
+    return this.random.pick(LENGTHS);
+  }
+
+  /** A type that can be copied and holds no view of a variable. A `small` one is meant to be part of another. */
+  valueType(small = false): Type {
+    const { random } = this;
+    return random.choose<Type>(
+      [12, () => random.pick(this.numbers)],
+      [2, () => (random.chance(0.7) ? BOOL : CHAR)],
+      [this.weigh("strings", 2), () => STRING],
+      [7, () => random.pickOrNull(this.values)],
+      [small ? 2 : 4, () => arrayOf(random.pick(this.numbers), small ? random.between(1, 9) : this.length())],
+      [small ? 0 : 2, () => arrayOf(this.valueType(true), random.between(1, 5))],
+      [this.weigh("maybes", small ? 1 : 3), () => maybeOf(this.valueType(true))],
+    );
+  }
+
+  private add(type: DeclaredType): void {
+    this.types.push(type);
+    this.values.push(type);
+  }
+
+  private addRecord(): void {
+    const { random } = this;
+    const layout = random.pick(["", "", "", "", "packed", "extern"] as const);
+    const fieldType = (): Type =>
+      layout === "" ? this.valueType(true) : random.pick([BOOL, ...(layout === "packed" ? INTEGERS : this.numbers)]);
+    const fields = random.list(1, random.pick([2, 4, 10]), (index) => ({ name: `field${index}`, type: fieldType() }));
+    this.add(recordOf(this.name("Record"), fields, layout));
+  }
+
+  private addChoice(): void {
+    const payloads = this.random.list(1, 5, () => (this.random.chance(0.8) ? this.valueType(true) : null));
+    this.add({ kind: "choice", name: this.name("Choice"), payloads });
+  }
+
+  private addGenericRecord(): void {
+    const types = this.random.shuffled([PARAM, this.random.pick([PARAM, arrayOf(PARAM, 2), this.valueType(true)])]);
+    const record = recordOf(
+      this.name("Generic"),
+      types.map((type, index) => ({ name: `field${index}`, type })),
+      "",
+      PARAM,
+    );
+    this.types.push(record);
+    this.values.push(...this.random.list(1, 2, () => substitute(record, { item: this.valueType(true) })));
+  }
+}

@@ -1,0 +1,80 @@
+// Compiles source text in this process: to a typed program, to MIR, and on to the interpreter or to an executable.
+
+import { emitElf } from "../../emitters/elf64/emit.ts";
+import elf64 from "../../emitters/elf64/index.ts";
+import { checkAllocation } from "../../emitters/machine/checker.ts";
+import type { Format, Profile } from "../../src/backend/types.ts";
+import { checkProgram } from "../../src/check/check.ts";
+import type { Program } from "../../src/check/program.ts";
+import type { Diagnostic } from "../../src/diagnostics/diagnostic.ts";
+import { TextFile } from "../../src/diagnostics/source.ts";
+import { factsOf } from "../../src/driver/frontend.ts";
+import { readLibraryModule } from "../../src/driver/installation.ts";
+import { PROFILES } from "../../src/driver/profiles.ts";
+import { HOST } from "../../src/driver/targets.ts";
+import { lowerProgram } from "../../src/lower/lower.ts";
+import { type InterpretOptions, interpret } from "../../src/mir/interpret/index.ts";
+import type { Module } from "../../src/mir/ir.ts";
+import { verifyModule } from "../../src/mir/verify.ts";
+import { optimize } from "../../src/opt/pipeline.ts";
+import { parseModule } from "../../src/syntax/parser.ts";
+
+export type Level = Profile["optimization"];
+
+/** The distinct pipelines. */
+export const LEVELS: readonly Level[] = [...new Set(PROFILES.map(({ optimization }) => optimization))];
+
+export const RUNS_NATIVE = process.platform === "linux" && process.arch === "x64";
+
+/** How a run ended. */
+export interface Outcome {
+  /** As a shell shows it: 132 after a trap. Null if the interpreter found a fault or gave up. */
+  readonly status: number | null;
+  readonly stdout: string;
+  readonly stderr: string;
+}
+
+const libraryFiles = new Map<string, TextFile[] | null>();
+
+function library(name: string): TextFile[] | null {
+  if (!libraryFiles.has(name)) libraryFiles.set(name, readLibraryModule(name));
+  return libraryFiles.get(name) ?? null;
+}
+
+/** The source has one character per byte. Throws its first diagnostic, if it has one. */
+export function checkSource(source: string): Program {
+  const syntax: Diagnostic[] = [];
+  const module = parseModule(new TextFile("main.0", source), syntax);
+  const options = { target: factsOf(HOST), library, readHeader: () => null };
+  const { program, diagnostics } =
+    syntax.length > 0 ? { program: null, diagnostics: syntax } : checkProgram([module], options);
+  if (program !== null) return program;
+  const [{ code, message, range }] = diagnostics;
+  throw new Error(`${code}: ${message}\nat ${range?.file.path}:${range?.file.position(range.start).line}`);
+}
+
+/** Verified MIR. */
+export function compile(source: string | Program, level: Level = "none"): Module {
+  const { module, blockers } = lowerProgram(typeof source === "string" ? checkSource(source) : source);
+  if (module === null) throw new Error(blockers[0].message);
+  optimize(module, { level, vectors: true });
+  const [fault] = verifyModule(module);
+  if (fault !== undefined) throw new Error(`invalid MIR: ${fault}`);
+  return module;
+}
+
+export function runInterpreted(module: Module, options: InterpretOptions = {}): Outcome {
+  const { status, stdout, stderr, fault, ending } = interpret(module, options);
+  return { status, stdout: stdout.toString(), stderr: status === null ? (fault ?? ending) : stderr.toString() };
+}
+
+/** The executable that `zero-elf64` makes of a module, which it uses up. It can also check each register allocation. */
+export function emitExecutable(module: Module, level: Level, checksAllocation = true): Uint8Array {
+  const profile = PROFILES.find(({ optimization }) => optimization === level) as Profile;
+  const format = elf64.formats.find(({ executable }) => executable) as Format;
+  const { contents } = emitElf(module, { format, profile }, (machine, { name }) => {
+    const [fault] = checksAllocation ? checkAllocation(machine) : [];
+    if (fault !== undefined) throw new Error(`wrong allocation: ${fault} in ${name}`);
+  });
+  return contents as Uint8Array;
+}
