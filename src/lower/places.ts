@@ -105,7 +105,8 @@ export function copy(builder: Builder, to: Address, from: Place, shape: Shape): 
 function load(builder: Builder, address: Address, part: Part): Inst {
   if (part.type !== Ty.I1) return access(builder, Op.Load, part.type, [address.pointer], address, part);
   const byte = access(builder, Op.Load, Ty.I8, [address.pointer], address, part);
-  return builder.binary(Op.Ne, byte, builder.int(Ty.I8, 0));
+  // The mask tells the passes that the byte is 0 or 1.
+  return builder.binary(Op.Ne, builder.binary(Op.And, byte, builder.int(Ty.I8, 1)), builder.int(Ty.I8, 0));
 }
 
 function store(builder: Builder, address: Address, part: Part, value: Inst): void {

@@ -79,11 +79,21 @@ export class Unit {
       if (result.parts === null) params.unshift(Ty.Ptr);
       const results = decl.raises ? [...partTypes(result), Ty.I1] : partTypes(result);
       func = this.declare(name ?? qualifiedName(decl, typeArgs), params, results, decl.range);
+      // C may pass a null reference.
+      if (!decl.isExportC) func.validBytes = this.validBytes(result, decl.paramTypes.map(shapeOf));
       if (decl.libraryModule !== null) func.sourceModule = `std.${decl.libraryModule}`;
       this.known.set(key, func);
       this.instances.push({ decl, typeArgs, func });
     }
     return func;
+  }
+
+  private validBytes(result: Shape, params: readonly Shape[]): number[] {
+    const sizes = params.flatMap(({ type, size, parts }) => {
+      if (parts === null) return [size];
+      return type.kind === "ref" ? [this.shapes.of(type.inner).size] : parts.map(() => 0);
+    });
+    return result.parts === null ? [result.size, ...sizes] : sizes;
   }
 
   /** Makes `decl` callable from C. */

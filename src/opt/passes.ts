@@ -14,7 +14,9 @@ import { eliminateDeadStores } from "./scalar/dead-stores.ts";
 import { formSwitches } from "./scalar/form-switches.ts";
 import { convertIfs } from "./scalar/if-convert.ts";
 import { replaceSlots } from "./scalar/scalar-replacement.ts";
-import { simplify } from "./scalar/simplify.ts";
+import { shareDivisions } from "./scalar/share-divisions.ts";
+import { expandRemainders, simplify } from "./scalar/simplify.ts";
+import { tabulateSwitches } from "./scalar/switch-tables.ts";
 import { threadJumps } from "./scalar/thread-jumps.ts";
 import type { Pass } from "./support/unit.ts";
 
@@ -29,12 +31,15 @@ export const PASSES = {
   "tail-calls": loopTailCalls,
   "inline-self": inlineSelf,
   "form-switches": formSwitches,
+  "switch-tables": tabulateSwitches,
   "if-convert": convertIfs,
   rotate: rotateLoops,
   hoist: hoistInvariants,
   promote: promoteStores,
   unswitch: unswitchLoops,
   unroll: unrollLoops,
+  "expand-remainders": expandRemainders,
+  "share-divisions": shareDivisions,
   "forward-rounds": forwardAcrossRounds,
   "fast-paths": addFastPaths,
   "reduce-strength": reduceStrength,

@@ -100,9 +100,10 @@ class Pipeline {
     this.tidy(unit);
     // Forwarding a slot's address out of another slot can free the first.
     if (this.run("scalar-replacement", unit)) this.tidy(unit);
-    for (let round = 0; round < 2 && this.run("thread-jumps", unit); round++) this.tidy(unit);
+    for (let round = 0; round < 4 && this.run("thread-jumps", unit); round++) this.tidy(unit);
     if (this.run("dead-stores", unit)) this.run("dead-code", unit);
     if (this.run("form-switches", unit)) this.run("clean-graph", unit);
+    if (this.run("switch-tables", unit)) this.run("clean-graph", unit);
     if (unit.recursive && this.run("tail-calls", unit)) this.tidy(unit);
     if (this.run("if-convert", unit)) this.tidy(unit);
   }
@@ -132,9 +133,11 @@ class Pipeline {
       this.tidy(unit);
       this.run("hoist", unit);
     }
+    if (this.run("expand-remainders", unit)) this.run("dead-code", unit);
     const forwarded = this.run("forward-rounds", unit);
     const split = this.run("fast-paths", unit);
     if (split) this.tidy(unit);
+    this.run("share-divisions", unit);
     if (this.run("reduce-strength", unit) || forwarded || split) this.tidy(unit);
     else this.run("clean-graph", unit);
   }

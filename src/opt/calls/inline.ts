@@ -23,7 +23,7 @@ interface Allowance {
 }
 
 const ALLOWANCES: Partial<Record<Level, Allowance>> = {
-  speed: { base: 60, slotAddress: 60, constant: 15, onlyCall: 400 },
+  speed: { base: 70, slotAddress: 180, constant: 15, onlyCall: 400 },
   size: { base: 25, slotAddress: 35, constant: 5, onlyCall: 400 },
 };
 /** The largest callee for its only call, where that does not repeat. */

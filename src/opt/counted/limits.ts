@@ -3,7 +3,7 @@ import { unsigned } from "../../mir/evaluate.ts";
 import type { Inst } from "../../mir/ir.ts";
 import { Op } from "../../mir/opcodes.ts";
 import { bitsOf, Ty } from "../../mir/types.ts";
-import type { Affine, Recurrences } from "../loops/recurrences.ts";
+import type { Affine, Extension, Recurrences } from "../loops/recurrences.ts";
 import type { SimpleLoop } from "../loops/shape.ts";
 import { isConstant, isIntCompare, isSmall, opposite } from "../support/insts.ts";
 
@@ -93,18 +93,31 @@ export class Limits {
   /** The count as an `i64`, which is right once `conditions` hold. Nothing can be added after this. */
   count(): Inst {
     const { out } = this.recurrences;
-    for (const { narrow, wide, signed } of new Set([...this.used].flatMap((affine) => affine.extensions))) {
-      if (narrow.offset === 0 && this.ordered.has(keyOf(narrow, signed))) continue;
-      const size = 2 ** bitsOf(narrow.step.type);
-      const low = signed ? -size / 2 : 0;
-      this.within(wide, out.func.int(Ty.I64, low), out.func.int(Ty.I64, low + size));
-    }
     const counts = new Set<Inst>();
     for (const limit of this.limits) {
       this.conditions.push(out.binary(Op.ULt, this.recurrences.first(limit.value), limit.bound));
       counts.add(out.resize(this.countOf(limit), Ty.I64));
     }
-    return [...counts].reduce((least, count) => out.select(out.binary(Op.ULt, count, least), count, least));
+    const count = [...counts].reduce((least, next) => out.select(out.binary(Op.ULt, next, least), next, least));
+    for (const extension of new Set([...this.used].flatMap((affine) => affine.extensions)))
+      this.forbidWrap(extension, count);
+    return count;
+  }
+
+  /** A counter seldom wraps, so it is enough to test that it does not: its first and last values must fit its type. */
+  private forbidWrap({ narrow, wide, signed }: Extension, count: Inst): void {
+    if (narrow.offset === 0 && this.ordered.has(keyOf(narrow, signed))) return;
+    const { recurrences } = this;
+    const { out } = recurrences;
+    const size = 2 ** bitsOf(narrow.step.type);
+    const fits = (value: Inst): Inst => out.withInt(Op.ULt, out.withInt(Op.Add, value, signed ? size / 2 : 0), size);
+    const lastRound = out.withInt(Op.Add, count, -1);
+    // The first keeps the product with the step from wrapping in its turn.
+    this.conditions.push(
+      out.withInt(Op.ULt, lastRound, 2 ** 32),
+      fits(recurrences.first(wide)),
+      fits(recurrences.at(wide, lastRound, out)),
+    );
   }
 
   private countOf({ value, bound }: Limit): Inst {

@@ -26,6 +26,9 @@ export function assumeInductions(header: Block, facts: Facts, dominators: Domina
     const first = resolve(phi.args[1 - back]);
     const next = resolve(phi.args[back]);
     const step = stepOf(phi, next);
+    const modulus = next.op === Op.URem ? resolve(next.args[1]) : null;
+    if (modulus !== null && isOutside(modulus) && facts.decide(Op.ULt, first, modulus) === true)
+      facts.assumeCompare(Op.ULt, phi, modulus);
     for (const { op, left, right } of guards) {
       if (left === next && isOutside(right)) {
         // The test of the next value is the induction step, and the first value is the base.

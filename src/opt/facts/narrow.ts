@@ -4,7 +4,7 @@ import type { Inst } from "../../mir/ir.ts";
 import { Op } from "../../mir/opcodes.ts";
 import { isInteger, Ty } from "../../mir/types.ts";
 import type { Emitter } from "../fold/emitter.ts";
-import { isIntCompare } from "../support/insts.ts";
+import { isIntCompare, isSmall } from "../support/insts.ts";
 import type { Facts } from "./facts.ts";
 import { EXACT, fullBound } from "./ranges.ts";
 
@@ -59,7 +59,27 @@ function isWithinMask(upper: number, mask: Inst): boolean {
 
 function foldDivision({ op, type, args: [left, right] }: Inst, facts: Facts, out: Emitter): Inst | null {
   if (facts.decide(Op.ULt, left, right) === true) return op === Op.URem ? left : out.func.int(type, 0);
+  const quotients = quotientsOf(left, right, facts);
+  if (quotients !== null && quotients[0] === quotients[1]) {
+    return op === Op.UDiv ? out.func.int(type, quotients[0]) : out.withInt(Op.Add, left, -quotients[0] * right.imm);
+  }
   const limit = fullBound(Ty.I32);
   if (type !== Ty.I64 || facts.ranges.upper(left) > limit || facts.ranges.upper(right) > limit) return null;
   return out.resize(out.binary(op, out.resize(left, Ty.I32), out.resize(right, Ty.I32)), type);
+}
+
+/** The least and the greatest quotient by a constant. */
+function quotientsOf(value: Inst, divisor: Inst, { ranges }: Facts): [number, number] | null {
+  if (!isSmall(divisor) || divisor.imm <= 0 || ranges.upper(value) >= EXACT) return null;
+  return [Math.floor(ranges.lower(value) / divisor.imm), Math.floor(ranges.upper(value) / divisor.imm)];
+}
+
+/** A remainder that wraps around at most once, as an index into a ring does, needs no division. */
+export function expandRemainder({ type, args: [left, right] }: Inst, facts: Facts, out: Emitter): Inst | null {
+  const quotients = quotientsOf(left, right, facts);
+  const wrapsOnce = quotients !== null && quotients[1] === quotients[0] + 1;
+  if (!wrapsOnce && (facts.ranges.lower(right) === 0 || facts.decide(Op.ULe, left, right) !== true)) return null;
+  const near = wrapsOnce ? out.withInt(Op.Add, left, -quotients[0] * right.imm) : left;
+  const wrapped = wrapsOnce ? out.binary(Op.Sub, near, right) : out.func.int(type, 0);
+  return out.emit(Op.Select, type, [out.binary(Op.ULt, near, right), near, wrapped]);
 }

@@ -2,6 +2,7 @@
 import type { Inst } from "../../mir/ir.ts";
 import { Op } from "../../mir/opcodes.ts";
 import { Ty } from "../../mir/types.ts";
+import { isConstant } from "../support/insts.ts";
 import type { Emitter } from "./emitter.ts";
 
 export function foldConversion({ op, type, args }: Inst, out: Emitter): Inst | null {
@@ -9,6 +10,7 @@ export function foldConversion({ op, type, args }: Inst, out: Emitter): Inst | n
   switch (op) {
     case Op.ZExt:
     case Op.SExt:
+      if (op === Op.ZExt && isBitTest(value)) return out.resize(value.args[0], type);
       return value.op === op || value.op === Op.ZExt ? out.emit(value.op, type, [value.args[0]]) : null;
     case Op.Trunc:
       return foldTruncation(value, type, out);
@@ -38,4 +40,15 @@ function foldTruncation(value: Inst, type: Ty, out: Emitter): Inst | null {
 
 function isWidened(inst: Inst, from: Ty): boolean {
   return inst.op === Op.Const || ((inst.op === Op.ZExt || inst.op === Op.SExt) && inst.args[0].type === from);
+}
+
+/** Whether it says that a value's lowest bit is set, as the reading of a `Bool` from memory does. */
+function isBitTest({ op, args }: Inst): boolean {
+  return (
+    op === Op.Ne &&
+    isConstant(args[1], 0) &&
+    args[0].op === Op.And &&
+    isConstant(args[0].args[1], 1) &&
+    args[0].type !== Ty.I1
+  );
 }

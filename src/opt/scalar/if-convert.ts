@@ -1,12 +1,12 @@
 /** Replaces a branch around a little cheap code by selects, which cannot be mispredicted and can be vectorised. */
 import { type Block, type Inst, resolve } from "../../mir/ir.ts";
 import { Op } from "../../mir/opcodes.ts";
-import { isFloat, isVector, type Ty } from "../../mir/types.ts";
+import { isFloat, isVector } from "../../mir/types.ts";
 import { commonInterval } from "../fold/intervals.ts";
 import { accessOf } from "../support/alias.ts";
 import { Builder } from "../support/builder.ts";
 import { absorbSucc, addPred, incoming, removePred, removeUnreachable } from "../support/edges.ts";
-import { isDivision, isSpeculable } from "../support/insts.ts";
+import { insertBeforeTerminator, isDivision, isSpeculable } from "../support/insts.ts";
 import type { Unit } from "../support/unit.ts";
 
 /** The most work, selects included, to do in place of a branch. */
@@ -23,6 +23,7 @@ export function convertIfs(unit: Unit): boolean {
   for (let index = order.length - 1; index >= 0; index--) {
     const head = order[index];
     if (head.succs.length !== 2 || head.terminator.op !== Op.Branch) continue;
+    if (hoistCommon(head)) changed = true;
     while (joinTests(unit, head)) changed = true;
     if (convertDiamond(unit, head)) changed = true;
   }
@@ -31,6 +32,26 @@ export function convertIfs(unit: Unit): boolean {
   func.applyReplacements();
   unit.graphChanged();
   return true;
+}
+
+/** Moves what both sides start with in front of the branch. */
+function hoistCommon(head: Block): boolean {
+  const [first, second] = head.succs;
+  if (first.preds.length > 1 || second.preds.length > 1) return false;
+  let count = 0;
+  for (; isSameStep(first.insts[count], second.insts[count]); count++) {
+    second.insts[count].replacement = first.insts[count];
+    insertBeforeTerminator(head, first.insts[count]);
+  }
+  first.insts.splice(0, count);
+  second.insts.splice(0, count);
+  return count > 0;
+}
+
+function isSameStep(first: Inst, second: Inst): boolean {
+  const { op, type, imm, aliasClass, args } = first;
+  if (op !== second.op || type !== second.type || imm !== second.imm || aliasClass !== second.aliasClass) return false;
+  return (op <= Op.Store || op === Op.Check) && args.every((arg, at) => resolve(arg) === resolve(second.args[at]));
 }
 
 function costOf(inst: Inst): number {
@@ -56,57 +77,68 @@ function endOf(side: Block): Block {
   return side.preds.length === 1 && side.phis.length === 0 && side.terminator.op === Op.Jump ? side.succs[0] : side;
 }
 
-function sideCost(side: Block, head: Block): number {
-  if (side.insts.length > BUDGET * 2) return TOO_COSTLY;
-  let cost = 0;
-  let stores = 0;
-  for (const inst of side.insts) {
-    if (inst.op !== Op.Store) cost += costOf(inst);
-    else cost += stores++ === 0 && valueBefore(inst, head) !== null ? 2 + selectCost(inst.args[1].type) : TOO_COSTLY;
-  }
-  return cost;
+/** The work of making a side's code unconditional, apart from its one store. */
+function sideCost({ insts }: Block): number {
+  if (insts.length > BUDGET * 2 || insts.filter(isStore).length > 1) return TOO_COSTLY;
+  return insts.reduce((cost, inst) => cost + (isStore(inst) ? 1 : costOf(inst)), 0);
 }
 
-function selectCost(type: Ty): number {
-  return isVector(type) ? TOO_COSTLY : isFloat(type) ? 4 : 1;
+const isStore = ({ op }: Inst): boolean => op === Op.Store;
+
+function selectCost(condition: Inst, ifTrue: Inst, ifFalse: Inst): number {
+  if (ifTrue === ifFalse) return 0;
+  // The lesser or the greater of two floats is one instruction.
+  const isExtreme = condition.op === Op.FLt && condition.args.includes(ifTrue) && condition.args.includes(ifFalse);
+  return isVector(ifTrue.type) ? TOO_COSTLY : isFloat(ifTrue.type) && !isExtreme ? 4 : 1;
+}
+
+/** What a place gets on each side, if the sides store to no more than one, and that can always be stored to. */
+function storedValues(stores: readonly (Inst | undefined)[], head: Block): Inst[] | null {
+  const [first, second] = stores;
+  if (first === undefined && second === undefined) return [];
+  if (first !== undefined && second !== undefined) {
+    const isAlike = first.args[1].type === second.args[1].type && first.aliasClass === second.aliasClass;
+    return isAlike && accessOf(first).equals(accessOf(second))
+      ? [resolve(first.args[1]), resolve(second.args[1])]
+      : null;
+  }
+  const before = valueBefore((first ?? second) as Inst, head);
+  return before && stores.map((store) => resolve(store?.args[1] ?? before));
 }
 
 function convertDiamond(unit: Unit, head: Block): boolean {
   const [first, second] = head.succs;
   const join = endOf(first) === second ? second : endOf(second) === first ? first : endOf(first);
-  if (join === head || (first !== join && endOf(first) !== join) || (second !== join && endOf(second) !== join))
-    return false;
+  if (join === head || head.succs.some((side) => side !== join && endOf(side) !== join)) return false;
   const sides = head.succs.filter((side) => side !== join);
-  let cost = sides.reduce((sum, side) => sum + sideCost(side, head), 0);
-  if (cost > BUDGET || sides.filter(({ insts }) => insts.some(({ op }) => op === Op.Store)).length > 1) return false;
+  let cost = sides.reduce((sum, side) => sum + sideCost(side), 0);
+  if (cost > BUDGET) return false;
+  const stores = head.succs.map((side) => (side === join ? undefined : side.insts.find(isStore)));
+  const stored = storedValues(stores, head);
+  if (stored === null) return false;
+  const condition = resolve(head.terminator.args[0]);
   const ifTrue = incoming(join, first === join ? head : first);
   const ifFalse = incoming(join, second === join ? head : second);
-  for (let at = 0; at < ifTrue.length; at++) if (ifTrue[at] !== ifFalse[at]) cost += selectCost(ifTrue[at].type);
+  for (let at = 0; at < ifTrue.length; at++) cost += selectCost(condition, ifTrue[at], ifFalse[at]);
+  if (stored.length > 0) cost += selectCost(condition, stored[0], stored[1]);
   if (cost > BUDGET) return false;
 
-  const replaced = sides
-    .flatMap(({ insts }) => insts.filter(({ op }) => op === Op.Store))
-    .map((store) => valueBefore(store, head) as Inst);
-  const branch = head.insts.pop() as Inst;
-  const condition = resolve(branch.args[0]);
-  const out = new Builder(unit.func, head, branch.location);
+  const out = new Builder(unit.func, head, head.terminator.location);
+  head.insts.pop();
   for (const side of sides) {
-    for (const inst of side.insts.slice(0, -1)) {
-      if (inst.op === Op.Store) {
-        const stored = resolve(inst.args[1]);
-        inst.args[1] =
-          side === first ? out.select(condition, stored, replaced[0]) : out.select(condition, replaced[0], stored);
-      }
-      out.place(inst);
-    }
+    for (const inst of side.insts.slice(0, -1)) if (!isStore(inst)) out.place(inst);
     removePred(join, side);
     side.succs = [];
+  }
+  const store = stores[0] ?? stores[1];
+  if (store !== undefined) {
+    store.args[1] = out.select(condition, stored[0], stored[1]);
+    out.place(store);
   }
   if (sides.length === 1) removePred(join, head);
   const values = ifTrue.map((value, at) => out.select(condition, value, ifFalse[at]));
   head.succs = [];
-  out.jump(join);
-  for (let at = 0; at < values.length; at++) join.phis[at].args.push(values[at]);
+  out.jumpWith(join, values);
   // A short join becomes part of the head at once, so that an enclosing branch can go too.
   if (join.preds.length === 1 && join.insts.length <= BUDGET) absorbSucc(head);
   return true;
@@ -127,7 +159,11 @@ function joinTests(unit: Unit, head: Block): boolean {
     const outerTest = resolve(head.terminator.args[0]);
     const innerTest = resolve(inner.terminator.args[0]);
     const isOneTest = commonInterval(outerTest, side === 0, innerTest, sharedAt === 1) !== null;
-    if (!isOneTest && (endOf(other) !== shared || sideCost(other, inner) + shared.phis.length > 2)) continue;
+    if (
+      !isOneTest &&
+      (endOf(other) !== shared || other.insts.some(isStore) || sideCost(other) + shared.phis.length > 2)
+    )
+      continue;
 
     const branch = head.insts.pop() as Inst;
     const out = new Builder(unit.func, head, branch.location);

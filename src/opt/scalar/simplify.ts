@@ -9,7 +9,7 @@ import { OPS, Op } from "../../mir/opcodes.ts";
 import { isInteger, Ty } from "../../mir/types.ts";
 import { Facts } from "../facts/facts.ts";
 import { assumeInductions } from "../facts/induction.ts";
-import { foldByFacts } from "../facts/narrow.ts";
+import { expandRemainder, foldByFacts } from "../facts/narrow.ts";
 import { fullBound } from "../facts/ranges.ts";
 import { isNegation } from "../fold/bitwise.ts";
 import { fold } from "../fold/fold.ts";
@@ -25,9 +25,20 @@ import { ValueTable } from "./value-table.ts";
 const factsOfProgram = new WeakMap<Program, Facts>();
 
 export function simplify(unit: Unit): boolean {
+  return walk(unit, false);
+}
+
+/** `simplify`, with the rewrites that hide a value's range from any later walk. */
+export function expandRemainders(unit: Unit): boolean {
+  const repeatsRemainder = (block: Block): boolean =>
+    block.insts.some(({ op }) => op === Op.URem) && unit.repeats(block);
+  return unit.func.blocks.some(repeatsRemainder) && walk(unit, true);
+}
+
+function walk(unit: Unit, expands: boolean): boolean {
   const facts = factsOfProgram.get(unit.program) ?? new Facts();
   factsOfProgram.set(unit.program, facts);
-  return new Simplifier(unit, facts).run();
+  return new Simplifier(unit, facts, expands).run();
 }
 
 class Simplifier extends Builder {
@@ -36,13 +47,15 @@ class Simplifier extends Builder {
   private readonly dominators: Dominators;
   private readonly values: ValueTable;
   private readonly memory: MemoryChain;
+  private readonly expands: boolean;
   private changed = false;
   private edgeRemoved = false;
 
-  constructor(unit: Unit, facts: Facts) {
+  constructor(unit: Unit, facts: Facts, expands: boolean) {
     super(unit.func, unit.func.blocks[0], null);
     this.unit = unit;
     this.facts = facts;
+    this.expands = expands;
     this.dominators = unit.dominators();
     this.values = new ValueTable(this.dominators);
     this.memory = new MemoryChain(unit, this);
@@ -73,6 +86,8 @@ class Simplifier extends Builder {
     const { op } = inst;
     const simpler = fold(inst, this) ?? foldByFacts(inst, this.facts, this);
     if (simpler !== null) return simpler;
+    const expanded = this.expands && op === Op.URem ? expandRemainder(inst, this.facts, this) : null;
+    if (expanded !== null) return expanded;
     if (op === Op.Load) return this.memory.forward(inst) ?? this.place(inst);
     if (!OPS[op].pure && op !== Op.Result && !isDivision(op)) {
       if (OPS[op].writes) this.memory.record(inst);
@@ -115,7 +130,7 @@ class Simplifier extends Builder {
     for (let index = 0; index < insts.length; index++) {
       const inst = insts[index];
       const { args } = inst;
-      for (let at = 0; at < args.length; at++) if (args[at].replacement !== null) args[at] = resolve(args[at]);
+      for (let at = 0; at < args.length; at++) args[at] = this.operand(args[at]);
       this.location = inst.location;
       if (index === insts.length - 1) this.visitTerminator(inst);
       else if (inst.op === Op.Check) this.visitCheck(inst);
@@ -130,6 +145,11 @@ class Simplifier extends Builder {
     if (value === inst) return;
     inst.replacement = value;
     this.changed = true;
+  }
+
+  private operand(value: Inst): Inst {
+    const current = value.replacement === null ? value : resolve(value);
+    return current.op === Op.Const ? current : this.asKnown(current);
   }
 
   /** The constant that a value must be here, if there is one. */

@@ -55,8 +55,8 @@ export class Accumulator {
   private add(total: Inst, term: Term, operand: Inst, out: Builder): Inst {
     const { lanes } = this;
     const isMask = operand.type === Ty.I1;
-    const widen = isMask || term.value.op === Op.SExt ? Op.SWiden : Op.ZWiden;
-    const given = lanes.of(operand);
+    const widen = isMask || (operand !== term.value && term.value.op === Op.SExt) ? Op.SWiden : Op.ZWiden;
+    const given = widen === Op.SWiden && !isMask ? lanes.of(operand) : lanes.held(operand);
     let parts = this.masked(given[0].type > total.type ? lanes.mask(operand, laneOf(total.type)) : given, term, out);
     // Masks are 0 or -1, so a few of them add up in any width. Other values need a spare bit for each addition.
     if (!isMask && parts[0].type !== total.type) parts = lanes.resize(parts, laneOf(parts[0].type) + 1, widen);
@@ -69,12 +69,14 @@ export class Accumulator {
   private masked(parts: Parts, { condition, when }: Term, out: Builder): Parts {
     if (condition === null) return parts;
     const { type } = parts[0];
-    const masks = this.lanes.mask(condition, laneOf(type));
-    return parts.map((part, at) => {
-      const skips = this.reduction.op === Op.And;
-      const mask = when === skips ? out.binary(Op.Xor, masks[at], this.lanes.splat(type, -1)) : masks[at];
-      return out.binary(skips ? Op.Or : Op.And, part, mask);
-    });
+    const { lanes } = this;
+    // A round that does not count must give the identity: all ones for `And`, and otherwise 0.
+    const setsOnes = this.reduction.op === Op.And;
+    const tested = lanes.mask(condition, lanes.heldIn(condition));
+    const wanted =
+      when === setsOnes ? tested.map((mask) => out.binary(Op.Xor, mask, lanes.splat(mask.type, -1))) : tested;
+    const masks = lanes.resize(wanted, laneOf(type), Op.SWiden);
+    return parts.map((part, at) => out.binary(setsOnes ? Op.Or : Op.And, part, masks[at]));
   }
 
   private identity(type: Ty): Inst {

@@ -43,6 +43,7 @@ const SLOW_FLOAT = 8;
 
 export function scalarCost({ op }: Inst): number {
   if (op === Op.FDiv || op === Op.FSqrt) return SLOW_FLOAT;
+  if (op === Op.UDiv || op === Op.URem) return op === Op.UDiv ? 3 : 5;
   // One multiplier, and two ports for floats, against four for the rest.
   return op === Op.ZExt || op === Op.Trunc ? 0.5 : op === Op.Mul || (op >= Op.FAdd && op <= Op.SToF) ? 1.5 : 1;
 }

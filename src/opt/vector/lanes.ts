@@ -1,7 +1,7 @@
-/** Writes a loop's instructions for several rounds at once. A value is as many vectors as its lanes fill. */
+/** A loop's values for several rounds at once. Each is as many vectors as its lanes fill. */
 import type { DataObject, Inst, Module } from "../../mir/ir.ts";
 import { Op } from "../../mir/opcodes.ts";
-import { bitsOf, integerOfSize, laneOf, sizeOf, TYPE_NAMES, Ty, vectorOf } from "../../mir/types.ts";
+import { integerOfSize, laneOf, sizeOf, TYPE_NAMES, Ty, vectorOf } from "../../mir/types.ts";
 import type { CountedLoop } from "../counted/counted-loop.ts";
 import type { FastLoop } from "../counted/fast-loop.ts";
 import type { Affine } from "../loops/recurrences.ts";
@@ -19,7 +19,7 @@ export class Lanes {
   private readonly count: number;
   /** Whether addresses fall, so that the lowest lane holds the last round. */
   private readonly falls: boolean;
-  /** A condition is held as masks, in the width that was compared. */
+  /** A condition is held as masks, in the width that was compared. A small integer may be held in narrower lanes. */
   private readonly values = new Map<Inst, Parts>();
 
   constructor(counted: CountedLoop, fast: FastLoop, module: Module, count: number, falls: boolean) {
@@ -31,8 +31,17 @@ export class Lanes {
     this.falls = falls;
   }
 
+  /** The lanes that fill just one vector. */
+  get narrowest(): Ty {
+    return integerOfSize(Math.max(VECTOR_BYTES / this.count, 1));
+  }
+
+  set(value: Inst, parts: Parts): void {
+    this.values.set(value, parts);
+  }
+
   /** A value that has been translated, or one from outside the loop, or a counter. */
-  of(value: Inst): Parts {
+  held(value: Inst): Parts {
     let parts = this.values.get(value);
     if (parts === undefined) {
       const { loop, recurrences, front } = this.counted;
@@ -42,12 +51,29 @@ export class Lanes {
     return parts;
   }
 
+  /** The type of the lanes that hold it. One from outside the loop can be had in any at no cost, and gives the least. */
+  heldIn(value: Inst): Ty {
+    return this.counted.loop.isInvariant(value) ? this.narrowest : laneOf(this.held(value)[0].type);
+  }
+
+  /** The value in lanes of this type, extended with zeros or truncated. */
+  as(value: Inst, lane: Ty): Parts {
+    const { loop, front } = this.counted;
+    return loop.isInvariant(value)
+      ? this.spread(front.resize(value, lane), front)
+      : this.resize(this.held(value), lane, Op.ZWiden);
+  }
+
+  of(value: Inst): Parts {
+    return this.as(value, value.type);
+  }
+
   /** A condition as masks with the width of `type`. */
   mask(condition: Inst, type: Ty): Parts {
     const { loop, front } = this.counted;
     const lane = integerOfSize(sizeOf(type));
     if (loop.isInvariant(condition)) return this.spread(front.resize(condition, lane, Op.SExt), front);
-    return this.resize(this.of(condition), lane, Op.SWiden);
+    return this.resize(this.held(condition), lane, Op.SWiden);
   }
 
   /** The vector with this integer in every lane. */
@@ -77,10 +103,6 @@ export class Lanes {
     }
   }
 
-  translate(inst: Inst): void {
-    this.values.set(inst, this.compute(inst));
-  }
-
   resize(parts: Parts, lane: Ty, widen: Op): Parts {
     const { out } = this;
     const { type } = parts[0];
@@ -90,39 +112,6 @@ export class Lanes {
         ? parts.flatMap((part) => [0, 1].map((half) => out.emit(widen, type + 1, [part], half)))
         : parts.flatMap((part, at) => (at % 2 === 0 ? out.emit(Op.Narrow, type - 1, [part, parts[at + 1]]) : []));
     return this.resize(next, lane, widen);
-  }
-
-  private compute({ op, type, args }: Inst): Parts {
-    const { out } = this;
-    if (op === Op.Select) {
-      const [ifTrue, ifFalse] = [this.of(args[1]), this.of(args[2])];
-      return this.mask(args[0], type).map((mask, at) => out.select(mask, ifTrue[at], ifFalse[at]));
-    }
-    if (args[0].type === Ty.I1) return this.fromMasks(op, type, args);
-    const left = this.of(args[0]);
-    if (op === Op.ZExt || op === Op.SExt || op === Op.Trunc)
-      return this.resize(left, type, op === Op.SExt ? Op.SWiden : Op.ZWiden);
-    if (op === Op.SToF) return this.resize(left, Ty.I32, Op.SWiden).map((part) => out.emit(op, Ty.F32x4, [part]));
-    if (args.length === 1) return left.map((part) => out.emit(op, vectorOf(type), [part]));
-    if (op === Op.RotL) {
-      const shifted = (part: Inst, shift: Op, count: number): Inst =>
-        out.binary(shift, part, this.splat(part.type, count));
-      return left.map((part) =>
-        out.binary(Op.Or, shifted(part, Op.Shl, args[1].imm), shifted(part, Op.LShr, bitsOf(type) - args[1].imm)),
-      );
-    }
-    const right = this.of(args[1]);
-    return left.map((part, at) => out.binary(op, part, right[at]));
-  }
-
-  private fromMasks(op: Op, type: Ty, args: readonly Inst[]): Parts {
-    const { out } = this;
-    if (op === Op.SExt) return this.mask(args[0], type);
-    if (op === Op.ZExt)
-      return this.mask(args[0], type).map((mask) => out.binary(Op.And, mask, this.splat(mask.type, 1)));
-    const lane = laneOf(this.of(args[this.counted.loop.isInvariant(args[0]) ? 1 : 0])[0].type);
-    const right = this.mask(args[1], lane);
-    return this.mask(args[0], lane).map((mask, at) => out.binary(op, mask, right[at]));
   }
 
   private eachPart(lane: Ty, make: (at: number) => Inst): Parts {

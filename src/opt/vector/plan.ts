@@ -3,8 +3,8 @@
  * its round would, so floats keep their order: only integer reductions are regrouped.
  */
 import type { Inst } from "../../mir/ir.ts";
-import { OPS, Op } from "../../mir/opcodes.ts";
-import { bitsOf, isFloat, sizeOf, Ty } from "../../mir/types.ts";
+import { Op } from "../../mir/opcodes.ts";
+import { sizeOf, Ty } from "../../mir/types.ts";
 import type { CountedLoop, FastPath } from "../counted/counted-loop.ts";
 import { FastLoop } from "../counted/fast-loop.ts";
 import type { Affine } from "../loops/recurrences.ts";
@@ -16,6 +16,7 @@ import { Accumulator, operandOf } from "./accumulator.ts";
 import { scalarCost, vectorCost } from "./costs.ts";
 import { separate } from "./dependences.ts";
 import { Lanes, VECTOR_BYTES } from "./lanes.ts";
+import { hasVectorForm, Operations } from "./operations.ts";
 import { type Reduction, reductionOf } from "./reductions.ts";
 
 /** A pass of a loop this small takes two vectors at a time, which halves the cost of the loop itself. */
@@ -41,11 +42,12 @@ export function planVectors(counted: CountedLoop, aliases: Aliases, { module }: 
   const fast = new FastLoop(counted, width);
   const falls = [...addresses.values()].some(({ step }) => step.imm < 0);
   const lanes = new Lanes(counted, fast, module, width, falls);
+  const operations = new Operations(lanes, fast.top);
   for (const inst of work.insts) {
     const address = addresses.get(inst);
     fast.top.location = inst.location;
-    if (address === undefined) lanes.translate(inst);
-    else lanes.access(inst, limits.use(address));
+    if (address !== undefined) lanes.access(inst, limits.use(address));
+    else if (!operations.translate(inst)) return null;
   }
   const accumulators = reductions.map((reduction) => new Accumulator(reduction, counted, fast, lanes));
   const terms = reductions.flatMap((reduction) => reduction.terms);
@@ -95,17 +97,6 @@ function findWork(counted: CountedLoop, reductions: readonly Reduction[]): Work 
   const isFixed = (inst: Inst): boolean =>
     inst.op !== Op.Load && inst.op !== Op.Store && inst.args.every((arg) => loop.isInvariant(arg));
   return insts.some(isFixed) ? null : { insts, leastSize };
-}
-
-function hasVectorForm({ op, type, args }: Inst): boolean {
-  if (op === Op.Load) return true;
-  if (op >= Op.Shl && op <= Op.RotL) return args[1].op === Op.Const && args[1].imm > 0 && args[1].imm < bitsOf(type);
-  if (op === Op.Select) return type !== Ty.I1;
-  if (op === Op.SToF) return type === Ty.F32 && args[0].type !== Ty.I64;
-  if (op === Op.Eq || op === Op.Ne) return args[0].type !== Ty.I1;
-  if (op === Op.Bitcast) return isFloat(type) || isFloat(args[0].type);
-  if (op === Op.Clz || op === Op.Ctz || op === Op.ByteSwap) return false;
-  return op >= Op.Add && op <= Op.Trunc && OPS[op].pure;
 }
 
 /** Null unless the accesses go through neighbouring elements, all in one direction, or read one place. */
