@@ -153,6 +153,8 @@ export class Func {
   validBytes: number[];
   /** Null for a function that only MIR calls, whose calling convention is the backend's choice. */
   linkage: CLinkage | null;
+  /** A hint that little time can be spent in its own code, so its size matters more than its speed. */
+  cold: boolean;
   location: Location | null;
   /** The source module that declares it, such as `main`, `model.user` or `std.mem`. */
   sourceModule: string;
@@ -170,6 +172,7 @@ export class Func {
     this.slots = [];
     this.validBytes = [];
     this.linkage = null;
+    this.cold = false;
     this.location = null;
     this.sourceModule = "";
     this.idLimit = params.length;

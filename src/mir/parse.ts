@@ -75,6 +75,7 @@ function parseExtension(tokens: Tokens): Extension {
 
 function parseHeader(tokens: Tokens): Header {
   const kind = (["export", "import"] as const).find((word) => tokens.accept(word));
+  const cold = tokens.accept("cold");
   tokens.expect("func");
   const name = tokens.symbol();
   tokens.expect("(");
@@ -88,6 +89,7 @@ function parseHeader(tokens: Tokens): Header {
   const result = parseExtension(tokens);
   const types = params.map((param) => param.type);
   const func = new Func(name, types, results);
+  func.cold = cold;
   if (kind !== undefined) func.linkage = { kind, params: params.map((param) => param.extension), result };
   return { func, paramNames: params.map((param) => param.name), end: tokens.position };
 }

@@ -131,10 +131,11 @@ export class FuncPrinter {
   }
 
   private signature(): string {
-    const { name, params, results, linkage } = this.func;
+    const { name, params, results, linkage, cold } = this.func;
     const inputs = params.map((param, at) => `${this.value(param)}: ${cType(param.type, linkage?.params[at])}`);
     const outputs = results.length > 0 ? ` -> ${results.map((type) => cType(type, linkage?.result)).join(", ")}` : "";
-    return `${linkage === null ? "" : `${linkage.kind} `}func ${symbol(name)}(${inputs.join(", ")})${outputs}`;
+    const prefix = `${linkage === null ? "" : `${linkage.kind} `}${cold ? "cold " : ""}`;
+    return `${prefix}func ${symbol(name)}(${inputs.join(", ")})${outputs}`;
   }
 
   private slot(inst: Inst): string {

@@ -3,6 +3,7 @@ import type { Block, Func, Inst, Module } from "../mir/ir.ts";
 import { CallGraph, type CallNode, removeUnused } from "./calls/call-graph.ts";
 import { describeCallee } from "./calls/inline.ts";
 import { propagateArguments, traceOrigins, trimSignature } from "./calls/signatures.ts";
+import { isBrief } from "./loops/brief.ts";
 import { PASSES, type PassName } from "./passes.ts";
 import { summarize } from "./support/effects.ts";
 import { type Level, type Program, Unit } from "./support/unit.ts";
@@ -62,7 +63,8 @@ class Pipeline {
     const changed = this.learnFromCallers(remaining);
     this.eachUnit(remaining.order, (unit) => {
       if (changed.has(unit)) this.tidy(unit);
-      this.finish(unit);
+      unit.func.cold = isBrief(unit);
+      if (!unit.func.cold) this.finish(unit);
       this.units.delete(unit.func);
     });
   }
@@ -77,6 +79,7 @@ class Pipeline {
   /** Goes from callers to callees, and gives the functions that it changed. */
   private learnFromCallers(graph: CallGraph): Set<Unit> {
     const changed = new Set<Unit>();
+    for (const unit of this.units.values()) unit.runs = 0;
     this.eachUnit(graph.order.toReversed(), (unit, node) => {
       if (propagateArguments(node)) {
         changed.add(unit);
@@ -84,10 +87,11 @@ class Pipeline {
       }
       traceOrigins(node, this.program);
       unit.recursive = node.recursive;
-      unit.hot ||= node.recursive || unit.func.linkage !== null;
+      if (node.recursive || unit.func.linkage !== null) unit.runs = Infinity;
+      else if (node.fixed) unit.runs = 1;
       for (const call of node.calls) {
         const callee = this.units.get(call.callee);
-        if (callee !== undefined && !callee.hot) callee.hot = unit.repeats(call.block as Block);
+        if (callee !== undefined) callee.runs += unit.repeats(call.block as Block) ? Infinity : unit.runs;
       }
     });
     return changed;
@@ -102,6 +106,7 @@ class Pipeline {
     if (this.run("scalar-replacement", unit)) this.tidy(unit);
     for (let round = 0; round < 4 && this.run("thread-jumps", unit); round++) this.tidy(unit);
     if (this.run("dead-stores", unit)) this.run("dead-code", unit);
+    if (isBrief(unit)) return;
     if (this.run("form-switches", unit)) this.run("clean-graph", unit);
     if (this.run("switch-tables", unit)) this.run("clean-graph", unit);
     if (unit.recursive && this.run("tail-calls", unit)) this.tidy(unit);

@@ -2,6 +2,7 @@
 import type { Block, Inst } from "../../mir/ir.ts";
 import type { Loop } from "../../mir/loops.ts";
 import { Op } from "../../mir/opcodes.ts";
+import { BRIEF } from "../loops/brief.ts";
 import { type SimpleLoop, simpleLoops } from "../loops/shape.ts";
 import { Aliases } from "../support/alias.ts";
 import { Duplicator } from "../support/duplicate.ts";
@@ -13,8 +14,6 @@ import { planIdiom } from "./idioms.ts";
 import { planUnrolled } from "./unrolled.ts";
 
 const MAX_LOOP_SIZE = 160;
-/** A loop that runs once and no longer than this is over before any saving shows. */
-const BRIEF = 4096;
 
 export function addFastPaths(unit: Unit): boolean {
   const plans: [CountedLoop, FastPath][] = [];
@@ -22,7 +21,7 @@ export function addFastPaths(unit: Unit): boolean {
   let aliases: Aliases | undefined;
   for (const loop of loops) {
     const counted = count(unit, loop);
-    if (!counted.limits.isBounded || (!loop.repeats && counted.limits.most <= BRIEF)) continue;
+    if (!counted.limits.isBounded || (!loop.repeats && counted.limits.most * unit.runs <= BRIEF)) continue;
     aliases ??= new Aliases(unit);
     const plan = choose(unit, counted, aliases);
     if (plan !== null) plans.push(plan);

@@ -1,8 +1,8 @@
 /** How many rounds of a loop are sure to meet some conditions. Every count is a lower bound, so a doubt costs only speed. */
-import { unsigned } from "../../mir/evaluate.ts";
 import type { Inst } from "../../mir/ir.ts";
 import { Op } from "../../mir/opcodes.ts";
 import { bitsOf, Ty } from "../../mir/types.ts";
+import { sizeBound } from "../loops/brief.ts";
 import type { Affine, Extension, Recurrences } from "../loops/recurrences.ts";
 import type { SimpleLoop } from "../loops/shape.ts";
 import { isConstant, isIntCompare, isSmall, opposite } from "../support/insts.ts";
@@ -134,9 +134,3 @@ export class Limits {
 
 const keyOf = ({ start, offset, step }: Affine, signed: boolean): string =>
   `${start.id} ${offset} ${step.id} ${signed}`;
-
-function sizeBound({ op, type, args, value }: Inst): number {
-  if (op === Op.Const) return Number(unsigned(type, value));
-  if (op === Op.ZExt) return sizeBound(args[0]);
-  return (op === Op.URem || op === Op.And) && args[1].op === Op.Const ? sizeBound(args[1]) : 2 ** bitsOf(type);
-}

@@ -30,11 +30,13 @@ export interface Callee {
 /** Says whether it changed the function. */
 export type Pass = (unit: Unit) => boolean;
 
+const FEW_RUNS = 64;
+
 export class Unit {
   readonly func: Func;
   readonly program: Program;
-  /** Whether it can be called again and again: from a loop, by recursion or from C. */
-  hot = false;
+  /** The most times that it is called in a run. There is no bound from a loop, in a recursion or from C. */
+  runs = 0;
   recursive = false;
   private knownDominators: Dominators | null;
   private knownLoops: Loops | null;
@@ -44,6 +46,10 @@ export class Unit {
     this.program = program;
     this.knownDominators = null;
     this.knownLoops = null;
+  }
+
+  get hot(): boolean {
+    return this.runs > FEW_RUNS;
   }
 
   dominators(): Dominators {

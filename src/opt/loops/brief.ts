@@ -1,0 +1,55 @@
+/**
+ * Tells the code that is over before any saving could show, which is most of a program's lines. It is only made
+ * small. The counts are estimates from the loops' forms: a wrong one costs speed and nothing else.
+ */
+import { unsigned } from "../../mir/evaluate.ts";
+import type { Inst } from "../../mir/ir.ts";
+import type { Loop, Loops } from "../../mir/loops.ts";
+import { Op } from "../../mir/opcodes.ts";
+import { bitsOf } from "../../mir/types.ts";
+import { isConstant, isSmall } from "../support/insts.ts";
+import type { Unit } from "../support/unit.ts";
+
+/** The most rounds that a brief loop makes in one run of the program. */
+export const BRIEF = 4096;
+
+export function isBrief(unit: Unit): boolean {
+  if (unit.hot) return false;
+  const loops = unit.loops();
+  for (let index = 0; index < loops.all.length; index++) {
+    let rounds = unit.runs;
+    for (let loop: Loop | null = loops.all[index]; loop !== null; loop = loop.parent) rounds *= mostRounds(loop, loops);
+    if (rounds > BRIEF) return false;
+  }
+  return true;
+}
+
+/** An upper bound on an integer, from its form alone. */
+export function sizeBound({ op, type, args, imm, value }: Inst): number {
+  if (op === Op.Const) return imm >= 0 && imm < 0x7fffffff ? imm : Number(unsigned(type, value));
+  if (op === Op.ZExt) return sizeBound(args[0]);
+  return (op === Op.URem || op === Op.And) && args[1].op === Op.Const ? sizeBound(args[1]) : 2 ** bitsOf(type);
+}
+
+/** For a loop whose first test is of a counter that rises from a constant, or of a number that is divided to 0. */
+function mostRounds(loop: Loop, loops: Loops): number {
+  const { header, latches } = loop;
+  const { terminator, succs, preds } = header;
+  if (terminator.op !== Op.Branch || preds.length !== 2 || loops.contains(loop, succs[1])) return Infinity;
+  const { op, args } = terminator.args[0];
+  if (op < Op.Ne || op > Op.ULe) return Infinity;
+  const zeroFirst = op === Op.ULt && isConstant(args[0], 0);
+  const phi = args[zeroFirst ? 1 : 0];
+  if (phi.op !== Op.Phi || phi.block !== header) return Infinity;
+  const back = preds[0] === latches[0] ? 0 : 1;
+  const next = phi.args[back];
+  if (next.args.length !== 2 || next.args[0] !== phi || !isSmall(next.args[1])) return Infinity;
+  const step = next.args[1].imm;
+  if (zeroFirst || op === Op.Ne) {
+    const shrinks = next.op === Op.UDiv ? step > 1 : next.op === Op.LShr && step > 0;
+    return shrinks && (zeroFirst || isConstant(args[1], 0)) ? bitsOf(phi.type) : Infinity;
+  }
+  const first = phi.args[1 - back];
+  const rises = next.op === Op.Add && step > 0 && (op >= Op.ULt || (isSmall(first) && first.imm >= 0));
+  return rises ? sizeBound(args[1]) / step + 1 : Infinity;
+}
