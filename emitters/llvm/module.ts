@@ -9,7 +9,7 @@ import {
 } from "../../src/backend/index.ts";
 import { printFunction } from "./function.ts";
 import { Globals } from "./globals.ts";
-import { RUNTIME_START, RUNTIME_UNIT, runtimeSymbols } from "./runtime.ts";
+import { RUNTIME_START, runtimeSymbols, runtimeUnit } from "./runtime.ts";
 import { quote } from "./syntax.ts";
 
 const PROCESS_CALLS = [RuntimeCall.ArgCount, RuntimeCall.Arg, RuntimeCall.EnvCount, RuntimeCall.Env];
@@ -25,7 +25,7 @@ export function emitModule(module: Module, { target, format }: Context): Emissio
   ];
   return {
     contents: `${paragraphs.filter((text) => text !== "").join("\n\n")}\n`,
-    runtimeUnits: globals.needsRuntime ? [RUNTIME_UNIT] : [],
+    runtimeUnits: globals.needsRuntime ? [runtimeUnit()] : [],
   };
 }
 

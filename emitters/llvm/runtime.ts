@@ -1,13 +1,6 @@
-/** MIR's runtime calls in C, over POSIX. Every function that it defines is reserved. */
-import {
-  ClockKind,
-  FileKind,
-  OpenMode,
-  RUNTIME_CALLS,
-  type RuntimeCall,
-  RuntimeError,
-  type RuntimeUnit,
-} from "../../src/backend/index.ts";
+/** The C runtime, and the names that it reserves. */
+import { readFileSync } from "node:fs";
+import { RUNTIME_CALLS, type RuntimeCall, type RuntimeUnit } from "../../src/backend/index.ts";
 
 /** `main` gives it `argc`, `argv` and `envp`. */
 export const RUNTIME_START = "zero_start";
@@ -18,164 +11,13 @@ export function runtimeSymbols(call: RuntimeCall): string[] {
   return results.length > 1 ? [`zero_${name}`, `zero_${name}_length`] : [`zero_${name}`];
 }
 
-const SOURCE = `/* The runtime of Zero programs that are compiled through LLVM. */
-#define _GNU_SOURCE
-#include <dirent.h>
-#include <errno.h>
-#include <fcntl.h>
-#include <stdint.h>
-#include <stdio.h>
-#include <string.h>
-#include <sys/mman.h>
-#include <sys/random.h>
-#include <sys/stat.h>
-#include <time.h>
-#include <unistd.h>
-
-#define RETRY(result, call) do result = (call); while (result < 0 && errno == EINTR)
-#define RETURN_STATUS(call) int64_t result; RETRY(result, call); return result < 0 ? failure() : result
-
-/* Some systems refuse to move 2 GiB at once. */
-static size_t chunk(uint64_t length) { return length < (1u << 30) ? length : (1u << 30); }
-
-static int64_t failure(void) {
-  switch (errno) {
-    case ENOENT: case ENOTDIR: return -${RuntimeError.NotFound};
-    case EEXIST: case ENOTEMPTY: return -${RuntimeError.Exists};
-    case EACCES: case EPERM: case EROFS: return -${RuntimeError.Permission};
-    case ENOSPC: case EDQUOT: return -${RuntimeError.NoSpace};
-    case EFBIG: case ENAMETOOLONG: return -${RuntimeError.TooLarge};
-    default: return -${RuntimeError.Io};
-  }
-}
-
-int64_t zero_read(int fd, char *buf, uint64_t length) { RETURN_STATUS(read(fd, buf, chunk(length))); }
-int64_t zero_write(int fd, const char *buf, uint64_t length) { RETURN_STATUS(write(fd, buf, chunk(length))); }
-
-int zero_world_write(int fd, const char *buf, unsigned len) {
-  for (unsigned done = 0; done < len;) {
-    int64_t count = zero_write(fd, buf + done, len - done);
-    if (count <= 0) return 1;
-    done += count;
-  }
-  return 0;
-}
-
-int64_t zero_open(const char *path, uint64_t length, int mode) {
-  static const int flags[] = {
-    [${OpenMode.Read}] = O_RDONLY,
-    [${OpenMode.Create}] = O_WRONLY | O_CREAT | O_TRUNC,
-    [${OpenMode.Append}] = O_WRONLY | O_CREAT | O_APPEND,
-    [${OpenMode.CreateNew}] = O_WRONLY | O_CREAT | O_EXCL,
+export function runtimeUnit(): RuntimeUnit {
+  return {
+    name: "zero-runtime",
+    stem: "zero_runtime",
+    // This file and the bundles all lie two folders below the package's root.
+    source: readFileSync(new URL("../../emitters/llvm/zero_runtime.c", import.meta.url), "utf8"),
+    // A section for each function lets the linker drop the calls that a program does not make.
+    flags: ["-O2", "-ffunction-sections", "-fdata-sections"],
   };
-  RETURN_STATUS(open(path, flags[mode] | O_CLOEXEC, 0666));
 }
-
-/* An interrupted close has released the descriptor, so it is not tried again. */
-int64_t zero_close(int fd) { return close(fd) < 0 && errno != EINTR ? failure() : 0; }
-int64_t zero_seek(int fd, int64_t offset) { return lseek(fd, offset, SEEK_SET) < 0 ? failure() : 0; }
-int64_t zero_sync(int fd) { RETURN_STATUS(fsync(fd)); }
-int64_t zero_remove(const char *path, uint64_t length) { RETURN_STATUS(unlink(path)); }
-int64_t zero_make_dir(const char *path, uint64_t length) { RETURN_STATUS(mkdir(path, 0777)); }
-int64_t zero_remove_dir(const char *path, uint64_t length) { RETURN_STATUS(rmdir(path)); }
-
-int64_t zero_rename(const char *path, uint64_t length, const char *to, uint64_t to_length) {
-  RETURN_STATUS(rename(path, to));
-}
-
-int64_t zero_file_size(int fd) {
-  struct stat facts;
-  return fstat(fd, &facts) < 0 ? failure() : facts.st_size;
-}
-
-int64_t zero_path_kind(const char *path, uint64_t length) {
-  struct stat facts;
-  if (stat(path, &facts) < 0) return failure();
-  return S_ISDIR(facts.st_mode) ? ${FileKind.Directory} : S_ISREG(facts.st_mode) ? ${FileKind.File} : ${FileKind.Other};
-}
-
-/* Null at the end, and then errno is 0 unless reading failed. */
-static const char *next_name(DIR *folder) {
-  for (;;) {
-    errno = 0;
-    struct dirent *entry = readdir(folder);
-    if (entry == NULL) return NULL;
-    if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0) return entry->d_name;
-  }
-}
-
-int64_t zero_dir_count(const char *path, uint64_t length) {
-  DIR *folder = opendir(path);
-  if (folder == NULL) return failure();
-  int64_t result = 0;
-  while (next_name(folder) != NULL) result++;
-  if (errno != 0) result = failure();
-  closedir(folder);
-  return result;
-}
-
-int64_t zero_dir_entry(const char *path, uint64_t length, uint64_t index, char *buf, uint64_t capacity) {
-  DIR *folder = opendir(path);
-  if (folder == NULL) return failure();
-  const char *name = next_name(folder);
-  for (; name != NULL && index > 0; index--) name = next_name(folder);
-  int64_t result;
-  if (name == NULL) result = errno != 0 ? failure() : -${RuntimeError.NotFound};
-  else if (strlen(name) > capacity) result = -${RuntimeError.TooLarge};
-  else memcpy(buf, name, result = strlen(name));
-  closedir(folder);
-  return result;
-}
-
-void *zero_map(uint64_t size) {
-  void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON, -1, 0);
-  return memory == MAP_FAILED ? NULL : memory;
-}
-
-void zero_unmap(void *memory, uint64_t size) { munmap(memory, size); }
-
-int64_t zero_clock(int kind) {
-  struct timespec now;
-  if (clock_gettime(kind == ${ClockKind.Wall} ? CLOCK_REALTIME : CLOCK_MONOTONIC, &now) < 0) return failure();
-  return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
-}
-
-int64_t zero_sleep(int64_t nanoseconds) {
-  if (nanoseconds <= 0) return 0;
-  struct timespec left = {nanoseconds / 1000000000, nanoseconds % 1000000000};
-  RETURN_STATUS(nanosleep(&left, &left));
-}
-
-int64_t zero_random(char *buf, uint64_t length) {
-  for (uint64_t done = 0; done < length; done += 256) {
-    if (getentropy(buf + done, length - done < 256 ? length - done : 256) < 0) return failure();
-  }
-  return 0;
-}
-
-static char **args, **variables;
-static int64_t arg_count, variable_count;
-
-void ${RUNTIME_START}(int argc, char **argv, char **envp) {
-  arg_count = argc;
-  args = argv;
-  variables = envp;
-  while (envp[variable_count] != NULL) variable_count++;
-}
-
-int64_t zero_arg_count(void) { return arg_count; }
-const char *zero_arg(uint64_t index) { return args[index]; }
-int64_t zero_arg_length(uint64_t index) { return strlen(args[index]); }
-int64_t zero_env_count(void) { return variable_count; }
-const char *zero_env(uint64_t index) { return variables[index]; }
-int64_t zero_env_length(uint64_t index) { return strlen(variables[index]); }
-void zero_exit(int status) { _exit(status); }
-`;
-
-export const RUNTIME_UNIT: RuntimeUnit = {
-  name: "zero-runtime",
-  stem: "zero_runtime",
-  source: SOURCE,
-  // A section for each function lets the linker drop the calls that a program does not make.
-  flags: ["-O2", "-ffunction-sections", "-fdata-sections"],
-};

@@ -7,7 +7,15 @@ import { graphCase } from "./graphs.ts";
 import { operationCases } from "./operations.ts";
 import { trapCase } from "./traps.ts";
 
-export function cases(): Case[] {
+let known: readonly Case[] | undefined;
+
+/** The same objects each time, so that the interpreter runs each only once. */
+export function cases(): readonly Case[] {
+  known ??= collect();
+  return known;
+}
+
+function collect(): Case[] {
   const mir = pathsIn("mir", ".mir").map(
     ({ name, path }): Case => ({
       name: `mir/${name}`,

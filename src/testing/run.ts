@@ -42,8 +42,11 @@ export interface Verdict {
 
 const INPUT = "case.0";
 const TIME_LIMIT_MS = 60_000;
-/** Each run has this environment, with `PATH` for a launcher's sake. */
-const VARIABLES = { ZERO_CASE: "a=b" };
+/** Of every run. `PATH` is for a launcher's sake. */
+const ENVIRONMENT = { PATH: process.env.PATH, ZERO_CASE: "a=b" };
+
+/** By target name, since a program can ask for its target's facts. */
+const interpreted = new WeakMap<Case, Map<string, Execution[]>>();
 
 /** The backend needs a format that is `executable`, and this host must be able to start it. */
 export async function runCase(definition: BackendDefinition, test: Case, options: KitOptions = {}): Promise<Verdict> {
@@ -78,23 +81,38 @@ async function firstDifference(plan: Plan, test: Case, session: Session): Promis
   const job = createJob(plan, session, true);
   requireTargetAndTools(job);
   const { module, prepare } = test.language === "zero" ? fromSource(job, session) : fromText(job, test);
+  failOn(capabilityBlocker(job.selection, module));
   const { runs = [[]], stdin = "" } = test;
-  const env = { PATH: process.env.PATH, ...VARIABLES };
-  // The oracle runs first, on MIR that no pass has touched. Each run of either kind gets an empty folder.
-  const expected: Execution[] = [];
-  for (const args of runs) {
-    expected.push(interpret(module, { args, env, stdin, system: nodeSystem(await session.workshop.folder()) }));
-  }
+  const expected = await interpretRuns(module, test, job);
   prepare();
   const program = await install(await emitArtifact(module, job), job, session);
   const [command, ...words] = [...requireLauncher(plan.choice), program];
   for (const [index, args] of runs.entries()) {
     const cwd = await session.workshop.folder();
-    const settings = { cwd, env, input: stdin, timeout: TIME_LIMIT_MS, maxBuffer: Number.POSITIVE_INFINITY };
+    const settings = {
+      cwd,
+      env: ENVIRONMENT,
+      input: stdin,
+      timeout: TIME_LIMIT_MS,
+      maxBuffer: Number.POSITIVE_INFINITY,
+    };
     const found = difference(expected[index], spawnSync(command, [...words, ...args], settings), test);
     if (found !== null) return runs.length > 1 ? `run ${index}: ${found}` : found;
   }
   return null;
+}
+
+/** No pass may have touched the module yet. Each run gets an empty folder, as it will through the backend. */
+async function interpretRuns(module: Module, test: Case, { selection, workshop }: Job): Promise<Execution[]> {
+  const known = interpreted.get(test) ?? new Map<string, Execution[]>();
+  const executions = known.get(selection.target.name) ?? [];
+  if (executions.length > 0) return executions;
+  for (const args of test.runs ?? [[]]) {
+    const system = nodeSystem(await workshop.folder());
+    executions.push(interpret(module, { args, env: ENVIRONMENT, stdin: test.stdin, system }));
+  }
+  interpreted.set(test, known.set(selection.target.name, executions));
+  return executions;
 }
 
 interface Prepared {
@@ -114,7 +132,6 @@ function fromText(job: Job, { name, source }: Case): Prepared {
   const [fault] = verifyModule(module);
   if (fault !== undefined) throw new Error(`the case '${name}' is not valid MIR: ${fault}`);
   const prepare = (): void => {
-    failOn(capabilityBlocker(job.selection, module));
     runBackendPasses(module, job);
     failOn(validationBlocker(module, job));
   };
