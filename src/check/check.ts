@@ -12,6 +12,7 @@ import type { ConstantSymbol, FunctionSymbol } from "./declare/symbols.ts";
 import { validateDeclarations } from "./declare/validate.ts";
 import { Bodies } from "./errors.ts";
 import { TypeFacts } from "./facts.ts";
+import { checkFlow } from "./flow/flow.ts";
 import { Layouts } from "./layout.ts";
 import { MAX_DEFINITION_DEPTH } from "./limits.ts";
 import type { CheckOptions } from "./options.ts";
@@ -136,6 +137,7 @@ class Checker implements Context {
         help: "a loop never counts, not even 'while true': add a 'return' after it",
       });
     }
+    checkFlow(this, this.bodies, funcs);
     return funcs;
   }
 

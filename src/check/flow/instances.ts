@@ -1,0 +1,134 @@
+/** The instances of a program's functions: each function with each list of generic arguments that it is called with. */
+import type { SourceRange } from "../../diagnostics/source.ts";
+import type { CheckedBody } from "../body/checked.ts";
+import type { Context } from "../context.ts";
+import type { FunctionSymbol, RecordSymbol } from "../declare/symbols.ts";
+import type { Bodies } from "../errors.ts";
+import { MAX_INSTANCES, MAX_TYPE_PARTS } from "../limits.ts";
+import type { ExprOf } from "../program.ts";
+import { INVALID, type Type, unqualified } from "../types.ts";
+
+export type Call = ExprOf<"call" | "interfaceCall">;
+
+export class Instance {
+  readonly func: FunctionSymbol;
+  /** Empty for a function with no generic parameters, and for one whose parameters are left opaque. */
+  readonly typeArgs: readonly Type[];
+  /** The call that first asked for these arguments. */
+  readonly origin: SourceRange | null;
+
+  constructor(func: FunctionSymbol, typeArgs: readonly Type[], origin: SourceRange | null) {
+    this.func = func;
+    this.typeArgs = typeArgs;
+    this.origin = origin;
+  }
+
+  concrete(type: Type): Type {
+    return type.generic ? this.func.space.context.types.substitute(type, this.func.generics, this.typeArgs) : type;
+  }
+
+  /** For a diagnostic that holds only for these arguments. */
+  get related(): { readonly range: SourceRange; readonly message: string }[] {
+    return this.origin === null ? [] : [{ range: this.origin, message: "the generic arguments come from here" }];
+  }
+}
+
+export class Instances {
+  private readonly context: Context;
+  private readonly bodies: Bodies;
+  private readonly known = new Map<number | string, Instance>();
+  private readonly dropped = new Set<Type>();
+  private count = 0;
+  /** Whether generic functions stay opaque, because their instances would never end. */
+  private stopped: boolean;
+
+  constructor(context: Context, bodies: Bodies, endless: boolean) {
+    this.context = context;
+    this.bodies = bodies;
+    this.stopped = endless;
+  }
+
+  body({ func }: Instance): CheckedBody {
+    return this.bodies.of(func);
+  }
+
+  /** Every instance of `funcs` that one of them reaches. A generic function that none reaches appears opaque. */
+  reachedFrom(funcs: readonly FunctionSymbol[]): Instance[] {
+    const own = new Set(funcs);
+    const reached = new Set(funcs.filter((func) => func.generics.length === 0).map((func) => this.opaque(func)));
+    const add = (instance: Instance | null): void => {
+      if (instance !== null && own.has(instance.func)) reached.add(instance);
+    };
+    const dropsGenerics = funcs.some((func) => func.name === "drop" && func.generics.length > 0);
+    for (const instance of reached) {
+      const { uses, locals } = this.body(instance);
+      for (const call of uses.genericCalls) add(this.callee(instance, call));
+      if (!dropsGenerics) continue;
+      for (const { type, range } of [...locals, ...uses.aggregates]) this.drops(instance.concrete(type), range, add);
+    }
+    for (const { func } of reached) own.delete(func);
+    return [...reached, ...[...own].map((func) => this.opaque(func))];
+  }
+
+  /** Null for a method of an opaque type. */
+  callee(caller: Instance, call: Call): Instance | null {
+    if (call.kind === "call" && call.typeArgs.length === 0) return this.opaque(call.callee as FunctionSymbol);
+    const typeArgs = call.typeArgs.map((type) => caller.concrete(type));
+    if (call.kind === "call") return this.instance(call.callee as FunctionSymbol, typeArgs, call.range);
+    const owner = unqualified(caller.concrete(call.owner));
+    if (owner.kind !== "record") return null;
+    const method = (owner.decl as RecordSymbol).methods.get(call.method);
+    const args = [...owner.args, ...typeArgs];
+    const fits = method?.generics.length === args.length && method.paramTypes.length === call.args.length;
+    return fits ? this.instance(method, args, call.range) : null;
+  }
+
+  /** The `drop` methods that dropping a value of `type` calls. */
+  private drops(type: Type, at: SourceRange, add: (instance: Instance) => void): void {
+    const { facts } = this.context;
+    if (!facts.owns(type) || this.dropped.has(type)) return;
+    this.dropped.add(type);
+    const held = unqualified(type);
+    if (type.kind === "owned" && held.kind === "record") {
+      const drop = (held.decl as RecordSymbol).methods.get("drop");
+      if (drop !== undefined) add(this.instance(drop, held.args, at));
+    }
+    for (const member of facts.members(type)) this.drops(member, at, add);
+  }
+
+  private opaque(func: FunctionSymbol): Instance {
+    let instance = this.known.get(func.id);
+    if (instance === undefined) {
+      instance = new Instance(func, [], null);
+      this.known.set(func.id, instance);
+    }
+    return instance;
+  }
+
+  private instance(func: FunctionSymbol, typeArgs: readonly Type[], at: SourceRange): Instance {
+    if (typeArgs.length === 0 || typeArgs.some((type) => type.generic || type === INVALID)) return this.opaque(func);
+    const key = `${func.id} ${typeArgs.map((type) => type.id).join()}`;
+    let instance = this.known.get(key);
+    if (instance === undefined) {
+      if (func.libraryModule === null && !this.admits(func, typeArgs, at)) return this.opaque(func);
+      instance = new Instance(func, typeArgs, at);
+      this.known.set(key, instance);
+    }
+    return instance;
+  }
+
+  /** Growth through an interface or a `drop` shows only here, as instances beyond all reason. */
+  private admits(func: FunctionSymbol, typeArgs: readonly Type[], at: SourceRange): boolean {
+    if (this.stopped) return false;
+    const tooLarge = typeArgs.some((type) => this.context.facts.writtenSize(type) > MAX_TYPE_PARTS);
+    if (!tooLarge && ++this.count <= MAX_INSTANCES) return true;
+    this.stopped = true;
+    this.context.report("TYP027", at, `the instances of '${func.title}' keep growing`, {
+      expected: tooLarge
+        ? `generic arguments of at most ${MAX_TYPE_PARTS} parts`
+        : `at most ${MAX_INSTANCES} instances of generic functions in a program`,
+      help: "pass the generic parameters on unchanged",
+    });
+    return false;
+  }
+}
