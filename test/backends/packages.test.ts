@@ -1,5 +1,5 @@
 // The two packages in backends/, as a user meets them.
-import { mkdirSync, readFileSync } from "node:fs";
+import { mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { BIN, execute, folderWith, HELLO, hasTool, ROOT, zero } from "../support/cli.ts";
@@ -27,6 +27,26 @@ test("both work from their packed tarballs", () => {
   expect(zero(["run", ...WASM, "hello.0"], { cwd })).toMatchObject({ status: 0, stdout: "hello\n", stderr: "" });
   expect(zero(["build", "--emit", "dot", "hello.0"], { cwd }).status).toBe(0);
   expect(read(cwd, ".zero/out/hello.dot")).toMatch(/^digraph/);
+});
+
+test("the manual's walk-through works as printed, and is the package in backends/graphviz", () => {
+  const page = read(ROOT, "docs/writing-a-backend.md");
+  const blocks = [...page.matchAll(/^```(\w+) title="(.*)"\n([\s\S]*?)^```$/gm)];
+  const files = Object.fromEntries(blocks.map(([, , title, text]) => [title, text]));
+  expect(files["graphviz/src/index.ts"]).toBe(read(ROOT, "backends/graphviz/src/index.ts"));
+  expect(JSON.parse(read(ROOT, "backends/graphviz/package.json"))).toMatchObject(
+    JSON.parse(files["graphviz/package.json"]),
+  );
+
+  const { commands, printed, ...sources } = files;
+  const cwd = folderWith(sources);
+  mkdirSync(join(cwd, "node_modules/.bin"), { recursive: true });
+  symlinkSync(ROOT, join(cwd, "node_modules/zero-compiler"));
+  symlinkSync(BIN, join(cwd, "node_modules/.bin/zero"));
+  symlinkSync(join(ROOT, "node_modules/.bin/esbuild"), join(cwd, "node_modules/.bin/esbuild"));
+  const ran = execute("sh", ["-ec", commands], { cwd, env: { HOME: cwd, npm_config_offline: "true" } });
+  expect(ran.status, ran.stderr).toBe(0);
+  expect(ran.stdout.replace(/^.* ms\)\n/, "")).toBe(printed);
 });
 
 describe("wasm", () => {
