@@ -1,10 +1,11 @@
 import { describe, expect, test } from "vitest";
+import { artifactOf, graphOf } from "../../fuzz/mutate/artifact.ts";
 import { graphHash } from "../../src/graph/hashes.ts";
 import { linkGraph } from "../../src/graph/tree.ts";
 import { bytes, load } from "../project/support.ts";
 import { runCases } from "../support/cases.ts";
 import { inMain, parseBytes, withoutPlaces } from "../syntax/support.ts";
-import { artifactOf, graphOf, sample } from "./support.ts";
+import { sample } from "./support.ts";
 
 const loadGraph = (content: string) => load({ "a.graph": bytes(content) }, "a.graph");
 

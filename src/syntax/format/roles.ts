@@ -1,5 +1,6 @@
 /** The tokens whose spelling does not tell how to space them, as the syntax tree resolves them. */
-import type { Expr, Module, Stmt, TypeExpr } from "../ast.ts";
+import type { Module, Stmt } from "../ast.ts";
+import { nodesOf } from "../nodes.ts";
 import type { Tokens } from "../tokens.ts";
 
 export type Role =
@@ -52,15 +53,4 @@ function tokenFrom({ kinds, starts }: Tokens, offset: number): number {
     else high = middle;
   }
   return low;
-}
-
-/** Every object in the tree, in no order. Only the kinds in the type matter here. */
-function* nodesOf(module: Module): Generator<Expr | Stmt | TypeExpr> {
-  const pending: object[] = [module.decls];
-  for (let next = pending.pop(); next !== undefined; next = pending.pop()) {
-    if ("kind" in next) yield next as Expr | Stmt | TypeExpr;
-    for (const part of Object.values(next)) {
-      if (typeof part === "object" && part !== null && part !== module.file) pending.push(part);
-    }
-  }
 }
