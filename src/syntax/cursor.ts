@@ -21,6 +21,7 @@ export class Cursor {
   /** Where the token before the current one ends. */
   previousEnd = 0;
   nesting = 0;
+  private tooDeep = false;
   private readonly diagnostics: Diagnostic[];
   private readonly linesWithErrors = new Set<number>();
 
@@ -89,7 +90,10 @@ export class Cursor {
 
   /** Every recursion of the parser passes through here, and decrements `nesting` on its way back. */
   descend(): void {
-    if (++this.nesting > MAX_NESTING) this.abandon(nestedTooDeeply(this.tokenRange(this.index)));
+    if (++this.nesting <= MAX_NESTING) return;
+    this.report(nestedTooDeeply(this.tokenRange(this.index)));
+    this.tooDeep = true;
+    throw ABANDONED;
   }
 
   tokenRange(index: number): SourceRange {
@@ -104,13 +108,14 @@ export class Cursor {
     return { file: this.file, start, end: this.previousEnd };
   }
 
-  get hasTooManyErrors(): boolean {
-    return this.diagnostics.length > MAX_SYNTAX_ERRORS;
+  /** Past a limit the rest of the file is not parsed, as its errors would be echoes. */
+  get hasGivenUp(): boolean {
+    return this.tooDeep || this.diagnostics.length > MAX_SYNTAX_ERRORS;
   }
 
   report(diagnostic: Diagnostic): void {
     const { line } = this.file.position(diagnostic.range?.start ?? 0);
-    if (this.linesWithErrors.has(line)) return;
+    if (this.tooDeep || this.linesWithErrors.has(line)) return;
     this.linesWithErrors.add(line);
     this.diagnostics.push(diagnostic);
   }

@@ -19,7 +19,7 @@ export interface ItemGrammar<T> {
 /** Parses items up to the end of the file. */
 export function parseFileItems<T>(cursor: Cursor, grammar: ItemGrammar<T>): T[] {
   const items: T[] = [];
-  while (!cursor.at("end") && !cursor.hasTooManyErrors) {
+  while (!cursor.at("end") && !cursor.hasGivenUp) {
     const first = cursor.index;
     parseItem(cursor, grammar, items);
     if (cursor.index === first) cursor.advance();
@@ -37,7 +37,7 @@ export function parseBracedItems<T>(cursor: Cursor, grammar: ItemGrammar<T>): T[
   const items: T[] = [];
   for (;;) {
     if (cursor.at("newline")) cursor.advance();
-    if (cursor.accept("}") || cursor.hasTooManyErrors) break;
+    if (cursor.accept("}") || cursor.hasGivenUp) break;
     if (cursor.at("end") || leavesBody(cursor, open, grammar)) abandonUnclosed(cursor, open);
     parseItem(cursor, grammar, items);
   }
@@ -61,7 +61,7 @@ function parseItem<T>(cursor: Cursor, grammar: ItemGrammar<T>, items: T[]): void
     cursor.nesting = nesting;
     // At the start of a later line, an inner body was left unclosed and this item has no rest to skip.
     const unclosed = cursor.index > first && cursor.kinds[cursor.index - 1] === "newline";
-    if (!unclosed) skipItem(cursor, first, grammar);
+    if (!unclosed && !cursor.hasGivenUp) skipItem(cursor, first, grammar);
   }
 }
 
@@ -109,8 +109,8 @@ function skipItem(cursor: Cursor, first: number, grammar: ItemGrammar<unknown>):
   while (!cursor.at("end")) {
     const { kind, index } = cursor;
     if (kind === "{" && openBraces === 0 && body !== null && kinds[index + 1] === "newline") {
-      if (!parseBody(cursor, body)) return;
-      if (cursor.index > index) continue;
+      if (!parseBody(cursor, body) || cursor.hasGivenUp) return;
+      continue;
     }
     if (kind === "}" && openBraces === 0 && !(spansLines && kinds[index - 1] === "newline")) return;
     if (kind === "newline") {
@@ -122,16 +122,16 @@ function skipItem(cursor: Cursor, first: number, grammar: ItemGrammar<unknown>):
   }
 }
 
-/** Returns false if the body turned out to have no end. A body that nests too deeply is left where it is. */
+/** Returns false if the body turned out to have no end. */
 function parseBody(cursor: Cursor, body: Parse<unknown>): boolean {
-  const { index, nesting } = cursor;
+  const { nesting } = cursor;
   try {
     body(cursor);
     return true;
   } catch (thrown) {
     if (thrown !== ABANDONED) throw thrown;
     cursor.nesting = nesting;
-    return cursor.index === index;
+    return false;
   }
 }
 

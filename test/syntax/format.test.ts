@@ -1,9 +1,12 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { TextFile } from "../../src/diagnostics/source.ts";
 import { formatSource } from "../../src/syntax/format/format.ts";
 import { tokenize } from "../../src/syntax/lexer.ts";
 import { runCases } from "../support/cases.ts";
+import { ROOT } from "../support/cli.ts";
 import { inMain, parseBytes, withoutPlaces } from "./support.ts";
 
 function format(text: string): string | null {
@@ -26,12 +29,21 @@ function scramble(text: string, widths: number[]): string {
   return parts.join("");
 }
 
-test("the run cases are in the canonical layout, and come back to it from any spacing", () => {
+test("a run case has one layout, whatever its spacing, and the same tree in it", () => {
   const spacings = fc.sample(fc.array(fc.nat(3), { minLength: 7 }), { seed: 1, numRuns: 200 });
   for (const [index, { name, source }] of runCases().entries()) {
-    const scrambled = scramble(source, spacings[index]);
+    const scrambled = scramble(source, spacings[index % spacings.length]);
     expect(scrambled, name).not.toBe(source);
-    expect(format(scrambled), name).toBe(source);
+    expect(format(scrambled), name).toBe(format(source));
+    expect(treeOf(format(scrambled)), name).toBe(treeOf(source));
+  }
+});
+
+test("the examples are in the canonical layout", () => {
+  const folder = join(ROOT, "examples");
+  for (const name of readdirSync(folder).filter((file) => file.endsWith(".0"))) {
+    const source = readFileSync(join(folder, name), "latin1");
+    expect(format(source), name).toBe(source);
   }
 });
 
