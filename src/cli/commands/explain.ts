@@ -15,6 +15,6 @@ export function run({ operand = "", flags }: Invocation): number {
     `Good:\n${indented(examples.good)}`,
   ];
   if (flags.json) printJson(report);
-  else printLines([paragraphs.join("\n\n")]);
+  else printLines(paragraphs.join("\n\n").split("\n"));
   return 0;
 }

@@ -41,8 +41,8 @@ export const LIBRARY = {
   ),
   CIMP004: entry(
     "A C function cannot be called",
-    "The program calls a function of an imported header, and this compiler does not link C code into a program.",
-    "Executables are written with no linker. To work with C, build an object with '--emit obj' and call it from there.",
+    "The header declares no function of this name, or one with a type that Zero cannot pass.",
+    "The call is checked against the header, which is all that is known of the function.",
     example`
       --- area.h
       int area(int width, int height);
@@ -50,7 +50,7 @@ export const LIBRARY = {
       extern c "area.h" as geometry
 
       export c fn room() -> i32 {
-          return ${["geometry.area(4, 3)", "4 * 3"]}
+          return geometry.${["volume", "area"]}(4, 3)
       }
       $ zero check main.0`,
   ),

@@ -50,8 +50,7 @@ export const NAMES = {
     "Other modules rely on the type, which must not change when the value does.",
     program`
       pub const RETRIES${["", ": u32"]} = 3
-      main:
-      let left: u32 = RETRIES`,
+      main:`,
   ),
   MET001: entry(
     "The compiler cannot evaluate this",
