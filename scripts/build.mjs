@@ -40,6 +40,11 @@ async function buildCli(define) {
     name: "import-module",
     setup(plugin) {
       plugin.onResolve({ filter: /\/import-module\.ts$/ }, () => ({ path: "./import-module.cjs", external: true }));
+      // The bundle has a `require` of its own, and `node:module` would load Node's ES module loader on every run.
+      plugin.onResolve({ filter: /^node:module$/ }, ({ path }) => ({ path, namespace: "inside" }));
+      plugin.onLoad({ filter: /./, namespace: "inside" }, () => ({
+        contents: "export const createRequire = () => outerRequire;",
+      }));
     },
   };
   const { outputFiles } = await build({
@@ -50,7 +55,7 @@ async function buildCli(define) {
     lineLimit: 200,
     supported: { "dynamic-import": false },
     define: { ...define, "import.meta.url": "bundleUrl" },
-    banner: { js: '(function (require, bundleUrl) { "use strict"; const module = {};' },
+    banner: { js: '(function (require, bundleUrl) { "use strict"; const module = {}, outerRequire = require;' },
     footer: { js: "return module.exports; })" },
     plugins: [outsideBundle],
   });
@@ -60,6 +65,20 @@ async function buildCli(define) {
   const importer = readFileSync("src/driver/backends/import-module.ts", "utf8");
   write("dist/cli/import-module.cjs", (await transform(importer, { loader: "ts", format: "cjs" })).code);
   write("dist/zero.cjs", readFileSync("src/cli/loader.cjs"), 0o755);
+}
+
+/** Builds a program, so that the loader saves its code cache now, and the package ships with it. */
+function warmCli() {
+  const args = ["build", "--target", "linux-musl-x64", "--profile", "fast", "examples/hello.0", "--out", "dist/hello"];
+  // A compiler that is broken for now must still build, or it could not be debugged.
+  spawnSync(process.execPath, ["dist/zero.cjs", ...args], { env: {}, stdio: ["ignore", "ignore", "inherit"] });
+  rmSync("dist/hello", { force: true });
+  // Those of earlier bundles are useless, and must not be packed.
+  const bundle = readFileSync("dist/cli/main.cjs");
+  for (const name of readdirSync("dist/cli").filter((name) => name.endsWith(".cache"))) {
+    const path = join("dist/cli", name);
+    if (!bundle.equals(readFileSync(path).subarray(0, bundle.length))) rmSync(path);
+  }
 }
 
 /** The entries of `exports` in package.json. They share chunks, so each class exists once. */
@@ -115,6 +134,7 @@ try {
   if (error.errors === undefined) throw error;
   process.exit(1);
 }
+warmCli();
 if (process.argv.includes("--types")) {
   execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "-p", "tsconfig.types.json"], {
     stdio: "inherit",

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 // The `zero` bin: starts the bundled CLI from V8's code cache, which saves compiling its JavaScript on every run.
 // V8 checks only a source's length, so a cache file starts with the very text that it was made from, and its name
-// holds the Node version. One that is missing, stale or unwritable only costs time.
+// holds all that V8 would refuse it for. One that is missing, stale or unwritable only costs time.
 "use strict";
 const fs = require("node:fs");
 const { join } = require("node:path");
@@ -11,11 +11,19 @@ const { Script } = require("node:vm");
 const bundle = join(__dirname, "cli", "main.cjs");
 const source = fs.readFileSync(bundle);
 
+/** Such as `node-v20.20.2-linux-x64.cache`. Node's flags add a digest, so that they cannot displace the usual file. */
+function cacheName() {
+  const flags = `${process.env.NODE_OPTIONS ?? ""}${process.execArgv.join("")}`;
+  let digest = 0;
+  for (let at = 0; at < flags.length; at++) digest = (digest * 31 + flags.charCodeAt(at)) >>> 0;
+  return `node-${process.version}-${process.platform}-${process.arch}${flags && `-${digest}`}.cache`;
+}
+
 /** Beside the bundle, or else, for an install that the user cannot write to, in the user's cache. */
 function cachePaths() {
   const { ZERO_CACHE_DIR, HOME } = process.env;
   const folders = [join(__dirname, "cli"), ZERO_CACHE_DIR || (HOME && join(HOME, ".zero", "cache", "native"))];
-  return folders.filter(Boolean).map((folder) => join(folder, `node-${process.version}-${process.arch}.cache`));
+  return folders.filter(Boolean).map((folder) => join(folder, cacheName()));
 }
 
 function readCache() {
@@ -49,13 +57,9 @@ const script = new Script(source.latin1Slice(), { filename: bundle, cachedData }
 const requireFromBundle = (id) => require(id.startsWith(".") ? join(bundle, "..", id) : id);
 const { main } = script.runInThisContext()(requireFromBundle, pathToFileURL(bundle).href);
 
-if (require.main === module) {
-  const args = process.argv.slice(2);
-  main(args).then((status) => {
-    process.exitCode = status;
-    // A cache holds only the functions that have run, so it is worth saving only after a whole compile.
-    if (script.cachedDataRejected !== false && status === 0 && (args[0] === "build" || args[0] === "run")) saveCache();
-  });
-} else {
-  module.exports = { main, saveCache };
-}
+const args = process.argv.slice(2);
+main(args).then((status) => {
+  process.exitCode = status;
+  // A cache holds only the functions that have run, so it is worth saving only after a whole compile.
+  if (script.cachedDataRejected !== false && status === 0 && (args[0] === "build" || args[0] === "run")) saveCache();
+});

@@ -1,5 +1,5 @@
 // The command line itself: flags, exit statuses, and the text forms of the commands.
-import { appendFileSync, cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { COMMANDS } from "../../src/cli/commands.ts";
@@ -143,20 +143,4 @@ describe("watching the compiler", () => {
     expect(stderr.match(/^\w+/gm)).toEqual(["parse", "check", "lower", "optimize", "verify", "emit", "write", "total"]);
     expect(stderr).toMatch(/^ {2}inline +\d+\.\d ms$/m);
   });
-});
-
-test("the code cache is not used for a bundle that has changed, even to one of the same length", () => {
-  const root = folderWith({ "hello.0": HELLO });
-  cpSync(join(ROOT, "dist/cli"), join(root, "dist/cli"), { recursive: true });
-  cpSync(join(ROOT, "dist/zero.cjs"), join(root, "dist/zero.cjs"));
-  const build = () => execute(process.execPath, ["dist/zero.cjs", "build", "hello.0"], { cwd: root }).stdout;
-  expect(build()).toMatch(/ ms\)\n$/);
-  const cache = join(root, `dist/cli/node-${process.version}-${process.arch}.cache`);
-  expect(existsSync(cache)).toBe(true);
-  const bundle = join(root, "dist/cli/main.cjs");
-  writeFileSync(bundle, readFileSync(bundle, "latin1").replace(" ms)`", " MS)`"), "latin1");
-  expect(build()).toMatch(/ MS\)\n$/);
-  writeFileSync(cache, readFileSync(cache).subarray(0, -1000));
-  appendFileSync(cache, "damage");
-  expect(build()).toMatch(/ MS\)\n$/);
 });

@@ -1,0 +1,57 @@
+// The V8 code cache that the bin starts from.
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { execute, folderWith, HELLO, ROOT } from "../support/cli.ts";
+
+const NAME = `node-${process.version}-${process.platform}-${process.arch}.cache`;
+
+/** A copy of the built compiler. A cache that V8 has refused is saved anew, and so is another file. */
+function install() {
+  const root = folderWith({ "hello.0": HELLO });
+  for (const path of ["dist/zero.cjs", "dist/cli/main.cjs", `dist/cli/${NAME}`])
+    cpSync(join(ROOT, path), join(root, path));
+  const build = (env = {}) =>
+    execute(process.execPath, ["dist/zero.cjs", "build", "hello.0"], { cwd: root, env: { HOME: root, ...env } }).stdout;
+  const keeps = (path: string, env = {}) => {
+    const before = statSync(path).ino;
+    expect(build(env)).toMatch(/ ms\)\n$/);
+    return statSync(path).ino === before;
+  };
+  return { root, cache: join(root, "dist/cli", NAME), build, keeps };
+}
+
+test("the build leaves one that the first run uses, wherever the package is put", () => {
+  const { root, cache, keeps } = install();
+  expect(keeps(cache)).toBe(true);
+  expect(existsSync(join(root, ".zero/cache"))).toBe(false);
+});
+
+test("it is not used for a bundle that has changed, even to one of the same length", () => {
+  const { root, build } = install();
+  const bundle = join(root, "dist/cli/main.cjs");
+  writeFileSync(bundle, readFileSync(bundle, "latin1").replace(" ms)`", " MS)`"), "latin1");
+  expect(build()).toMatch(/ MS\)\n$/);
+});
+
+test("a damaged one is made again", () => {
+  const { cache, keeps } = install();
+  writeFileSync(cache, readFileSync(cache).subarray(0, -1000));
+  expect([keeps(cache), keeps(cache)]).toEqual([false, true]);
+});
+
+test("Node's flags get one of their own", () => {
+  const { root, cache, keeps } = install();
+  expect(keeps(cache, { NODE_OPTIONS: "--max-old-space-size=999" })).toBe(true);
+  expect(readdirSync(join(root, "dist/cli")).filter((name) => name.endsWith(".cache"))).toHaveLength(2);
+});
+
+test("it goes to the user's folder if the installation cannot take it", () => {
+  const { root, cache, build, keeps } = install();
+  // Permissions would not stop root, but a folder in its place does.
+  rmSync(cache);
+  mkdirSync(cache);
+  build();
+  expect(keeps(join(root, ".zero/cache/native", NAME))).toBe(true);
+  expect(readdirSync(join(root, "dist/cli")).sort()).toEqual(["main.cjs", NAME]);
+});
