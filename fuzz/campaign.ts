@@ -8,10 +8,13 @@ export interface Campaign {
   readonly seed: number;
   readonly count: number;
   readonly engines: readonly Engine[];
+  /** Programs whose seed is a multiple of this are audited: see `Subject`. */
+  readonly auditPeriod: number;
 }
 
 export interface Disagreement extends Sample {
   readonly engine: Engine;
+  readonly audited: boolean;
   readonly actual: Outcome;
 }
 
@@ -23,27 +26,28 @@ export interface Progress {
   readonly found: readonly Disagreement[];
 }
 
-const ROUND = 20;
+const ROUND = 25;
 
 export function agree(a: Outcome, b: Outcome): boolean {
   return a.status === b.status && a.stdout === b.stdout && a.stderr === b.stderr;
 }
 
-export async function* runCampaign({ seed, count, engines }: Campaign): AsyncGenerator<Progress> {
+export async function* runCampaign({ seed, count, engines, auditPeriod }: Campaign): AsyncGenerator<Progress> {
   const waiting = new Map(engines.map((engine) => [engine, [] as [Sample, Subject][]]));
   const runs = new Map(engines.map((engine) => [engine, 0]));
   for (let programs = 0; programs < count; ) {
     for (const end = Math.min(programs + ROUND, count); programs < end; programs++) {
       const sample = generate(seed + programs);
-      const subject = new Subject(sample.program);
+      const subject = new Subject(sample.program, sample.seed % auditPeriod === 0);
       for (const [{ period }, queue] of waiting) if (sample.seed % period === 0) queue.push([sample, subject]);
     }
     const found: Disagreement[] = [];
     for (const [engine, queue] of waiting) {
       if (queue.length < (programs < count ? engine.batch : 1)) continue;
       const outcomes = await engine.run(queue.map(([, subject]) => subject));
-      for (const [index, [sample]] of queue.splice(0).entries()) {
-        if (!agree(outcomes[index], sample.expected)) found.push({ ...sample, engine, actual: outcomes[index] });
+      for (const [index, [sample, { audited }]] of queue.splice(0).entries()) {
+        if (!agree(outcomes[index], sample.expected))
+          found.push({ ...sample, engine, audited, actual: outcomes[index] });
       }
       runs.set(engine, (runs.get(engine) ?? 0) + outcomes.length);
     }

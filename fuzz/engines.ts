@@ -1,9 +1,11 @@
 /** The ways to run a program, all of which must give what the generator computed. */
 import { join } from "node:path";
 import { createContext, Script } from "node:vm";
+import { createEnvironment } from "../src/backend/environment.ts";
 import type { Program as Checked } from "../src/check/program.ts";
 import { ROOT } from "../src/driver/installation.ts";
 import { build } from "../src/index.ts";
+import type { Module } from "../src/mir/ir.ts";
 import {
   checkSource,
   compile,
@@ -11,24 +13,38 @@ import {
   LEVELS,
   type Level,
   type Outcome,
+  RUNS_NATIVE,
   runInterpreted,
 } from "../test/support/compile.ts";
 import type { Program } from "./model/ast.ts";
 import { batchArguments, printBatch, printProgram } from "./model/print.ts";
 import { runAll } from "./processes.ts";
 
-/** A program, which is checked once however many engines run it. */
+/** A program, which is checked once, and optimised once for each level, however many engines run it. */
 export class Subject {
   readonly program: Program;
+  /** Whether to verify the work of each pass and of the register allocator, which doubles the cost. */
+  readonly audited: boolean;
   private typed: Checked | null = null;
+  private readonly modules = new Map<Level, Module>();
 
-  constructor(program: Program) {
+  constructor(program: Program, audited: boolean) {
     this.program = program;
+    this.audited = audited;
   }
 
-  get checked(): Checked {
+  /** For one who only reads it. */
+  module(level: Level): Module {
+    const module = this.takeModule(level);
+    this.modules.set(level, module);
+    return module;
+  }
+
+  takeModule(level: Level): Module {
     this.typed ??= checkSource(printProgram(this.program));
-    return this.typed;
+    const module = this.modules.get(level) ?? compile(this.typed, level, this.audited);
+    this.modules.delete(level);
+    return module;
   }
 }
 
@@ -38,12 +54,16 @@ export interface Engine {
   readonly period: number;
   /** How many programs it prefers at once. */
   readonly batch: number;
+  /** Whether this machine can run it. */
+  readonly usable: boolean;
   /** Where the compiler fails, the status is null and `stderr` says why. */
   run(subjects: readonly Subject[]): Promise<Outcome[]>;
 }
 
 const COMPILE_LIMIT_MS = 60_000;
 const STEP_LIMIT = 2_000_000;
+
+const HAS_CLANG = createEnvironment(process.env, ".").find(process.env.ZERO_LLVM_CLANG || "clang") !== null;
 
 const sandbox = createContext({ work: null });
 const callWork = new Script("work()");
@@ -69,11 +89,12 @@ function guarded<T>(subjects: readonly Subject[], work: (subject: Subject) => T)
 
 /** On optimised MIR it also catches an access outside its object that a processor would let pass. */
 function interpreter(level: Level): Engine {
-  const run = (subject: Subject): Outcome => runInterpreted(compile(subject.checked, level), { stepLimit: STEP_LIMIT });
+  const run = (subject: Subject): Outcome => runInterpreted(subject.module(level), { stepLimit: STEP_LIMIT });
   return {
     name: `interpreter:${level}`,
     period: level === "none" ? 1 : level === "speed" ? 4 : 16,
     batch: 1,
+    usable: true,
     run: async (subjects) => guarded(subjects, run),
   };
 }
@@ -83,8 +104,9 @@ function direct(level: Level): Engine {
     name: `zero-elf64:${level}`,
     period: 1,
     batch: 1,
+    usable: RUNS_NATIVE,
     async run(subjects) {
-      const built = guarded(subjects, (subject) => emitExecutable(compile(subject.checked, level), level, false));
+      const built = guarded(subjects, (subject) => emitExecutable(subject.takeModule(level), level, subject.audited));
       const files = built.filter((each) => each instanceof Uint8Array);
       const outcomes = runAll(
         files,
@@ -96,11 +118,12 @@ function direct(level: Level): Engine {
 }
 
 /** Builds all its programs as one, to pay once for an external tool. */
-function batched(backend: string, profile: string, launcher: readonly string[]): Engine {
+function batched(backend: string, profile: string, launcher: readonly string[], usable = true): Engine {
   return {
     name: `${backend}:${profile}`,
     period: 100,
     batch: 10,
+    usable,
     async run(subjects) {
       const files = { "batch.0": printBatch(subjects.map(({ program }) => program)) };
       const built = await build({
@@ -118,9 +141,14 @@ function batched(backend: string, profile: string, launcher: readonly string[]):
   };
 }
 
-export const ENGINES: readonly Engine[] = [
-  ...LEVELS.map(interpreter),
-  ...LEVELS.map(direct),
-  batched("llvm", "fast", []),
+const ENGINES: readonly Engine[] = [
+  ...LEVELS.flatMap((level) => [interpreter(level), direct(level)]),
+  batched("llvm", "fast", [], HAS_CLANG),
   batched("wasm", "fast", [process.execPath, join(ROOT, "backends/wasm/runtime/launch.cjs")]),
 ];
+
+/** With a pattern, the engines that match it, each for every program. */
+export function chooseEngines(pattern?: string): readonly Engine[] {
+  if (pattern === undefined) return ENGINES;
+  return ENGINES.filter(({ name }) => name.match(pattern)).map((engine) => ({ ...engine, period: 1 }));
+}

@@ -1,20 +1,24 @@
-/** `npm run fuzz`: see docs/testing.md. */
-import { mkdirSync, writeFileSync } from "node:fs";
+/** `npm run fuzz`: see docs/testing.md. It starts a copy of itself for each job, and gathers their reports. */
+import { fork } from "node:child_process";
+import { once } from "node:events";
+import { availableParallelism } from "node:os";
 import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
-import { createEnvironment } from "../src/backend/environment.ts";
-import { type Outcome, RUNS_NATIVE } from "../test/support/compile.ts";
-import { type Disagreement, type Progress, runCampaign } from "./campaign.ts";
-import { ENGINES, type Engine } from "./engines.ts";
+import { chooseEngines } from "./engines.ts";
 import { generate } from "./generate/program.ts";
+import { type Job, type Report, runJob } from "./job.ts";
 import { printProgram } from "./model/print.ts";
-import { shrink } from "./shrink.ts";
 
 const USAGE = `usage: npm run fuzz -- [options]
   --seed N         the first program's seed (1)
   --count N        how many programs (1000)
+  --jobs N         how many processes (one for each core)
   --engine REGEX   give every program to the engines that match, and to no other:
-                   ${ENGINES.map(({ name }) => name).join(" ")}
+                   ${chooseEngines()
+                     .map(({ name }) => name)
+                     .join(" ")}
+  --audit N        verify each pass and each register allocation for one program in N (25)
   --failures N     stop after this many failing programs (1)
   --no-shrink      save a failing program as it is
   --out FOLDER     where failing programs go (.zero/fuzz)
@@ -23,13 +27,24 @@ const USAGE = `usage: npm run fuzz -- [options]
 const OPTIONS = {
   seed: { type: "string", default: "1" },
   count: { type: "string", default: "1000" },
+  jobs: { type: "string", default: String(availableParallelism()) },
   engine: { type: "string" },
+  audit: { type: "string", default: "25" },
   failures: { type: "string", default: "1" },
   "no-shrink": { type: "boolean" },
   out: { type: "string", default: join(".zero", "fuzz") },
   print: { type: "boolean" },
   help: { type: "boolean" },
 } as const;
+
+const JOB_FLAG = "--job";
+/** A round's programs die young in a nursery of this size, and the other cores have jobs of their own. */
+const NODE_FLAGS = [
+  "--enable-source-maps",
+  "--min-semi-space-size=128",
+  "--max-semi-space-size=128",
+  "--single-threaded-gc",
+];
 
 function refuse(message: string): never {
   console.error(`${message}\n${USAGE}`);
@@ -44,35 +59,8 @@ function readOptions() {
   }
 }
 
-function wholeNumber(text: string): number {
-  return /^\d{1,15}$/.test(text) ? Number(text) : refuse(`'${text}' is not a whole number`);
-}
-
-function chooseEngines(pattern: string | undefined): Engine[] {
-  const hasClang = createEnvironment(process.env, ".").find(process.env.ZERO_LLVM_CLANG || "clang") !== null;
-  const chosen =
-    pattern === undefined
-      ? ENGINES
-      : ENGINES.filter(({ name }) => name.match(pattern)).map((engine) => ({ ...engine, period: 1 }));
-  const usable = chosen.filter(({ name }) =>
-    name.startsWith("llvm") ? hasClang : RUNS_NATIVE || !name.startsWith("zero-elf64"),
-  );
-  for (const { name } of chosen.filter((engine) => !usable.includes(engine)))
-    console.log(`skipping ${name}, which cannot run here`);
-  return usable.length > 0 ? usable : refuse("there is no engine to run");
-}
-
-const describe = ({ status, stdout, stderr }: Outcome): string =>
-  status === null
-    ? `the compiler failed: ${stderr}`
-    : `status ${status}, stdout ${JSON.stringify(stdout?.slice(0, 500))}, stderr ${JSON.stringify(stderr?.slice(0, 200))}`;
-
-function save({ seed, engine, program, expected, actual }: Disagreement, folder: string): string {
-  const path = join(folder, `${seed}.0`);
-  const summary = `seed ${seed}, ${engine.name}\nexpected: ${describe(expected)}\nactual:   ${describe(actual)}`;
-  mkdirSync(folder, { recursive: true });
-  writeFileSync(path, `${printProgram(program)}\n${summary.replace(/^/gm, "// ")}\n`);
-  return `${summary}\nsaved as ${path}`;
+function positive(text: string): number {
+  return /^[1-9]\d{0,14}$/.test(text) ? Number(text) : refuse(`'${text}' is not a positive whole number`);
 }
 
 /** Rewrites one line on a terminal, and otherwise prints one now and then. */
@@ -88,30 +76,58 @@ function progressPrinter(count: number): (programs: number, failures: number) =>
   };
 }
 
-async function main(): Promise<number> {
-  const options = readOptions();
-  const [seed, count, limit] = [options.seed, options.count, options.failures].map(wholeNumber);
-  if (options.help || options.print) {
-    console.log(options.help ? USAGE : printProgram(generate(seed).program));
-    return 0;
+/** Whether every program was run, and none failed. */
+async function supervise(whole: Job, jobs: number): Promise<boolean> {
+  const share = Math.ceil(whole.count / jobs);
+  const reports: Report[] = [];
+  const total = (of: (report: Report) => number): number => reports.reduce((sum, report) => sum + of(report), 0);
+  const failing = (): number => total(({ failures }) => failures.length);
+  const showProgress = progressPrinter(whole.count);
+  const children = Array.from({ length: Math.ceil(whole.count / share) }, (_, index) => {
+    const job: Job = {
+      ...whole,
+      seed: whole.seed + index * share,
+      count: Math.min(share, whole.count - index * share),
+    };
+    const child = fork(fileURLToPath(import.meta.url), [JOB_FLAG, JSON.stringify(job)], { execArgv: NODE_FLAGS });
+    return child.on("message", (report: Report) => {
+      for (const failure of report.failures.slice(reports[index]?.failures.length)) console.log(`${failure}\n`);
+      reports[index] = report;
+      showProgress(
+        total(({ programs }) => programs),
+        failing(),
+      );
+      if (failing() >= whole.failures) for (const each of children) each.kill();
+    });
+  });
+  const endings = await Promise.all(children.map((child) => once(child, "close")));
+  if (failing() >= whole.failures) return false;
+  for (const name of Object.keys(reports[0]?.runs ?? {})) {
+    console.log(`${String(total(({ runs }) => runs[name])).padStart(8)}  ${name}`);
   }
-  const showProgress = progressPrinter(count);
-  const failing = new Set<number>();
-  let runs: Progress["runs"] = new Map();
-  for await (const progress of runCampaign({ seed, count, engines: chooseEngines(options.engine) })) {
-    for (const found of progress.found) {
-      if (failing.has(found.seed)) continue;
-      failing.add(found.seed);
-      const engines = progress.found.filter((other) => other.seed === found.seed).map(({ engine }) => engine.name);
-      console.log(`program ${found.seed - seed + 1} fails in ${engines.join(" ")}`);
-      console.log(`${save(options["no-shrink"] ? found : await shrink(found), options.out)}\n`);
-      if (failing.size >= limit) return 1;
-    }
-    showProgress(progress.programs, failing.size);
-    runs = progress.runs;
-  }
-  for (const [{ name }, programs] of runs) console.log(`${String(programs).padStart(8)}  ${name}`);
-  return failing.size > 0 ? 1 : 0;
+  const finished = endings.every(([status]) => status === 0);
+  if (!finished) console.error("a job stopped before its last program");
+  return finished && failing() === 0;
 }
 
-process.exitCode = await main();
+async function main(): Promise<boolean> {
+  const options = readOptions();
+  const numbers = [options.seed, options.count, options.jobs, options.audit, options.failures];
+  const [seed, count, jobs, auditPeriod, failures] = numbers.map(positive);
+  if (options.help || options.print) {
+    console.log(options.help ? USAGE : printProgram(generate(seed).program));
+    return true;
+  }
+  const engines = chooseEngines(options.engine);
+  for (const { name, usable } of engines) if (!usable) console.log(`skipping ${name}, which cannot run here`);
+  if (!engines.some(({ usable }) => usable)) refuse("there is no engine to run");
+  const shrinks = !options["no-shrink"];
+  return supervise({ seed, count, pattern: options.engine, auditPeriod, failures, shrinks, folder: options.out }, jobs);
+}
+
+if (process.argv[2] === JOB_FLAG) {
+  // Waiting for each report to go also ends a job whose parent has gone.
+  for await (const report of runJob(JSON.parse(process.argv[3]))) {
+    if (await new Promise((failed) => process.send?.(report, failed))) break;
+  }
+} else process.exitCode = (await main()) ? 0 : 1;

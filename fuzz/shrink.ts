@@ -21,7 +21,7 @@ export async function shrink(failure: Disagreement): Promise<Disagreement> {
   await shrinkWhile(failure.program, async () => {
     const expected = evaluateIfSound(failure.program);
     if (expected === null) return false;
-    const [actual] = await failure.engine.run([new Subject(failure.program)]);
+    const [actual] = await failure.engine.run([new Subject(failure.program, failure.audited)]);
     if (agree(actual, expected) || symptom(actual) !== symptom(failure.actual)) return false;
     smallest = { ...failure, expected, actual };
     return true;

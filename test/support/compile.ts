@@ -14,8 +14,8 @@ import { PROFILES } from "../../src/driver/profiles.ts";
 import { HOST } from "../../src/driver/targets.ts";
 import { lowerProgram } from "../../src/lower/lower.ts";
 import { type InterpretOptions, interpret } from "../../src/mir/interpret/index.ts";
-import type { Module } from "../../src/mir/ir.ts";
-import { verifyModule } from "../../src/mir/verify.ts";
+import type { Func, Module } from "../../src/mir/ir.ts";
+import { verifyFunc, verifyModule } from "../../src/mir/verify.ts";
 import { optimize } from "../../src/opt/pipeline.ts";
 import { parseModule } from "../../src/syntax/parser.ts";
 
@@ -53,14 +53,19 @@ export function checkSource(source: string): Program {
   throw new Error(`${code}: ${message}\nat ${range?.file.path}:${range?.file.position(range.start).line}`);
 }
 
-/** Verified MIR. */
-export function compile(source: string | Program, level: Level = "none"): Module {
+/** Verified MIR. It can also verify what each pass leaves. */
+export function compile(source: string | Program, level: Level = "none", checksPasses = false): Module {
   const { module, blockers } = lowerProgram(typeof source === "string" ? checkSource(source) : source);
   if (module === null) throw new Error(blockers[0].message);
-  optimize(module, { level, vectors: true });
+  optimize(module, { level, vectors: true, afterPass: checksPasses ? verifyAfter : undefined });
   const [fault] = verifyModule(module);
   if (fault !== undefined) throw new Error(`invalid MIR: ${fault}`);
   return module;
+}
+
+function verifyAfter(pass: string, func: Func): void {
+  const [fault] = verifyFunc(func);
+  if (fault !== undefined) throw new Error(`invalid MIR after ${pass}: ${fault}`);
 }
 
 export function runInterpreted(module: Module, options: InterpretOptions = {}): Outcome {

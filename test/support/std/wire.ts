@@ -75,7 +75,9 @@ export function endpoint(path: string, { params, result, raises }: LibraryFuncti
   const instance = (type: string) => type.replace(/\b[TKV]\b/g, (name) => INSTANCE[name]);
   const found = { path, params: params.map(({ type }) => instance(type)), result: instance(result) };
   const returns = found.result === "Void" || travels(payloadOf(found.result) ?? found.result);
-  return returns && !raises.includes("[") && found.params.every((type) => type === "Fs" || travels(type)) ? found : null;
+  return returns && !raises.includes("[") && found.params.every((type) => type === "Fs" || travels(type))
+    ? found
+    : null;
 }
 
 const sent = ({ params }: Endpoint) => params.filter((type) => type !== "Fs");
