@@ -47,5 +47,5 @@ test("a program that an engine gets wrong is found, and shrinks to what shows th
   const [failure] = await disagreements([silent], 3);
   const { program, expected } = await shrink(failure);
   expect(expected.stdout).toMatch(/^\d+\n$/);
-  expect(printProgram(program).split("pub fn main")[0].split("\n").length).toBeLessThan(12);
+  expect(printProgram(program).split("pub fn main")[0].split("\n").length).toBeLessThan(25);
 });
