@@ -15,6 +15,31 @@ const PATTERNS = {
   "median-of-three killer": (at, length) => (at >= length / 2 ? 2 * at - length : at + (at % 2) * (length / 2)),
 };
 
+/**
+ * After McIlroy's adversary: follows the splits of `std/sort/algorithm.0`, and makes each item that is looked at for a
+ * pivot the least of those left. Every split is then lopsided, and the sort must fall back on heapsort.
+ */
+function adversary(length: number): number[] {
+  const items = Array.from({ length }, (_, at) => ({ value: length + ((at * 7919) % length) }));
+  let [rest, next] = [[...items], 0];
+  while (rest.length >= length / 2) {
+    const third = Math.floor(rest.length / 3);
+    const medians = [third, third, rest.length - 2 * third].map((size, part) => {
+      const looked = [1, 3, 5].map((sixths) => rest[part * third + sixths * Math.floor(size / 6)]);
+      for (const item of looked) if (item.value >= length) item.value = next++;
+      return looked.map(({ value }) => value).sort(ascending)[1];
+    });
+    const pivot = medians.sort(ascending)[1];
+    let moved = 0;
+    for (let at = 0; at < rest.length; at++) {
+      [rest[at], rest[moved]] = [rest[moved], rest[at]];
+      if (rest[moved].value < pivot) moved++;
+    }
+    rest = rest.slice(moved);
+  }
+  return items.map(({ value }) => value);
+}
+
 const rotated = (items, amount) => {
   const cut = Number(BigInt(amount) % BigInt(items.length || 1));
   return [...items.slice(cut), ...items.slice(0, cut)];
@@ -129,6 +154,13 @@ testModule("sort", (sort) => {
 
   test.each(Object.entries(PATTERNS))("sorts a long input: %s", (_, pattern) => {
     const items = Array.from({ length: 3000 }, (_, at) => pattern(at, 3000));
+    const expected = items.toSorted(ascending);
+    sort.unstableI32(items);
+    expect(items.join()).toBe(expected.join());
+  });
+
+  test("sorts an input that is made to defeat its pivots", () => {
+    const items = adversary(1000);
     const expected = items.toSorted(ascending);
     sort.unstableI32(items);
     expect(items.join()).toBe(expected.join());
