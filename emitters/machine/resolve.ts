@@ -165,7 +165,7 @@ class Resolver {
 
   /** Serves the operands that need a move of their own, and puts each set of moves in order. */
   finish(): void {
-    const { insts, ranges } = this.liveness;
+    const { insts } = this.liveness;
     const sequencer = new MoveSequencer(this.func.spillSlots);
     for (let index = 0; index < insts.length; index++) {
       const inst = insts[index];
@@ -176,7 +176,7 @@ class Resolver {
           if (operand.role === Role.Def) this.addMove(operand.point, constraint, location, value);
           else this.addMove(point, location, constraint, value);
           operand.location = constraint;
-        } else if (value.constant !== null && value.operands === operand && ranges[value.id] !== null) {
+        } else if (value.constant !== null && value.operands === operand && operand.role !== Role.Def) {
           this.addMove(point, CONSTANT, location, value);
         }
       }

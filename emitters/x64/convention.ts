@@ -2,9 +2,8 @@
  * Where arguments and results go. Exports and imports follow System V. Inside the program more registers carry them,
  * and a function may have many results. Both keep the same registers across a call.
  */
-import { isVector, Ty } from "../../src/backend/index.ts";
+import { Ty } from "../../src/backend/index.ts";
 import { NONE, R8, R9, R10, RAX, RCX, RDI, RDX, RSI, XMM0 } from "./assemble/registers.ts";
-import { alignUp } from "./assemble/sections.ts";
 
 const C_ARGUMENTS = [RDI, RSI, RDX, RCX, R8, R9];
 /** Not `r11`, which a prologue may need. */
@@ -38,10 +37,8 @@ export class Convention {
     return types.map((type) => {
       if (type <= Ty.Ptr && general < registers.length) return { register: registers[general++], offset: 0 };
       if (type > Ty.Ptr && sse < SSE_COUNT) return { register: XMM0 + sse++, offset: 0 };
-      const size = isVector(type) ? 16 : 8;
-      const offset = alignUp(this.stackBytes, size);
-      this.stackBytes = offset + size;
-      return { register: NONE, offset };
+      this.stackBytes += 8;
+      return { register: NONE, offset: this.stackBytes - 8 };
     });
   }
 }

@@ -5,7 +5,7 @@ import llvm from "../../emitters/llvm/index.ts";
 import { hasTool } from "../support/cli.ts";
 import { passesKit } from "../support/kit.ts";
 
-describe.each(["debug", "fast"])("zero-elf64, %s", (profile) => passesKit(elf64, { profile }));
+describe.each(["debug", "dev", "fast", "small", "tiny"])("zero-elf64, %s", (profile) => passesKit(elf64, { profile }));
 
 // Undefined behaviour shows only under optimisation, and the two clangs differ most in what they read.
 describe.each([

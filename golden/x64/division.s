@@ -1,0 +1,65 @@
+unsigned_32:
+  imul rdi, qword [8+data]
+  shr rdi, 0x23
+  mov rax, rdi
+  ret
+
+unsigned_32_by_7:
+  mov rcx, 0x2492492492492493
+  mov rax, rdi
+  mul rcx
+  imul eax, edx, 7
+  sub edi, eax
+  mov rax, rdi
+  ret
+
+unsigned_64_by_7:
+  mov rcx, 0x2492492492492493
+  mov rax, rdi
+  mul rcx
+  sub rdi, rdx
+  shr rdi, 1
+  add rdi, rdx
+  shr rdi, 2
+  mov rax, rdi
+  ret
+
+signed_32:
+  movsxd rax, edi
+  imul rcx, rax, 0x10624dd3
+  sar rcx, 0x26
+  mov rdx, rax
+  shr rdx, 0x3f
+  add rcx, rdx
+  imul ecx, 0x3e8
+  sub eax, ecx
+  ret
+
+signed_power:
+  mov rax, rdi
+  sar rax, 0x3f
+  shr rax, 0x3d
+  add rax, rdi
+  sar rax, 3
+  ret
+
+variable:
+  mov rax, rdi
+  test rsi, rsi
+  je zero.trap.division_by_zero
+  mov rdx, rax
+  or rdx, rsi
+  shr rdx, 0x20
+  jne .2
+  div esi
+.1:
+  ret
+.2:
+  cmp rsi, -1
+  jne .3
+  cmp rax, 1
+  jo zero.trap.division_overflow
+.3:
+  cqo
+  idiv rsi
+  jmp .1

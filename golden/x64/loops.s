@@ -1,0 +1,39 @@
+checked_sum:
+  mov rax, 0x100000001b3
+  xor r8d, r8d
+  xor ecx, ecx
+  nop
+.1:
+  cmp r8, rsi
+  jae zero.trap.index
+  imul rcx, rax
+  add rcx, qword [rdi+r8*8]
+  inc r8
+  cmp r8, rdx
+  jb .1
+  mov rax, rcx
+  ret
+
+rare_call:
+  push rbx
+  push rbp
+  movaps xmm1, xmm0
+  mov rbp, rsi
+  mov rbx, rdi
+  movsd xmm0, qword [data]
+  nop
+.1:
+  cmp byte [rbx+rbp], 0xa
+  jne .2
+  mov rdx, rbp
+  mov rsi, rbx
+  mov edi, 1
+  call zero.world_write
+.2:
+  mulsd xmm1, xmm0
+  dec rbp
+  jne .1
+  movaps xmm0, xmm1
+  pop rbp
+  pop rbx
+  ret

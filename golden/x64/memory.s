@@ -1,0 +1,25 @@
+short_copy:
+  movups xmm1, xmmword [rsi]
+  movups xmm0, xmmword [rsi+0xc]
+  movups xmmword [rdi], xmm1
+  movups xmmword [rdi+0xc], xmm0
+  ret
+
+short_fill:
+  xorps xmm0, xmm0
+  movups xmmword [rdi], xmm0
+  movups xmmword [rdi+0x10], xmm0
+  mov qword [rdi+0x20], 0
+  ret
+
+any_size:
+  mov r8, rdx
+  mov r9, rsi
+  mov rdx, r8
+  mov rsi, r9
+  call zero.copy
+  mov rdx, r8
+  mov esi, 1
+  mov rdi, r9
+  call zero.fill
+  ret

@@ -1,0 +1,57 @@
+// Each `golden/x64/NAME.mir` is compiled as it stands, with no pass, and disassembled into `NAME.s`.
+// A first line such as `; profile: tiny` picks another profile than `fast`.
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { linux } from "../../emitters/elf64/linux/platform.ts";
+import { checkAllocation } from "../../emitters/machine/checker.ts";
+import { type Code, compile, Section } from "../../emitters/x64/index.ts";
+import { requireProfile } from "../../src/driver/plan.ts";
+import { ROOT } from "../support/cli.ts";
+import { disassemble, mir } from "./support.ts";
+
+const FOLDER = join(ROOT, "golden/x64");
+const JUMP = /^(j\w+|call) (0x\w+|\d)$/;
+
+/** With labels for addresses and one `nop` for any padding, so that a change stays local. */
+function listing({ sections, procedures }: Code): string {
+  const { bytes, relocations } = sections[Section.Text];
+  const names = new Map(procedures.map(({ start, name }) => [start.offset, name]));
+  const all = disassemble(bytes).map((line, index, lines) => {
+    const end = lines[index + 1]?.offset ?? bytes.length;
+    const refersToData = relocations.some(({ offset }) => offset > line.offset && offset < end);
+    const text = refersToData ? line.text.replace(/\[0x\w+\]|\]|\b0$/, dataIn) : line.text;
+    return { offset: line.offset, text: text.replace(/^(nop.*|xchg ax, ax)/, "nop") };
+  });
+  const entries = sections[Section.ReadOnly].relocations.map(({ target }) => target.offset);
+  const functions = procedures.filter(({ func }) => func !== null);
+  const texts = functions.map(({ name, start, end }) => {
+    const lines = all.filter(({ offset }) => offset >= start.offset && offset < end.offset);
+    const targets = new Set([...entries, ...lines.map(({ text }) => Number(text.match(JUMP)?.[2]))]);
+    const labels = lines.map(({ offset }) => offset).filter((offset) => targets.has(offset) && !names.has(offset));
+    const nameOf = (offset: number): string => names.get(offset) ?? `.${labels.indexOf(offset) + 1}`;
+    const body = lines.map(({ offset, text }) => {
+      const inst = `  ${text.replace(JUMP, (_, jump, target) => `${jump} ${nameOf(Number(target))}`)}\n`;
+      return labels.includes(offset) ? `${nameOf(offset)}:\n${inst}` : inst;
+    });
+    return `${name}:\n${body.join("").replace(/( {2}nop\n)+/g, "  nop\n")}`;
+  });
+  return texts.join("\n");
+}
+
+function dataIn(field: string): string {
+  return field === "]" ? "+data]" : field === "0" ? "data" : "[data]";
+}
+
+test.each(readdirSync(FOLDER).filter((file) => file.endsWith(".mir")))("%s", async (file) => {
+  const text = readFileSync(join(FOLDER, file), "utf8");
+  const module = mir(text);
+  const code = compile(module, {
+    platform: linux(true),
+    profile: requireProfile(text.match(/^; profile: (\S+)/)?.[1] ?? "fast"),
+    roots: module.functions,
+    start: null,
+    allocated: (machine) => expect(checkAllocation(machine)).toEqual([]),
+  });
+  await expect(listing(code)).toMatchFileSnapshot(join(FOLDER, file.replace(/mir$/, "s")));
+});

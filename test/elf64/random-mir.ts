@@ -1,0 +1,417 @@
+// Seeded random MIR that mixes every kind of instruction under more register pressure than the machine has registers.
+// The kit tries operations one at a time; this finds what goes wrong between them.
+import {
+  type Block,
+  bitsOf,
+  type DataObject,
+  Func,
+  floatToBits,
+  type Inst,
+  isFloat,
+  isVector,
+  laneOf,
+  link,
+  type Module,
+  Op,
+  RuntimeCall,
+  sizeOf,
+  TrapCode,
+  Ty,
+} from "../../src/backend/index.ts";
+import { comparisonType } from "../../src/mir/typing.ts";
+
+const INTEGERS = [Ty.I8, Ty.I16, Ty.I32, Ty.I32, Ty.I64, Ty.I64];
+const FLOATS = [Ty.F32, Ty.F64];
+const INTEGER_VECTORS = [Ty.I8x16, Ty.I16x8, Ty.I32x4, Ty.I64x2];
+const STORED = [...INTEGERS, ...INTEGERS, ...FLOATS, ...FLOATS, ...INTEGER_VECTORS, Ty.F32x4, Ty.F64x2];
+const TYPES = [Ty.I1, Ty.I1, ...STORED];
+const LOGIC = [Op.And, Op.Or, Op.Xor];
+const SHIFTS = [Op.Shl, Op.LShr, Op.AShr];
+const ARITHMETIC = [Op.Add, Op.Add, Op.Sub, Op.Mul, ...LOGIC];
+const COMPARISONS = [Op.Eq, Op.Ne, Op.SLt, Op.SLe, Op.ULt, Op.ULe];
+const FLOAT_COMPARISONS = [Op.FEq, Op.FNe, Op.FLt, Op.FLt, Op.FLe];
+const MEMORY_BYTES = 2048;
+
+class Random {
+  constructor(private state: number) {}
+
+  below(limit: number): number {
+    this.state = (this.state + 0x9e3779b9) | 0;
+    const mixed = Math.imul(this.state ^ (this.state >>> 16), 0x85ebca6b);
+    return (Math.imul(mixed ^ (mixed >>> 13), 0xc2b2ae35) >>> 4) % limit;
+  }
+
+  pick<Item>(items: readonly Item[]): Item {
+    return items[this.below(items.length)];
+  }
+
+  some<Item>(most: number, make: () => Item): Item[] {
+    return Array.from({ length: this.below(most + 1) }, make);
+  }
+
+  /** Small, near a power of two, or anything. */
+  bits(): bigint {
+    const kind = this.below(4);
+    if (kind < 2) return BigInt(this.below(14) - 3);
+    if (kind === 2)
+      return (1n << BigInt(this.pick([this.below(64), 7, 8, 15, 16, 31, 32, 63]))) - BigInt(this.below(2));
+    return (
+      [0, 1, 2, 3].reduce((all) => (all << 16n) | BigInt(this.below(0x10000)), 0n) >> BigInt(this.pick([0, 0, 30, 50]))
+    );
+  }
+}
+
+class Generator {
+  private block: Block;
+  /** Those that dominate the end of `block`. */
+  private values: Inst[];
+  private readonly slot: Inst;
+  private callsLeft = 2;
+
+  constructor(
+    private readonly random: Random,
+    private readonly func: Func,
+    private readonly callees: Func[],
+    private readonly memory: DataObject,
+  ) {
+    this.block = func.addBlock();
+    this.values = [...func.params];
+    this.slot = func.addSlot({ size: MEMORY_BYTES, align: random.pick([1, 8, 16]), variable: null });
+  }
+
+  run(): void {
+    const { func, random } = this;
+    const bytes = func.int(Ty.I64, MEMORY_BYTES);
+    // Some functions have no frame, and some return before they need theirs.
+    if (random.below(2) === 0) this.leaveIf();
+    this.add(Op.Copy, Ty.Void, [this.slot, func.address(this.memory), bytes]);
+    this.statements(10 + random.below(60), 0);
+    for (let count = random.below(30); count > 0; count--) this.observe(random.pick(this.values));
+    this.add(Op.Runtime, Ty.Void, [func.int(Ty.I32, 1), this.slot, bytes], RuntimeCall.WorldWrite);
+    this.leave();
+  }
+
+  private leave(): void {
+    this.add(
+      Op.Return,
+      Ty.Void,
+      this.func.results.map((type) => this.operand(type)),
+    );
+  }
+
+  private leaveIf(): void {
+    const rare = this.add(Op.And, Ty.I1, [this.compute(Ty.I1), this.compute(Ty.I1)]);
+    this.add(Op.Branch, Ty.Void, [rare]);
+    const [early, rest] = [this.follow(this.block), this.follow(this.block)];
+    const outer = this.values.length;
+    this.block = early;
+    this.leave();
+    this.values.length = outer;
+    this.block = rest;
+  }
+
+  private add(op: Op, type: Ty, args: Inst[], imm = 0): Inst {
+    return this.func.append(this.block, op, type, args, imm, null);
+  }
+
+  private follow(from: Block): Block {
+    const block = this.func.addBlock();
+    link(from, block);
+    return block;
+  }
+
+  private constant(type: Ty): Inst {
+    if (isVector(type)) return this.add(Op.Splat, type, [this.constant(laneOf(type))]);
+    const bits = this.random.bits();
+    return this.func.constant(
+      type,
+      isFloat(type) ? floatToBits(type, Number(bits) / this.random.pick([1, -1, 4])) : bits,
+    );
+  }
+
+  private operand(type: Ty): Inst {
+    const kind = this.random.below(10);
+    if (kind < 2) return this.constant(type);
+    const known = this.values.filter((value) => value.type === type);
+    return kind < 4 || known.length === 0 ? this.fresh(type) : this.random.pick(known);
+  }
+
+  /** A value with one use, which selection may fold. */
+  private fresh(type: Ty): Inst {
+    if (this.random.below(4) === 0) return this.compute(type);
+    return type === Ty.I1 ? this.constant(type) : this.add(Op.Load, type, [this.pointer()], this.random.below(64));
+  }
+
+  private pointer(): Inst {
+    const { func, random } = this;
+    const hasSlot = this.func.blocks.some(({ insts }) => insts.some(({ op }) => op === Op.Copy));
+    let pointer = hasSlot && random.below(2) === 0 ? this.slot : func.address(this.memory);
+    for (let count = random.below(3); count > 0; count--) {
+      const known = this.values.filter(({ type }) => type === Ty.I64);
+      let index = func.int(Ty.I64, random.below(8));
+      if (known.length > 0 && random.below(3) > 0)
+        index = this.add(Op.And, Ty.I64, [random.pick(known), func.int(Ty.I64, 7)]);
+      if (random.below(3) === 0) index = this.add(random.pick([Op.Add, Op.Shl]), Ty.I64, [index, func.int(Ty.I64, 1)]);
+      pointer = this.add(Op.PtrAdd, Ty.Ptr, [pointer, index], random.pick([1, 2, 4, 8, 3, 12, 16, 40]));
+    }
+    return pointer;
+  }
+
+  private binary(ops: Op[], type: Ty, result = type): Inst {
+    return this.add(this.random.pick(ops), result, [this.operand(type), this.operand(type)]);
+  }
+
+  /** The bits of a NaN are not defined, so none may be seen. */
+  private withoutNaN(value: Inst): Inst {
+    const { type } = value;
+    if (!isFloat(laneOf(type))) return value;
+    const ordered = this.add(Op.FEq, comparisonType(type), [value, value]);
+    return this.add(Op.Select, type, [ordered, value, this.constant(type)]);
+  }
+
+  private observe(value: Inst | undefined): void {
+    if (value === undefined) return;
+    const stored = value.type === Ty.I1 ? this.add(Op.ZExt, Ty.I64, [value]) : this.withoutNaN(value);
+    this.add(Op.Store, Ty.Void, [this.pointer(), stored], this.random.below(64) * 8);
+  }
+
+  private compute(type: Ty): Inst {
+    const { random } = this;
+    if (random.below(8) === 0) {
+      const [left, right] = [this.operand(type), this.operand(type)];
+      const ops = isFloat(laneOf(type)) ? FLOAT_COMPARISONS : type === Ty.I1 ? [Op.Eq] : COMPARISONS;
+      const own = isVector(type) || random.below(2) === 0;
+      const condition = own ? this.add(random.pick(ops), comparisonType(type), [left, right]) : this.operand(Ty.I1);
+      return this.add(Op.Select, type, random.below(2) === 0 ? [condition, left, right] : [condition, right, left]);
+    }
+    if (type === Ty.I1) {
+      const kind = random.below(6);
+      if (kind === 0) return this.binary(LOGIC, type);
+      return kind === 1
+        ? this.binary(FLOAT_COMPARISONS, random.pick(FLOATS), type)
+        : this.binary(COMPARISONS, random.pick(INTEGERS), type);
+    }
+    if (isVector(type) && random.below(5) === 0) return this.add(Op.Splat, type, [this.operand(laneOf(type))]);
+    if (isFloat(laneOf(type))) return this.computeFloat(type);
+    return isVector(type) ? this.computeVector(type) : this.computeInteger(type);
+  }
+
+  private lane(type: Ty): Inst {
+    const vector = STORED.find((other) => isVector(other) && laneOf(other) === type) as Ty;
+    return this.add(Op.Lane, type, [this.operand(vector)], this.random.below(16 / sizeOf(type)));
+  }
+
+  private computeInteger(type: Ty): Inst {
+    const { random, func } = this;
+    switch (random.below(14)) {
+      case 0:
+      case 1:
+        return this.binary([...SHIFTS, Op.RotL], type);
+      case 2: {
+        // Neither 0 nor -1, so that it cannot trap.
+        const halved = this.add(Op.LShr, type, [this.operand(type), func.int(type, 1)]);
+        const chosen = random.below(2) === 0 ? this.constant(type) : this.add(Op.Or, type, [halved, func.int(type, 1)]);
+        const divisor = chosen.op === Op.Const && (chosen.imm === 0 || chosen.imm === -1) ? func.int(type, 7) : chosen;
+        return this.add(random.pick([Op.SDiv, Op.UDiv, Op.SRem, Op.URem]), type, [this.operand(type), divisor]);
+      }
+      case 3:
+        return random.below(2) === 0
+          ? this.lane(type)
+          : this.add(random.pick([Op.Clz, Op.Ctz, Op.ByteSwap]), type, [this.operand(type)]);
+      case 4: {
+        const from = this.operand(random.pick(FLOATS));
+        const casts = bitsOf(from.type) === bitsOf(type) && random.below(2) === 0;
+        return casts
+          ? this.add(Op.Bitcast, type, [this.withoutNaN(from)])
+          : this.add(random.pick([Op.FToS, Op.FToU]), type, [from]);
+      }
+      case 5:
+      case 6:
+      case 7:
+      case 8: {
+        const from = this.operand(random.pick([Ty.I1, ...INTEGERS].filter((other) => other !== type)));
+        return this.add(from.type > type ? Op.Trunc : random.pick([Op.ZExt, Op.SExt]), type, [from]);
+      }
+      default:
+        return this.binary(ARITHMETIC, type);
+    }
+  }
+
+  private computeFloat(type: Ty): Inst {
+    const { random } = this;
+    const kind = random.below(8);
+    if (kind === 0) return this.add(random.pick([Op.FNeg, Op.FAbs, Op.FSqrt]), type, [this.operand(type)]);
+    if (kind > 4 || isVector(type)) return this.binary([Op.FAdd, Op.FSub, Op.FMul, Op.FDiv], type);
+    if (kind === 1) return this.add(Op.FResize, type, [this.operand(type === Ty.F32 ? Ty.F64 : Ty.F32)]);
+    return kind === 2
+      ? this.lane(type)
+      : this.add(random.pick([Op.SToF, Op.UToF]), type, [this.operand(random.pick(INTEGERS))]);
+  }
+
+  private computeVector(type: Ty): Inst {
+    const { random } = this;
+    const kind = random.below(6);
+    if (kind === 0) return this.add(random.pick(SHIFTS), type, [this.operand(type), this.constant(type)]);
+    if (kind === 1 && type !== Ty.I64x2) return this.binary([Op.Narrow], type + 1, type);
+    if (kind === 2 && type !== Ty.I8x16)
+      return this.add(random.pick([Op.ZWiden, Op.SWiden]), type, [this.operand(type - 1)], random.below(2));
+    return this.binary(kind === 3 ? COMPARISONS : ARITHMETIC, type);
+  }
+
+  private statements(count: number, depth: number): void {
+    const { random } = this;
+    for (let left = count; left > 0; left--) {
+      const kind = random.below(40);
+      if (kind < 2 && depth < 3) this.fork(depth + 1);
+      else if (kind < 4 && depth < 3) this.loop(depth + 1);
+      else if (kind < 6) this.call();
+      else if (kind < 10) this.observe(this.values.at(-1));
+      else if (kind < 14) this.changeMemory();
+      else if (kind === 14) {
+        const condition = this.operand(Ty.I1);
+        for (const type of random.some(3, () => random.pick([...INTEGERS, ...FLOATS]))) {
+          const known = [this.constant(type), ...this.values.filter((value) => value.type === type)];
+          this.values.push(this.add(Op.Select, type, [condition, random.pick(known), random.pick(known)]));
+        }
+      } else if (kind === 15 && random.below(8) === 0) this.leaveIf();
+      else this.values.push(this.compute(random.pick(TYPES)));
+    }
+  }
+
+  private changeMemory(): void {
+    const { random, func } = this;
+    const kind = random.below(6);
+    const pointer = this.pointer();
+    if (kind > 2) {
+      const type = random.pick(INTEGERS);
+      const args = [this.add(Op.Load, type, [pointer], 8), this.operand(type)];
+      this.add(
+        Op.Store,
+        Ty.Void,
+        [pointer, this.add(random.pick(ARITHMETIC), type, kind === 3 ? args.reverse() : args)],
+        8,
+      );
+    } else if (kind === 2) {
+      const value = this.operand(Ty.I32);
+      const masked = this.add(Op.And, Ty.I32, [value, this.operand(Ty.I32)]);
+      this.add(Op.Check, Ty.Void, [this.add(Op.ULe, Ty.I1, [masked, value])], TrapCode.Index);
+    } else {
+      const variable = this.add(Op.And, Ty.I64, [this.operand(Ty.I64), func.int(Ty.I64, random.pick([15, 63, 575]))]);
+      const count = random.below(2) === 0 ? variable : func.int(Ty.I64, random.below(random.pick([20, 140])));
+      this.add(kind === 0 ? Op.Copy : Op.Fill, Ty.Void, [
+        pointer,
+        kind === 0 ? this.pointer() : this.operand(Ty.I8),
+        count,
+      ]);
+    }
+  }
+
+  private call(): void {
+    if (this.callees.length === 0 || this.callsLeft-- <= 0) return;
+    const callee = this.random.pick(this.callees);
+    const call = this.add(
+      Op.Call,
+      Ty.Void,
+      callee.params.map(({ type }) => this.operand(type)),
+    );
+    call.payload = callee;
+    callee.results.forEach((type, index) => {
+      if (this.random.below(4) > 0) this.values.push(this.add(Op.Result, type, [call], index));
+    });
+  }
+
+  /** A branch or a switch, whose arms meet again. The first may be the edge itself. */
+  private fork(depth: number): void {
+    const { random, func } = this;
+    const types = random.some(6, () => random.pick(TYPES));
+    const arms = random.pick([2, 2, 2, 3, 6]);
+    const direct = random.below(2) === 0 ? types.map((type) => this.operand(type)) : null;
+    if (arms === 2) this.add(Op.Branch, Ty.Void, [this.operand(Ty.I1)]);
+    else {
+      const type = random.pick(INTEGERS);
+      const masked = this.add(Op.And, type, [this.operand(type), func.int(type, 7)]);
+      const first = random.pick([0, 0, -3, 100]);
+      const step = random.pick([1, 1, 9]);
+      const subject = first === 0 ? masked : this.add(Op.Add, type, [masked, func.int(type, first)]);
+      const cases = Array.from({ length: arms - 1 }, (_, at) => ({
+        value: BigInt(first + at * (first > 0 ? 1 : step)),
+        succ: at + 1,
+      }));
+      this.add(Op.Switch, Ty.Void, [subject]).payload = cases;
+    }
+    const from = this.block;
+    const join = func.addBlock();
+    const outer = this.values.length;
+    const incoming = Array.from({ length: arms }, (_, arm) => {
+      if (arm === 0 && direct !== null) {
+        link(from, join);
+        return direct;
+      }
+      this.block = this.follow(from);
+      this.statements(random.below(8), depth);
+      const values = types.map((type) => this.operand(type));
+      this.add(Op.Jump, Ty.Void, []);
+      link(this.block, join);
+      this.values.length = outer;
+      return values;
+    });
+    this.block = join;
+    this.values.push(
+      ...types.map((type, at) =>
+        this.add(
+          Op.Phi,
+          type,
+          incoming.map((values) => values[at]),
+        ),
+      ),
+    );
+  }
+
+  private loop(depth: number): void {
+    const { random, func } = this;
+    const starts = random.some(random.pick([3, 18]), () => this.operand(random.pick(TYPES)));
+    this.add(Op.Jump, Ty.Void, []);
+    const header = this.follow(this.block);
+    this.block = header;
+    const counter = this.add(Op.Phi, Ty.I32, [func.int(Ty.I32, 1 + random.below(3))]);
+    const phis = starts.map((start) => this.add(Op.Phi, start.type, [start]));
+    this.values.push(counter, ...phis);
+    this.statements(random.below(16), depth);
+    for (const phi of phis) phi.args.push(this.operand(phi.type));
+    counter.args.push(this.add(Op.Sub, Ty.I32, [counter, func.int(Ty.I32, 1)]));
+    this.add(Op.Branch, Ty.Void, [this.add(Op.Ne, Ty.I1, [counter.args[1], func.int(Ty.I32, 0)])]);
+    link(this.block, header);
+    this.block = this.follow(this.block);
+  }
+}
+
+export function randomModule(seed: number): Module {
+  const random = new Random(seed * 7919);
+  const bytes = Uint8Array.from({ length: MEMORY_BYTES }, () =>
+    random.pick([0, 0xff, random.below(256), random.below(256)]),
+  );
+  const memory = { name: "memory", size: MEMORY_BYTES, align: 1, writable: true, bytes };
+  const functions: Func[] = [];
+  for (let index = 0; index < 4; index++) {
+    const types = (): Ty[] => random.some(random.pick([3, 3, 30]), () => laneOf(random.pick(TYPES)));
+    const func = new Func(`f${index}`, index === 3 ? [] : types(), index === 3 ? [Ty.I32] : types());
+    new Generator(random, func, functions.slice(), memory).run();
+    functions.push(func);
+  }
+  const entry = new Func("main", [], [Ty.I32]);
+  const block = entry.addBlock();
+  for (const callee of functions) {
+    entry.append(
+      block,
+      Op.Call,
+      Ty.Void,
+      callee.params.map(({ type }) => entry.constant(type, random.bits() & 0xffffn)),
+      0,
+      null,
+    ).payload = callee;
+  }
+  const args = [entry.int(Ty.I32, 1), entry.address(memory), entry.int(Ty.I64, MEMORY_BYTES)];
+  entry.append(block, Op.Runtime, Ty.Void, args, RuntimeCall.WorldWrite, null);
+  entry.append(block, Op.Return, Ty.Void, [entry.int(Ty.I32, 0)], 0, null);
+  return { functions: [...functions, entry], data: [memory], entry };
+}
