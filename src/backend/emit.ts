@@ -105,18 +105,8 @@ async function linked(emission: Emission, how: Link, context: Context, job: Job)
   return link(emission, how, compiler?.command ?? "cc", context, job.workshop);
 }
 
-function isContents(value: unknown): value is string | Uint8Array {
-  return typeof value === "string" || ArrayBuffer.isView(value);
-}
-
 function toEmission(output: Output): Emission {
-  if (isContents(output)) return { contents: output };
-  if (!isContents(output?.contents)) throw new Error("it returned neither text nor bytes");
-  const suffixes = (output.files ?? []).map(({ suffix }) => suffix);
-  if (new Set(suffixes).size < suffixes.length || suffixes.some((suffix) => !/^[^/\\]+$/.test(suffix))) {
-    throw new Error("each of its files needs a suffix of its own, with no folder in it");
-  }
-  return output;
+  return typeof output === "string" || output instanceof Uint8Array ? { contents: output } : output;
 }
 
 function toBytes(contents: string | Uint8Array): Uint8Array {

@@ -121,7 +121,8 @@ export function unavailableBlocker(choice: Choice): Blocker {
     return blocker(choice, "backend-selection", { feature: "direct emitter unavailable", message, help: SEE_TARGETS });
   }
   const message = `this compiler has no direct emitter for ${target.name}`;
-  return blocker(choice, "target-selection", { feature: "direct target", message, help: SEE_TARGETS });
+  const help = target.emitter ? SEE_TARGETS : "choose a backend for it with --backend; 'zero backends' lists them";
+  return blocker(choice, "target-selection", { feature: "direct target", message, help });
 }
 
 export function targetBlocker(selection: Selection): Blocker | null {

@@ -46,7 +46,7 @@ function saveCache() {
       fs.renameSync(temporary, path);
       return;
     } catch {
-      fs.rm(temporary, () => {});
+      if (fs.existsSync(temporary)) fs.rmSync(temporary);
     }
   }
 }
@@ -59,7 +59,8 @@ const { main } = script.runInThisContext()(requireFromBundle, pathToFileURL(bund
 
 const args = process.argv.slice(2);
 main(args).then((status) => {
-  process.exitCode = status;
   // A cache holds only the functions that have run, so it is worth saving only after a whole compile.
   if (script.cachedDataRejected !== false && status === 0 && (args[0] === "build" || args[0] === "run")) saveCache();
+  // All output has been written, and a timer that a backend has left must not keep the command waiting.
+  process.exit(status);
 });

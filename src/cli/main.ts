@@ -1,6 +1,6 @@
 /** Flags in, text or JSON out. `main` never throws: whatever goes wrong is a diagnostic and the status 1. */
 import { escapeControls } from "../diagnostics/display.ts";
-import { diagnosticsOf, type Observer, Session } from "../driver/session.ts";
+import { diagnosticsOf, Failure, messageOf, type Observer, Session } from "../driver/session.ts";
 import { COMMANDS, type Command } from "./commands.ts";
 import { type Arguments, type Flags, parseArguments, UsageError } from "./flags.ts";
 import { printError, printLines } from "./output.ts";
@@ -42,11 +42,22 @@ async function perform(command: Command, parsed: Arguments): Promise<number> {
   const session = new Session({ interrupts: new Signals(), observer: observe(flags, timings) });
   try {
     const { run } = await command.load();
-    return await run({ ...parsed, request, session });
+    return await Promise.race([run({ ...parsed, request, session }), strayError()]);
   } finally {
     session.close();
     timings?.print();
   }
+}
+
+/** Rejects with an error that no caller can catch, such as one from a timer that an installed backend has set. */
+function strayError(): Promise<never> {
+  return new Promise((_, reject) => {
+    process.on("uncaughtException", (error) => {
+      const message = `uncaught error: ${messageOf(error)}`;
+      const help = "this is a fault in an installed backend or in the compiler (ZERO_DEBUG=1 shows where)";
+      reject(new Failure([{ code: "CGEN004", message, range: null, help }], error));
+    });
+  });
 }
 
 function observe(flags: Flags, timings: Timings | undefined): Observer {

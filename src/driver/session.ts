@@ -6,7 +6,7 @@ import { type Interrupts, NO_INTERRUPTS, Workshop } from "../backend/workshop.ts
 import { diskHost, type Host } from "../project/host.ts";
 import { Catalog, type Problem, registeredOffers } from "./backends/catalog.ts";
 
-export { diagnosticsOf, Failure, fail } from "../backend/failure.ts";
+export { diagnosticsOf, Failure, fail, messageOf } from "../backend/failure.ts";
 export type { Interrupts };
 
 /** Lets a user watch the compiler work. */

@@ -7,6 +7,7 @@ import { type Artifact, emitArtifact, type Job, runBackendPasses, validationBloc
 import { Failure, failOn } from "../backend/failure.ts";
 import { capabilityBlocker } from "../backend/readiness.ts";
 import type { Backend, Options } from "../backend/types.ts";
+import { guarded } from "../driver/backends/guard.ts";
 import { analyze, load } from "../driver/frontend.ts";
 import { createJob, fitToBackend, lowerFor, requireTargetAndTools } from "../driver/pipeline.ts";
 import { type Plan, requireProfile } from "../driver/plan.ts";
@@ -50,7 +51,7 @@ const interpreted = new WeakMap<Case, Map<string, Execution[]>>();
 
 /** The backend needs a format that is `executable`, and this host must be able to start it. */
 export async function runCase(definition: BackendDefinition, test: Case, options: KitOptions = {}): Promise<Verdict> {
-  const backend = defineBackend(definition);
+  const backend = guarded(defineBackend(definition));
   const lacking = test.features?.find((feature) => !backend.capabilities.features.includes(feature));
   if (lacking !== undefined) return { status: "unsupported", detail: `the backend does not support ${lacking}` };
   const session = new Session({ host: memoryHost({ [INPUT]: test.source }), variables: options.env });

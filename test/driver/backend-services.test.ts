@@ -71,6 +71,10 @@ describe("passes and validate", () => {
 describe("emit", () => {
   test.each([
     ["throws", () => expect.unreachable("oops"), "oops"],
+    ["returns wide numbers", () => new Uint16Array(1), "neither text nor bytes"],
+    ["returns one note, not a list", () => ({ contents: "", notes: "hi" }), "'notes'"],
+    ["measures nothing", () => ({ contents: "", measurements: {} }), "'measurements'"],
+    ["returns a unit with no source", () => ({ contents: "", runtimeUnits: [{ name: "a" }] }), "'runtimeUnits'"],
     ["returns nothing", () => undefined, "neither text nor bytes"],
     [
       "names a file outside its artifact",
@@ -110,6 +114,41 @@ describe("emit", () => {
     );
     expect(readdirSync(join(cwd, ".zero/out/main"))).toEqual(["main.txt", "util.txt"]);
     expect(readFileSync(join(cwd, ".zero/out/main/util.txt"), "utf8")).toBe("util: one");
+  });
+});
+
+describe("a backend that misbehaves", () => {
+  test.each([
+    [{ validate: async () => null }, "only 'emit' may be async"],
+    [{ passes: [{ name: "late", run: () => Promise.reject(new Error("unseen")) }] }, "only 'emit' may be async"],
+    [{ validate: () => "no" }, "must return a refusal"],
+    [{ validate: () => ({ feature: "f", location: { line: 1 } }) }, "must return a refusal"],
+    [{ refuseTarget: () => true }, "must return a refusal"],
+    [{ formats: [{ name: "txt", needsToolchain: true }], toolchain: () => null }, "must return { name"],
+  ])("in %o is named", async (members, reason) => {
+    const [{ code, message }] = (await build(using(members))).diagnostics;
+    expect([code, message]).toEqual(["CGEN004", expect.stringContaining(reason)]);
+    expect(message).toContain("'probe'");
+  });
+
+  const buildWith = (members: string) => {
+    const cwd = workspace(backendPackage("a", { members }));
+    const ran = zero(["build", "--backend", "a", "hello.0"], { cwd, env: PLUGINS });
+    return { ...ran, wrote: existsSync(join(cwd, ".zero")) };
+  };
+
+  test.each([
+    ["emit: () => new Promise(() => {})", "never settle"],
+    ['emit: () => new Promise(() => setTimeout(() => { throw new Error("stray"); }))', "uncaught error: stray"],
+    ['emit() { Promise.reject(new Error("stray")); return new Promise((done) => setTimeout(done, 50, "")); }', "stray"],
+  ])("with %s fails the build, with no stack trace", (members, reason) => {
+    const ran = buildWith(members);
+    expect(ran).toMatchObject({ status: 1, wrote: false, stderr: expect.stringMatching(`CGEN004: .*${reason}`) });
+    expect(ran.stderr).not.toContain("index.js");
+  });
+
+  test("by leaving a timer does not keep the command waiting", () => {
+    expect(buildWith('emit() { setInterval(() => {}, 1000); return ""; }')).toMatchObject({ status: 0, wrote: true });
   });
 });
 

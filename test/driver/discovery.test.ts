@@ -142,6 +142,9 @@ describe("a package that is refused", () => {
     ["throws", { code: 'throw new Error("boom")' }, "boom"],
     ["syntax", { code: "export default {" }, "threw while loading"],
     ["factory", { code: 'export default () => { throw "bad option" }' }, "bad option"],
+    ["stuck", { code: "await new Promise(() => {})" }, "never settle"],
+    ["waits", { code: "export default () => new Promise(() => {})" }, "never settle"],
+    ["escapes", { members: 'formats: [{ name: "up", suffix: "/../x" }]' }, "invalid 'suffix'"],
     ["lost", { entry: { entry: "./gone.js" } }, "does not exist"],
     ["garbled", { entry: { formats: "text" } }, "manifest is invalid"],
   ] as const;

@@ -1,7 +1,19 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { BackendRegistry, UnknownBackendError } from "../../src/backend/index.ts";
+import {
+  API_VERSION,
+  BackendRegistry,
+  ClockKind,
+  FileKind,
+  Op,
+  OpenMode,
+  RuntimeCall,
+  RuntimeError,
+  TrapCode,
+  Ty,
+  UnknownBackendError,
+} from "../../src/backend/index.ts";
 import { BUILTINS } from "../../src/driver/builtins.ts";
 import { build, check } from "../../src/index.ts";
 import { execute, folderWith, HELLO, ROOT } from "../support/cli.ts";
@@ -18,6 +30,41 @@ test("the exported names are the ones that we keep for good", async () => {
     for (const entry of ["zero-compiler", "zero-compiler/backend", "zero-compiler/backend/testing"]) names[entry] = Object.keys(await import(entry));
     console.log(JSON.stringify(names, null, 2));`);
   await expect(stdout).toMatchFileSnapshot(join(ROOT, "golden/json/exports.json"));
+});
+
+// A package that bundles the helpers has these numbers built in.
+test("the numbers of MIR's enumerations stay as they are", async () => {
+  const names = (members: object) => Object.values(members).filter((name) => typeof name === "string");
+  const numbered = (members: object) => Object.fromEntries(names(members).map((name) => [name, members[name]]));
+  const enumerations = Object.entries({ Op, Ty, TrapCode, RuntimeCall, RuntimeError, OpenMode, FileKind, ClockKind });
+  const lines = enumerations.map(([name, members]) => [name, numbered(members)]);
+  await expect(`${JSON.stringify(Object.fromEntries(lines), null, 2)}\n`).toMatchFileSnapshot(
+    join(ROOT, `golden/json/backend-api-${API_VERSION}.json`),
+  );
+});
+
+test("the results have just the fields that the manual lists", async () => {
+  const fields = async (result: Promise<object>) => Object.keys(await result).sort();
+  const [good, bad] = [{ files: { "a.0": HELLO } }, { files: { "a.0": "fn" } }];
+  expect(await fields(build(good))).toEqual(["bytes", "diagnostics", "extraFiles", "notes", "ok"]);
+  expect(await fields(build(bad))).toEqual(["diagnostics", "notes", "ok"]);
+  for (const options of [good, bad, { target: "mars" }]) {
+    expect(await fields(check(options))).toEqual(["diagnostics", "notes", "ok", "readiness"]);
+  }
+});
+
+test("many builds at once print nothing, and leave no listener on the process", () => {
+  const ran = script(`
+    import { build } from "zero-compiler";
+    import { BackendRegistry } from "zero-compiler/backend";
+    const emit = () => new Promise((done) => setTimeout(done, 50, "x"));
+    const registry = new BackendRegistry().register({ id: "slow", formats: [{ name: "x" }], emit });
+    const listeners = () => process.eventNames().map((name) => String(name) + process.listenerCount(name)).join();
+    const before = listeners();
+    const files = { "a.0": ${JSON.stringify(HELLO)} };
+    const results = await Promise.all(Array.from({ length: 12 }, () => build({ files, registry, backend: "slow" })));
+    console.log(results.every(({ ok }) => ok), listeners() === before);`);
+  expect(ran).toMatchObject({ status: 0, stdout: "true true\n", stderr: "" });
 });
 
 test("the built package compiles a package that uses std from memory, and prints nothing of its own", () => {

@@ -57,7 +57,8 @@ export function registeredOffers(registry: BackendRegistry): Offer[] {
   return registry.names().map((id) => {
     const backend = registry.get(id);
     const claims = { aliases: backend.aliases, formats: ownFormats(backend), targets: backend.targets };
-    return { id, family: id, ...claims, builtin: false, package: null, load: async () => backend };
+    const load = async (): Promise<Backend> => (await import("./guard.ts")).guarded(backend);
+    return { id, family: id, ...claims, builtin: false, package: null, load };
   });
 }
 

@@ -10,7 +10,8 @@ import { API_VERSION, type Backend, type Options } from "../../backend/types.ts"
 import type { BackendEntry } from "../schemas/manifests.ts";
 import { schemaFault } from "../schemas/validate.ts";
 import type { Offer, Problem } from "./catalog.ts";
-import { isObject, loadBackend } from "./load.ts";
+import { isObject } from "./guard.ts";
+import { loadBackend } from "./load.ts";
 
 interface Package {
   readonly name: string;

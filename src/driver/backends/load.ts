@@ -5,15 +5,17 @@ import { type BackendDefinition, defineBackend } from "../../backend/define.ts";
 import { messageOf } from "../../backend/failure.ts";
 import { versionMismatch } from "../../backend/registry.ts";
 import { API_VERSION, type Backend, type Options } from "../../backend/types.ts";
+import { guarded, isObject, settled } from "./guard.ts";
 import { importModule } from "./import-module.ts";
 
 export async function loadBackend(path: string, options: Options): Promise<Backend> {
   if (!existsSync(path)) throw new Error(`its entry '${path}' does not exist`);
   let candidate: unknown;
   try {
-    const exported = (await importModule(pathToFileURL(path).href)).default;
+    const exported = (await settled(importModule(pathToFileURL(path).href))).default;
     // A module that was compiled to CommonJS keeps its default export one level down.
-    candidate = await instantiate(isObject(exported) && exported.__esModule ? exported.default : exported, options);
+    const unwrapped = isObject(exported) && exported.__esModule ? exported.default : exported;
+    candidate = await settled(instantiate(unwrapped, options));
   } catch (error) {
     throw new Error(`it threw while loading: ${messageOf(error)}`);
   }
@@ -21,7 +23,7 @@ export async function loadBackend(path: string, options: Options): Promise<Backe
   if (candidate.apiVersion !== API_VERSION) throw new Error(versionMismatch(candidate.id, candidate.apiVersion));
   const fault = shapeFault(candidate);
   if (fault !== null) throw notABackend(fault);
-  return defineBackend(candidate as unknown as BackendDefinition);
+  return guarded(defineBackend(candidate as unknown as BackendDefinition));
 }
 
 function instantiate(exported: unknown, options: Options): unknown {
@@ -50,10 +52,6 @@ function shapeFault(backend: Record<string, unknown>): string | null {
 
 function notABackend(reason: string): Error {
   return new Error(`its default export is not a backend: ${reason}`);
-}
-
-export function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null;
 }
 
 function isListOfNamed(value: unknown): value is Record<string, unknown>[] {
