@@ -1,5 +1,6 @@
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
+import { SkipReporter } from "./test/support/skips.ts";
 
 const source = (path: string) => fileURLToPath(new URL(path, import.meta.url));
 
@@ -15,6 +16,7 @@ export default defineConfig({
     include: ["test/**/*.test.ts", "backends/*/test/**/*.test.ts"],
     // Loading the compiler once per worker, not once per file, halves the run.
     isolate: false,
+    reporters: ["default", new SkipReporter()],
     testTimeout: 120_000,
     hookTimeout: 120_000,
   },

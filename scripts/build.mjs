@@ -8,7 +8,14 @@ import { build, transform } from "esbuild";
 
 process.chdir(fileURLToPath(new URL("../", import.meta.url)));
 
-const COMMON = { bundle: true, platform: "node", target: "node20", write: false, logLevel: "warning" };
+const COMMON = {
+  absWorkingDir: process.cwd(),
+  bundle: true,
+  platform: "node",
+  target: "node20",
+  write: false,
+  logLevel: "warning",
+};
 
 /** A file appears whole, and is left alone if it is unchanged, so a running compiler is not disturbed. */
 function write(path, contents, mode = 0o644) {

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Installs the committed tree outside the checkout, from a git URL and from a tarball, and uses each install.
-# It needs the npm registry, so it is no part of `npm test`.
+# Installs the committed tree outside the checkout, from a git URL and from a tarball, and uses each install
+# with the packed backends. It needs the npm registry, so it is no part of `npm test`.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 work=$(mktemp -d)
@@ -9,23 +9,39 @@ trap 'rm -rf "$work"' EXIT
 use() {
   mkdir "$work/$1" && cd "$work/$1"
   echo '{ "private": true, "type": "module" }' >package.json
-  npm install --silent "$2"
+  npm install --silent "$2" "$work"/zero-backend-*.tgz
   cat >main.0 <<'ZERO'
 pub fn main(world: World) -> Void raises {
     check world.out.write(std.str.trimAscii("  installed  "))
 }
 ZERO
+  cache=$(ls -i node_modules/zero-compiler/dist/cli/*.cache)
   node_modules/.bin/zero build --target linux-musl-x64 main.0 --out main
   test "$(./main)" = installed
+  # The code cache came with the package, and V8 took it.
+  test "$(ls -i node_modules/zero-compiler/dist/cli/*.cache)" = "$cache"
+  test "$(node_modules/.bin/zero run --backend wasm main.0)" = installed
+  node_modules/.bin/zero build --emit dot main.0
+  grep -q digraph .zero/out/main.dot
+  if command -v clang >/dev/null; then
+    test "$(node_modules/.bin/zero run --backend llvm main.0)" = installed
+  fi
   node_modules/.bin/zero check --json main.0 >/dev/null
 
   cat >use.ts <<'TS'
 import { build } from "zero-compiler";
 import { BackendRegistry, Op } from "zero-compiler/backend";
+import { cases, runCase } from "zero-compiler/backend/testing";
 
 const registry = new BackendRegistry().register({ id: "op", formats: [{ name: "op" }], emit: () => `${Op.Call}` });
 const result = await build({ input: "main.0", backend: "op", registry });
 if (!result.ok || result.bytes.length === 0) throw new Error(result.diagnostics[0].message);
+
+const { default: wasm } = await import(String("zero-backend-wasm"));
+for (const name of ["mir/calls", "zero/recursion"]) {
+  const { status, detail } = await runCase(wasm, cases().find((found) => found.name === name)!);
+  if (status !== "passed") throw new Error(detail);
+}
 TS
   "$root/node_modules/.bin/tsc" --strict --module nodenext --target es2022 use.ts
   node use.js
@@ -33,6 +49,7 @@ TS
 }
 
 url="git+file://$root#$(git -C "$root" rev-parse HEAD)"
+npm pack --silent --pack-destination "$work" "$root"/backends/*/ >/dev/null
 use git "$url"
 cd "$work"
 use tarball "$work/$(npm pack --silent "$url")"
