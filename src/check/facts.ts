@@ -1,7 +1,7 @@
 /** Questions about types. Those that look inside records are remembered, and need types that do not contain themselves. */
 import type { Generic } from "./declare/symbols.ts";
 import type { GenericParam } from "./program.ts";
-import { type Type, type TypeTable, U8 } from "./types.ts";
+import { type Type, type TypeTable, U8, unqualified } from "./types.ts";
 
 export class TypeFacts {
   private readonly types: TypeTable;
@@ -97,6 +97,12 @@ export function isNumber(type: Type): boolean {
 /** `String`, `Span<u8>` or `MutSpan<u8>`. */
 export function isBytes(type: Type): boolean {
   return type.kind === "string" || (type.kind === "span" && withoutConst(type.element) === U8);
+}
+
+/** `mutref` or `MutSpan`. */
+export function isWritable(type: Type): boolean {
+  const pointer = unqualified(type);
+  return (pointer.kind === "ref" || pointer.kind === "span") && pointer.mutable;
 }
 
 export function hasEquality(type: Type): boolean {

@@ -127,6 +127,8 @@ export const INVALID = simple("invalid");
 
 /** Makes and interns the compound types of one program. */
 export class TypeTable {
+  /** Whether any `owned` type has been made. Without one, nothing can move. */
+  hasOwned = false;
   private readonly interned = new Map<string, Type>();
 
   array(element: Type, length: Type): ArrayType {
@@ -150,6 +152,7 @@ export class TypeTable {
   }
 
   wrap(kind: WrapperType["kind"], inner: Type): WrapperType {
+    this.hasOwned ||= kind === "owned";
     return this.intern(`${kind} ${inner.id}`, (id) => ({ kind, id, generic: inner.generic, inner }));
   }
 

@@ -6,11 +6,14 @@ import { checkFrame } from "./frames.ts";
 import { checkGrowth } from "./growth.ts";
 import { Instances } from "./instances.ts";
 import { checkRequirements } from "./requirements.ts";
+import { Summaries } from "./summaries.ts";
 
 export function checkFlow(context: Context, bodies: Bodies, funcs: readonly FunctionSymbol[]): void {
   const instances = new Instances(context, bodies, checkGrowth(context, bodies, funcs));
-  for (const instance of instances.reachedFrom(funcs)) {
+  const reached = instances.reachedFrom(funcs);
+  for (const instance of reached) {
     checkFrame(context, instance, instances.body(instance));
     checkRequirements(context, instances, instance);
   }
+  for (const diagnostic of new Summaries(context, instances).check(reached)) context.diagnostics.push(diagnostic);
 }

@@ -1,0 +1,121 @@
+/** BOR001 and BOR002: no access conflicts with a live loan, and no loan outlives its place. */
+import type { SourceRange } from "../../diagnostics/source.ts";
+import type { Variable } from "../body/checked.ts";
+import type { Expr } from "../program.ts";
+import { allLoans, type Contents, mapLoans, storedAt } from "./contents.ts";
+import { describe, spellPlace } from "./describe.ts";
+import type { Location, Pass } from "./pass.ts";
+import type { Loan, Place, Root } from "./places.ts";
+import { contentsOf, withContents } from "./state.ts";
+
+export type Access = "read" | "borrowed" | "assigned" | "borrowed mutably";
+
+interface Conflict {
+  readonly holder: Variable;
+  readonly loan: Loan;
+}
+
+/** Gives whether it is allowed. */
+export function checkAccess(pass: Pass, expr: Expr, location: Location, access: Access): boolean {
+  const { written, places, behind } = location;
+  if (written === null) return true;
+  const writes = access === "assigned" || access === "borrowed mutably";
+  for (const place of places) {
+    if (!(writes ? place.root.lent : place.root.lentMutably)) continue;
+    // A pointer is free to use its own loan. Only what was borrowed through it since can be in its way.
+    const conflicts = ({ kind, via }: Loan, holder: Root): boolean =>
+      (kind === "mutable" || (writes && kind === "shared")) &&
+      (behind === "nothing" || (via === written.root && holder !== via));
+    const conflict = findLoan(pass, place, writes, access !== "read", conflicts);
+    if (conflict === null) continue;
+    reportConflict(pass, expr.range, `${describe(expr)} cannot be ${access}`, conflict);
+    return false;
+  }
+  return true;
+}
+
+/** The library does not write through a view while a variable holds a read-only one of the same array. */
+export function checkLibraryWrite(pass: Pass, title: string, arg: Expr, view: Contents): void {
+  for (const { place, kind } of allLoans(view)) {
+    if (kind !== "shared" || !place.root.lent) continue;
+    const conflict = findLoan(pass, place, true, true, (loan) => loan.kind === "shared" && !loan.writable);
+    if (conflict === null) continue;
+    reportConflict(pass, arg.range, `'${title}' cannot write to ${describe(arg)}`, conflict);
+    return;
+  }
+}
+
+function findLoan(
+  pass: Pass,
+  place: Place,
+  anyKind: boolean,
+  sparesOverwritten: boolean,
+  test: (loan: Loan, holder: Root) => boolean,
+): Conflict | null {
+  const { state } = pass;
+  const overwritten = sparesOverwritten ? pass.overwritten : null;
+  return place.find("both", (lent) => {
+    for (const holder of (anyKind ? lent.holders : lent.mutableHolders) ?? []) {
+      let held = contentsOf(state, holder);
+      if (holder === overwritten?.root) held = storedAt(held, overwritten.path, null, true);
+      const loan = allLoans(held).find((each) => each.place === lent && test(each, holder));
+      if (loan !== undefined) return { holder: holder.variable as Variable, loan };
+    }
+    return null;
+  });
+}
+
+function reportConflict(pass: Pass, range: SourceRange, fault: string, { holder, loan }: Conflict): void {
+  const { root, path } = spellPlace(pass.context.types, loan.place);
+  const kind = loan.kind === "mutable" ? "mutable" : "shared";
+  const { name, scope } = holder;
+  pass.report("BOR001", range, `${fault} while '${name}' holds a ${kind} loan of '${root}${path}'`, {
+    related: [{ range: holder.range, message: `'${name}' keeps its loans until its block ends` }],
+    help: `do this before the loan begins, or give '${name}' a block of its own, such as 'if true { ... }'`,
+    activeBorrows: [{ root, path: path.replace(/^\./, ""), kind, binding: name, declaration: holder.range, scope }],
+  });
+}
+
+/** Unless the value `replaces` what `place` held, it may hold either. */
+export function store(pass: Pass, place: Place, value: Contents, replaces: boolean, at: SourceRange): void {
+  const { root } = place;
+  const isTemporary = root.variable === null && root.origin === null;
+  const kept = isTemporary ? value : withinLifetime(pass, value, root, at);
+  if (root.variable !== null) for (const loan of allLoans(kept)) register(loan, root);
+  const before = contentsOf(pass.state, root);
+  const after = storedAt(before, place.path, kept, replaces && place.isExact);
+  if (after !== before) pass.state = withContents(pass.state, root, after);
+}
+
+function register({ place, kind }: Loan, holder: Root): void {
+  if (kind !== "shared" && kind !== "mutable") return;
+  place.root.lent = true;
+  place.holders ??= new Set();
+  place.holders.add(holder);
+  if (kind !== "mutable") return;
+  place.root.lentMutably = true;
+  place.mutableHolders ??= new Set();
+  place.mutableHolders.add(holder);
+}
+
+/** Reports the loans of `value` that `holder`, or with no holder the result, would outlive, and gives the rest. */
+export function withinLifetime(pass: Pass, value: Contents, holder: Root | null, at: SourceRange): Contents {
+  const endsFirst = (loan: Loan): boolean => loan.place.root.depth > (holder?.depth ?? 0);
+  const loan = allLoans(value).find(endsFirst);
+  if (loan === undefined) return value;
+  const { variable } = loan.place.root;
+  const lent = variable === null ? "a temporary value" : `'${variable.name}'`;
+  const name = holder && spellPlace(pass.context.types, holder.place).root;
+  const keeper = holder === null ? "the result" : holder.origin === null ? `'${name}'` : `the storage behind '${name}'`;
+  const help =
+    variable === null
+      ? "store the value in a variable first"
+      : holder?.origin === null
+        ? `declare ${lent} in the block of ${keeper}, or in one around it`
+        : "let the caller provide the storage, or pass on a copy of the value";
+  pass.report("BOR002", at, `${keeper} would point to ${lent}, which does not live as long`, {
+    related: variable === null ? [] : [{ range: variable.range, message: "it ends with the block that declares it" }],
+    help,
+  });
+  return mapLoans(value, (each) => (endsFirst(each) ? null : each));
+}

@@ -1,0 +1,88 @@
+/** What is known at one point of a function. States are immutable, so a branch starts from its parent's for free. */
+import type { SourceRange } from "../../diagnostics/source.ts";
+import { type Carried, type Contents, initialContents, join } from "./contents.ts";
+import { type IdMap, intersection, lookup, union, updated } from "./id-map.ts";
+import type { Root } from "./places.ts";
+
+export type OutsideContents = ReadonlyMap<Root, Contents>;
+
+export interface State {
+  /**
+   * 0 where the code can run, and one more for each jump or literal condition that rules it out. Unreachable code is
+   * checked like any other, but where paths meet, only the least unreachable count.
+   */
+  readonly unreachable: number;
+  /** Of variables and temporaries, by the id of their place. */
+  readonly contents: IdMap<Carried>;
+  /** Of the caller's storage, where the function has changed it. */
+  readonly outside: OutsideContents;
+  /** By place: where it was moved, on some path. */
+  readonly moved: IdMap<SourceRange>;
+  /** The `Maybe`s, by their places as written, that are present on every path. */
+  readonly proofs: IdMap<true>;
+  /** Whether the path comes through faulty code, which may have been meant to prove anything. */
+  readonly excused: boolean;
+}
+
+export const START: State = {
+  unreachable: 0,
+  contents: null,
+  outside: new Map(),
+  moved: null,
+  proofs: null,
+  excused: false,
+};
+
+export function ruledOut(state: State): State {
+  return { ...state, unreachable: state.unreachable + 1 };
+}
+
+export function contentsOf(state: State, root: Root): Contents {
+  return root.origin === null ? lookup(state.contents, root.place.id) : outsideContents(state.outside, root);
+}
+
+export function withContents(state: State, root: Root, value: Contents): State {
+  if (root.origin !== null) return { ...state, outside: new Map(state.outside).set(root, value) };
+  const contents = updated(state.contents, root.place.id, value);
+  return contents === state.contents ? state : { ...state, contents };
+}
+
+/** Where two paths meet. */
+export function meet(a: State | null, b: State): State;
+export function meet(a: State | null, b: State | null): State | null;
+export function meet(a: State | null, b: State | null): State | null {
+  if (a === b || b === null) return a;
+  if (a === null) return b;
+  if (a.unreachable !== b.unreachable) return a.unreachable < b.unreachable ? a : b;
+  const widened = widen(a, b);
+  const proofs = a.excused ? b.proofs : b.excused ? a.proofs : intersection(a.proofs, b.proofs);
+  const excused = a.excused && b.excused;
+  return proofs === a.proofs && excused === a.excused ? widened : { ...widened, proofs, excused };
+}
+
+/** `a` with the loans and moves of `b` as well. Gives `a` itself if it has them all. */
+export function widen(a: State, b: State): State {
+  const contents = union(a.contents, b.contents, join);
+  const outside = joinOutside(a.outside, b.outside);
+  const moved = union(a.moved, b.moved, (first) => first);
+  return contents === a.contents && outside === a.outside && moved === a.moved ? a : { ...a, contents, outside, moved };
+}
+
+/** Gives `a` itself if `b` adds nothing to it. */
+export function joinOutside(a: OutsideContents, b: OutsideContents): OutsideContents {
+  if (a === b) return a;
+  let joined: Map<Root, Contents> | null = null;
+  for (const root of new Set([...a.keys(), ...b.keys()])) {
+    const before = outsideContents(a, root);
+    const after = join(before, outsideContents(b, root));
+    if (after === before) continue;
+    joined ??= new Map(a);
+    joined.set(root, after);
+  }
+  return joined ?? a;
+}
+
+function outsideContents(outside: OutsideContents, root: Root): Contents {
+  const changed = outside.get(root);
+  return changed === undefined ? initialContents(root.place) : changed;
+}

@@ -1,0 +1,90 @@
+/** Applies a callee's summary at a call: its parameters become the arguments, and their pointees the caller's places. */
+import type { SourceRange } from "../../diagnostics/source.ts";
+import { type Contents, carrying, composed, holding, join, part, partAt, pointers, storedAt } from "./contents.ts";
+import { store } from "./loans.ts";
+import type { Pass, Summary } from "./pass.ts";
+import { ANY, type Loan, type Place, type Root, WITHIN } from "./places.ts";
+
+/** Makes the callee's stores, and gives what its result carries. */
+export function applySummary(pass: Pass, summary: Summary, args: readonly Contents[], at: SourceRange): Contents {
+  const substitution = new Substitution(pass, args);
+  const result = substitution.contents(summary.result);
+  // Everything is worked out before the first store, since a summary speaks of the state before the call.
+  const stores = [...summary.stores].flatMap(([root, value]) => {
+    const targets = substitution.targets(root);
+    return targets.map((target) => {
+      const stored = substitution.contents(value, root, target);
+      const place = target.shifted ? target.place.child(ANY) : target.place;
+      return { place, value: target.shifted ? part(stored, ANY) : stored, certain: targets.length === 1 };
+    });
+  });
+  stores.forEach(({ place, value, certain }, index) => {
+    const isAliased = stores.some((other, before) => before < index && other.place.overlaps(place));
+    store(pass, place, value, certain && !isAliased, at);
+  });
+  return result;
+}
+
+class Substitution {
+  private readonly pass: Pass;
+  private readonly args: readonly Contents[];
+  private readonly known = new Map<Root, readonly Loan[]>();
+
+  constructor(pass: Pass, args: readonly Contents[]) {
+    this.pass = pass;
+    this.args = args;
+  }
+
+  /** The caller's pointers to a root of the callee. */
+  targets(root: Root): readonly Loan[] {
+    let loans = this.known.get(root);
+    if (loans === undefined) {
+      loans = root.origin === null ? [] : pointers(this.initial(root.origin));
+      if (root.isBoundless) loans = this.reachable(loans);
+      this.known.set(root, loans);
+    }
+    return loans;
+  }
+
+  /** While the callee's root `only` is stored into one `target`, it keeps what that held, not what the others did. */
+  contents(value: Contents, only?: Root, target?: Loan): Contents {
+    if (value === null) return null;
+    let whole = carrying(value.loans.flatMap((loan) => this.loans(loan)));
+    for (const place of value.initial) {
+      whole = join(whole, this.initial(place, place.root === only && target !== undefined ? [target] : undefined));
+    }
+    if (value.parts === null) return whole;
+    const parts = new Map([...value.parts].map(([key, each]) => [key, this.contents(each, only, target)]));
+    if (whole === null || parts.has(ANY)) return composed(parts);
+    for (const [key, each] of parts) whole = storedAt(whole, [key], each, true);
+    return whole;
+  }
+
+  /** What a place of the callee holds when it begins. */
+  private initial({ root, path }: Place, targets?: readonly Loan[]): Contents {
+    if (root.variable !== null) return partAt(this.args[root.variable.index] ?? null, path);
+    let value: Contents = null;
+    for (const { place, shifted } of targets ?? this.targets(root)) {
+      const pointee = shifted ? holding(ANY, this.pass.load(place.child(ANY))) : this.pass.load(place);
+      value = join(value, partAt(pointee, path));
+    }
+    return value;
+  }
+
+  private loans(loan: Loan): Loan[] {
+    const { root, path } = loan.place;
+    return this.targets(root).map((given) => {
+      const place = path.reduce((base, key, at) => base.child(at === 0 && given.shifted ? ANY : key), given.place);
+      const kind = loan.kind === "inherited" || given.kind === "escape" ? given.kind : loan.kind;
+      const shifted = loan.shifted || (given.shifted && path.length === 0);
+      return place.loan({ kind, writable: loan.writable, shifted, via: given.via });
+    });
+  }
+
+  private reachable(start: readonly Loan[]): Loan[] {
+    const vague = (loan: Loan): Loan => loan.place.child(WITHIN).loan({ ...loan, shifted: false });
+    const reached = new Set(start.map(vague));
+    for (const { place } of reached) for (const loan of pointers(this.pass.load(place))) reached.add(vague(loan));
+    return [...reached];
+  }
+}
