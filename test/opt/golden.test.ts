@@ -1,0 +1,91 @@
+// Each pass runs alone on golden/passes/PASS.mir. It must change every function but those named keep_*, and
+// PASS.out holds what it makes of them.
+import { readFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { describe, expect, test } from "vitest";
+import { interpret } from "../../src/mir/interpret/index.ts";
+import { type Func, floatToBits, type Module } from "../../src/mir/ir.ts";
+import { parseModule } from "../../src/mir/parse.ts";
+import { printFunc, printModule } from "../../src/mir/print.ts";
+import { isFloat, TYPE_NAMES, Ty } from "../../src/mir/types.ts";
+import { verifyModule } from "../../src/mir/verify.ts";
+import { PASSES, type PassName } from "../../src/opt/passes.ts";
+import { optimize } from "../../src/opt/pipeline.ts";
+import { hotUnit } from "./support.ts";
+
+const goldenPath = (name: string) => fileURLToPath(new URL(`../../golden/passes/${name}`, import.meta.url));
+
+const ARENA = Array.from({ length: 512 }, (_, at) => `\\x${((at * 73) % 251).toString(16).padStart(2, "0")}`).join("");
+/** Where a second pointer starts in the arena: on the first, just before and after it, and far from it. */
+const PLACES = [64, 60, 68, 256];
+const LENGTHS = [0, 1, 3, 8, 19, 19, 40];
+const NUMBERS = [0, 1, 2, 7, 9, 1234, -1];
+
+/** Calls a function with its pointers in one arena, which it prints afterwards. */
+function probeOf({ name, params, results }: Func): string {
+  const inputs = params.map(({ type }, at) => `%p${at}: ${TYPE_NAMES[type === Ty.Ptr ? Ty.I64 : type]}`);
+  const args = params.map(({ type }, at) => (type === Ty.Ptr ? `%a${at}` : `%p${at}`));
+  const result = results.length > 0 ? "%r" : "";
+  return [
+    `func @probe.${name}(${inputs.join(", ")})${result && ` -> ${TYPE_NAMES[results[0]]}`} {`,
+    "b0:",
+    ...params.flatMap(({ type }, at) => (type === Ty.Ptr ? `%a${at} = ptradd @arena, %p${at}` : [])),
+    `${result && "%r = "}call @${name}(${args.join(", ")})`,
+    "runtime world_write(1, @arena, 512)",
+    `return ${result}`,
+    "}\n",
+  ].join("\n");
+}
+
+function behaviourOf(module: Module, func: Func) {
+  const probes = `data @arena writable align 16 = "${ARENA}"\n${probeOf(func)}`;
+  const probed = parseModule(`${printModule(module)}\n${probes}`);
+  const probe = probed.functions.find(({ name }) => name === `probe.${func.name}`) as Func;
+  let state = 1;
+  const pick = (values: number[]) => {
+    state = (state * 48271) % 0x7fffffff;
+    return values[state % values.length];
+  };
+  return Array.from({ length: 60 }, () => {
+    const args = func.params.map(({ type }, at) => {
+      if (isFloat(type)) return floatToBits(type, pick(NUMBERS) / 3);
+      return BigInt(type === Ty.Ptr ? pick(at === 0 ? [64] : PLACES) : pick(type === Ty.I64 ? LENGTHS : NUMBERS));
+    });
+    const { ending, trap, results, stdout } = interpret(probed, { call: { func: probe, args } });
+    expect(["exit", "trap"]).toContain(ending);
+    return { args, trap, results, memory: stdout.toString("hex") };
+  });
+}
+
+/** These two work across functions, so the whole pipeline runs for them. */
+const WHOLE_PROGRAM = ["inline", "constant-arguments"];
+
+describe.each(Object.keys(PASSES).filter((name) => !WHOLE_PROGRAM.includes(name)) as PassName[])("%s", (name) => {
+  const source = readFileSync(goldenPath(`${name}.mir`), "utf8");
+  const [original, module] = [parseModule(source), parseModule(source)];
+  const changed = module.functions.filter((func) => PASSES[name](hotUnit(func, module)));
+  const mustKeep = (func: Func) => func.name.startsWith("keep_");
+
+  test("changes what it should, and leaves the rest alone", async () => {
+    expect(verifyModule(module)).toEqual([]);
+    const kept = module.functions.filter((func) => !changed.includes(func));
+    expect(kept.map(printFunc)).toEqual(original.functions.filter(mustKeep).map(printFunc));
+    expect(Math.min(kept.length, changed.length)).toBeGreaterThan(0);
+    await expect(changed.map(printFunc).join("\n")).toMatchFileSnapshot(goldenPath(`${name}.out`));
+  });
+
+  test("keeps results, memory and traps", () => {
+    for (const func of changed) expect(behaviourOf(module, func)).toEqual(behaviourOf(original, func));
+  });
+});
+
+test.each([...WHOLE_PROGRAM, "brief"])("%s, in the whole pipeline", async (name) => {
+  const source = readFileSync(goldenPath(`${name}.mir`), "utf8");
+  const module = parseModule(source);
+  optimize(module, { level: "size", vectors: true });
+  expect(verifyModule(module)).toEqual([]);
+  await expect(printModule(module)).toMatchFileSnapshot(goldenPath(`${name}.out`));
+  const [before, after] = [parseModule(source), module].map((code) => interpret(code));
+  expect(before.ending).toBe("exit");
+  expect([after.status, after.stdout]).toEqual([before.status, before.stdout]);
+});
