@@ -38,7 +38,7 @@ function generate(seed: number): Func {
 }
 
 test("rewrites by ranges and relations keep every result and trap", () => {
-  for (let seed = Number(process.env.S ?? 0); seed < Number(process.env.E ?? 300); seed++) {
+  for (let seed = 0; seed < 300; seed++) {
     const [before, after] = [generate(seed), generate(seed)];
     const unit = hotUnit(after);
     for (const name of ["simplify", "simplify", "expand-remainders"] as const) PASSES[name](unit);

@@ -21,7 +21,11 @@ const SHAPES = [
   ...["add sub A x B", "sub A add x B", "add sub x y y", "add y sub x y", "add sub 0 x y", "sub x sub 0 y"],
   ...["sub add x y x", "sub add x y y", "sub x sub x y", "sub add x y add x A"],
   ...each("shl lshr ashr rotl", (op) => [`${op} ${op} x K L`, `${op} x and y K`]),
-  ...["shl lshr x K L", "lshr shl x K L", ...each("or xor", (op) => [`${op} shl x K lshr x L`, `${op} lshr x K shl x L`])],
+  ...[
+    "shl lshr x K L",
+    "lshr shl x K L",
+    ...each("or xor", (op) => [`${op} shl x K lshr x L`, `${op} lshr x K shl x L`]),
+  ],
   ...each(COMPARISONS, (op) => [`xor ${op} x y true`, `${op} zext x zext y`, `${op} sext x sext y`]),
   ...each("eq ne", (op) => [`${op} sub x y 0`, `${op} xor x y 0`, `${op} urem x A 0`, `${op} srem x A 0`]),
   ...each("eq ne", (op) => [`${op} ult x y true`, `${op} ult x y false`, `${op} select ult x 9 K L 3`]),
@@ -30,7 +34,13 @@ const SHAPES = [
   ...each("zext sext", (op) => [`trunc ${op} x`, `${op} flag ult x y`]),
   ...each("add sub mul and or xor", (op) => `trunc ${op} zext x sext y`),
   ...["flag ne and x 1 0", "byteswap byteswap zext x"],
-  ...["select true x y", "select false x y", "select ult x y x x", "select xor trunc1 x true x y", "select ult x 9 K L"],
+  ...[
+    "select true x y",
+    "select false x y",
+    "select ult x y x x",
+    "select xor trunc1 x true x y",
+    "select ult x 9 K L",
+  ],
   ...each("true false", (bit) => [`select ult x 9 ${bit} ult y x`, `select ult x 9 ult y x ${bit}`]),
   ...["select ult x 9 add y 1 y", "select ult x 9 y add y 1"],
   ...["and ult A x ult x B", "or slt x A slt B x", "and ne x A slt x B", "or eq x A ult add x 77 B"],
@@ -81,7 +91,8 @@ function build(out: Builder, words: string[], constants: Record<string, number>)
 
 function* assignments(names: string[]): Generator<Record<string, number>> {
   if (names.length === 0) return yield {};
-  for (const rest of assignments(names.slice(1))) for (const value of CONSTANTS[names[0]]) yield { ...rest, [names[0]]: value };
+  for (const rest of assignments(names.slice(1)))
+    for (const value of CONSTANTS[names[0]]) yield { ...rest, [names[0]]: value };
 }
 
 const formOf = ({ op, args, imm }: Inst): string => `${op}(${args.length === 0 ? imm : args.map(formOf)})`;

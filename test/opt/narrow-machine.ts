@@ -48,7 +48,9 @@ function rowsOf({ blocks: [{ insts }] }: Func, k: number[]): string {
     if (NAMES[arg.op] === "const") return `k[${k.push(arg.imm & maskOf(arg)) - 1}]`;
     return NAMES[arg.op] === "param" ? "xy"[arg.imm] : `v${insts.indexOf(arg)}`;
   };
-  return insts.map((inst) => [NAMES[inst.op], WIDTHS[inst.args[0].type], maskOf(inst), inst.args.map(operand)]).join(";");
+  return insts
+    .map((inst) => [NAMES[inst.op], WIDTHS[inst.args[0].type], maskOf(inst), inst.args.map(operand)])
+    .join(";");
 }
 
 function translate(rows: string): string {

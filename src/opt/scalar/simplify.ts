@@ -15,7 +15,7 @@ import { isNegation } from "../fold/bitwise.ts";
 import { fold } from "../fold/fold.ts";
 import { Builder } from "../support/builder.ts";
 import { keepOnlyEdge, removePred, removeUnreachable, targetFor } from "../support/edges.ts";
-import { isConstant, isDivision, isIntCompare } from "../support/insts.ts";
+import { isConstant, isDivision, isIntCompare, isSpeculable } from "../support/insts.ts";
 import type { Program, Unit } from "../support/unit.ts";
 import { MemoryChain } from "./memory.ts";
 import { soleValue } from "./phis.ts";
@@ -96,7 +96,8 @@ class Simplifier extends Builder {
     const earlier = this.values.find(inst, this.block);
     if (earlier === null) this.values.add(this.place(inst));
     else this.facts.ranges.refresh(earlier);
-    return this.asKnown(earlier ?? inst);
+    // A division whose value is known must stay for its trap.
+    return earlier === null && isDivision(op) && !isSpeculable(inst) ? inst : this.asKnown(earlier ?? inst);
   }
 
   override place(inst: Inst): Inst {
@@ -149,7 +150,9 @@ class Simplifier extends Builder {
 
   private operand(value: Inst): Inst {
     const current = value.replacement === null ? value : resolve(value);
-    return current.op === Op.Const ? current : this.asKnown(current);
+    const known = current.op === Op.Const ? current : this.asKnown(current);
+    if (known !== current) this.changed = true;
+    return known;
   }
 
   /** The constant that a value must be here, if there is one. */
