@@ -55,6 +55,8 @@ export class Pass {
   readonly boundTo = new Map<Root, readonly Place[]>();
   /** The moves that a diagnostic has blamed. */
   readonly blamed = new Set<SourceRange>();
+  /** The places that count as present only because their absence was reported. */
+  readonly forgiven: Place[] = [];
   readonly diagnostics: Diagnostic[] = [];
 
   constructor(context: Context, instance: Instance, table: PlaceTable, resolve: Pass["resolve"]) {

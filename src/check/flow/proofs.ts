@@ -26,7 +26,16 @@ export function requireProof(pass: Pass, payload: Expr, maybe: Expr, location: L
     ? `read it where '${spell(maybe)}.has' is true and nothing has changed it since, or use 'check' or 'rescue'`
     : "store the 'Maybe' in a variable and test '.has' on that, or use 'check' or 'rescue'";
   pass.report("MEM002", payload.range, `${describe(maybe)} is not known to be present here`, { help });
+  // One missing test is one error, however often its block reads the payload.
   pass.state = proving(pass, location);
+  if (written !== null) pass.forgiven.push(written);
+}
+
+/** Takes back the proofs that errors were given since there were `count`. */
+export function endForgiveness(pass: Pass, count: number): void {
+  for (const { id } of pass.forgiven.splice(count)) {
+    pass.state = { ...pass.state, proofs: updated(pass.state.proofs, id, null) };
+  }
 }
 
 /** `place` may get a new value. */

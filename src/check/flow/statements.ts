@@ -8,7 +8,7 @@ import { intersection } from "./id-map.ts";
 import { checkAccess, store, withinLifetime } from "./loans.ts";
 import { forgetMoves, requireUnmoved } from "./moves.ts";
 import type { Jumps, Location, Pass } from "./pass.ts";
-import { endProofs } from "./proofs.ts";
+import { endForgiveness, endProofs } from "./proofs.ts";
 import { meet, type State, widen, withContents } from "./state.ts";
 
 /** A part of a block: from its start, or from a `defer`, to its end. */
@@ -23,6 +23,7 @@ interface Scope {
 /** `bound` is the variable that the block's head gives it. */
 export function walkBlock(pass: Pass, block: Block, bound: Local | null = null): void {
   pass.depth++;
+  const forgiven = pass.forgiven.length;
   const scopes = [open(pass, null)];
   if (bound !== null) scopes[0].locals.push(bound);
   for (const stmt of block.stmts) {
@@ -31,6 +32,7 @@ export function walkBlock(pass: Pass, block: Block, bound: Local | null = null):
     if (stmt.kind === "let") scopes[scopes.length - 1].locals.push(stmt.local);
   }
   for (const scope of scopes.reverse()) close(pass, scope);
+  if (pass.forgiven.length > forgiven) endForgiveness(pass, forgiven);
   pass.depth--;
 }
 
