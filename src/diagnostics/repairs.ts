@@ -79,6 +79,7 @@ const table = (): Record<Code, Row> => ({
   STD003: ["match-stdlib-argument-type", "Pass what the library function's signature asks for."],
   ABI001: ["use-c-abi-safe-type", "Use only numbers, Bool, char and references, and do not raise.", "api-changing"],
   CIMP001: ["fix-c-header-path", "Correct the header's path."],
+  CIMP002: ["simplify-c-header", "Import a header that has only plain prototypes."],
   CIMP004: ["use-importable-c-function", "Call a function that the header declares with supported types."],
   IMP001: ["fix-import-path", "Correct the module's name, or create its file."],
   IMP002: ["break-import-cycle", "Move what the modules share into a module of its own."],

@@ -53,14 +53,9 @@ async function codesOf(example: string): Promise<string[]> {
   return codes;
 }
 
-const NOT_YET_REPORTED = /^(BOR|OWN|MEM00[23]|TYP027)/;
-
-test.each(CODES.filter((code) => !NOT_YET_REPORTED.test(code)))(
-  "%s is the one error of its bad example, and its good one has none",
-  async (code) => {
-    const { bad, good } = explain(code).examples;
-    expect(await codesOf(bad), bad).toEqual([code]);
-    expect(await codesOf(good), good).toEqual([]);
-    if (!good.includes("\n$ ")) expect(formatSource(new TextFile("", good), [])).toBe(good);
-  },
-);
+test.each(CODES)("%s is the one error of its bad example, and its good one has none", async (code) => {
+  const { bad, good } = explain(code).examples;
+  expect(await codesOf(bad), bad).toEqual([code]);
+  expect(await codesOf(good), good).toEqual([]);
+  if (!good.includes("\n$ ")) expect(formatSource(new TextFile("", good), [])).toBe(good);
+});

@@ -42,7 +42,9 @@ export function checkName(body: BodyChecker, node: ast.NameExpr): Expr {
   if (bound !== undefined || name === "Self" || isBuiltinType(name) || space.findType(name) !== undefined) {
     return body.fail("TYP001", node, `the type '${name}' is not a value`);
   }
-  const known = [...body.variableNames(), ...generics.keys(), ...space.constants.keys()];
+  const values = [...body.variableNames(), ...generics.keys(), ...space.constants.keys()];
+  // Before a `.` it may have been meant as a type.
+  const known = /^[A-Z]/.test(name) ? [...space.types.keys(), ...values] : values;
   const help = name === "world" ? "give the function a parameter 'world: World'" : undefined;
   return body.fail("NAM003", node, `there is no variable or constant named '${name}'`, didYouMean(name, known, help));
 }

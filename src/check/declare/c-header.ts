@@ -15,9 +15,17 @@ const C_TYPES: Readonly<Record<string, readonly string[]>> = {
   i64: ["int64_t", "long long", "long long int"],
 };
 
-const SKIPPED = /\/\*[\s\S]*?(?:\*\/|$)|\/\/.*|#(?:\\\r?\n|.)*/g;
+const COMMENT = /\/\*[\s\S]*?(?:\*\/|$)|\/\/.*/g;
+const SKIPPED = new RegExp(String.raw`${COMMENT.source}|#(?:\\\r?\n|.)*`, "g");
 const QUALIFIERS: ReadonlySet<string> = new Set(["const", "volatile", "extern"]);
 const TYPE_WORDS: ReadonlySet<string> = new Set(["char", "short", "int", "long", "float", "double", "*"]);
+
+/** Describes the first thing in the header that cannot be imported, if there is one. */
+export function findUnsupported(header: string): string | null {
+  const macro = /^[ \t]*#[ \t]*define[ \t]+(\w+)\(/m.exec(header.replace(COMMENT, " "));
+  if (macro !== null) return `the function-like macro '${macro[1]}'`;
+  return header.replace(SKIPPED, " ").includes("...") ? "a function with a variable number of arguments" : null;
+}
 
 /** Each function as Zero would declare it at `at`, or null if one of its types has no equal in Zero. */
 export function readPrototypes(header: string, at: SourceRange): Map<string, ast.FunctionDecl | null> {

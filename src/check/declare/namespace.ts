@@ -3,7 +3,7 @@ import type * as ast from "../../syntax/ast.ts";
 import type { Context } from "../context.ts";
 import type { Implementation } from "../program.ts";
 import { didYouMean } from "../wording.ts";
-import { readPrototypes } from "./c-header.ts";
+import { findUnsupported, readPrototypes } from "./c-header.ts";
 import {
   AliasSymbol,
   ChoiceSymbol,
@@ -132,6 +132,13 @@ export class Namespace {
     if (text === null) {
       this.context.report("CIMP001", node, `the C header '${node.header}' cannot be read`, {
         help: "give its path relative to this file or to the package",
+      });
+      return { node, functions: null };
+    }
+    const unsupported = findUnsupported(text);
+    if (unsupported !== null) {
+      this.context.report("CIMP002", node, `the C header '${node.header}' has ${unsupported}`, {
+        help: "import a header with only the plain prototypes that the program calls",
       });
       return { node, functions: null };
     }

@@ -39,6 +39,20 @@ export const LIBRARY = {
       }
       $ zero check main.0`,
   ),
+  CIMP002: entry(
+    "A C header cannot be imported",
+    "The header has a function-like macro, or a function with a variable number of arguments.",
+    "Zero reads plain prototypes and expands no macros. Import a header that has only what the program calls.",
+    example`
+      --- area.h
+      ${["#define area(width, height) ((width) * (height))", "int area(int width, int height);"]}
+      --- main.0
+      extern c "area.h" as geometry
+
+      pub fn main() -> Void {
+      }
+      $ zero check main.0`,
+  ),
   CIMP004: entry(
     "A C function cannot be called",
     "The header declares no function of this name, or one with a type that Zero cannot pass.",
