@@ -16,6 +16,8 @@ import { splitAtLoops, splitAtOperands } from "./split.ts";
 const MAX_GENERATIONS = 3;
 /** A bundle with more points than this for each operand is not worth the time of a region split. */
 const SPARSE_LENGTH = 1500;
+/** Placing a bundle costs its length. Once they add up to this many for each instruction, sparse ones are not tried. */
+const EFFORT = 400;
 
 /** Gives every operand a location, and adds the moves. It takes `preferred` registers before others. */
 export function allocateRegisters(func: MachineFunction, preferred: number, occupancy = new Occupancy()): void {
@@ -45,12 +47,14 @@ class Allocator {
   private readonly queues: Bundle[][] = [];
   private filledQueues = 0;
   private deferred: Bundle[] = [];
+  private effortLeft: number;
 
   constructor(func: MachineFunction, liveness: Liveness, occupancy: Occupancy, preferred: number) {
     this.func = func;
     this.liveness = liveness;
     this.occupancy = occupancy;
     this.preferred = preferred;
+    this.effortLeft = EFFORT * liveness.insts.length;
     occupancy.reset(liveness.insts, this.bundles);
   }
 
@@ -85,6 +89,11 @@ class Allocator {
       const rank = 31 - Math.clz32(this.filledQueues);
       const bundle = this.queues[rank].pop() as Bundle;
       if (this.queues[rank].length === 0) this.filledQueues ^= 1 << rank;
+      this.effortLeft -= bundle.length;
+      if (this.effortLeft < 0 && isSparse(bundle)) {
+        if (bundle.operandCount > 0) this.split(bundle);
+        continue;
+      }
       if (this.takeFreeRegister(bundle) || bundle.operandCount === 0 || this.evictFor(bundle)) continue;
       if (bundle.weight === Number.POSITIVE_INFINITY) throw new Error("an instruction needs too many registers");
       const parts = splitAtLoops(bundle, this.liveness);
@@ -125,8 +134,8 @@ class Allocator {
   }
 
   private split(bundle: Bundle): void {
-    const { generation, operandCount, length } = bundle;
-    const promising = operandCount > (generation === 0 ? 0 : 1) && length < operandCount * SPARSE_LENGTH;
+    const { generation, operandCount } = bundle;
+    const promising = operandCount > (generation === 0 ? 0 : 1) && !isSparse(bundle);
     if (promising && generation < MAX_GENERATIONS) {
       this.splitter ??= new RegionSplitter(this.func.blocks.length, this.liveness, this.occupancy);
       const region = this.splitter.split(bundle, candidatesOf(bundle));
@@ -145,6 +154,10 @@ class Allocator {
       if (parts[index] !== partition.rest) this.enqueue(parts[index]);
     }
   }
+}
+
+function isSparse({ length, operandCount }: Bundle): boolean {
+  return length >= Math.max(operandCount, 1) * SPARSE_LENGTH;
 }
 
 function candidatesOf(bundle: Bundle): number {

@@ -14,7 +14,7 @@ import { Bodies } from "./errors.ts";
 import { TypeFacts } from "./facts.ts";
 import { checkFlow } from "./flow/flow.ts";
 import { Layouts } from "./layout.ts";
-import { MAX_DEFINITION_DEPTH } from "./limits.ts";
+import { MAX_DEFINITION_DEPTH, MAX_SUGGESTIONS } from "./limits.ts";
 import type { CheckOptions } from "./options.ts";
 import type { Body, Expr, FunctionDecl, LibraryCall, Program } from "./program.ts";
 import { INVALID, TypeTable, VOID } from "./types.ts";
@@ -99,6 +99,10 @@ class Checker implements Context {
     });
   }
 
+  get hasManyErrors(): boolean {
+    return this.diagnostics.length >= MAX_SUGGESTIONS;
+  }
+
   nextId(): number {
     return this.ids++;
   }
@@ -126,7 +130,7 @@ class Checker implements Context {
     for (const constant of space.constants.values()) void constant.value;
     validateDeclarations(space);
     checkContainment(space);
-    for (const type of space.types.values()) if (type.kind === "record") checkDefaults(type);
+    checkDefaults([...space.types.values()].filter((type) => type.kind === "record"));
     const funcs = space.bodies();
     this.bodies.settle(funcs);
     for (const func of funcs) {

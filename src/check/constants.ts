@@ -25,8 +25,14 @@ export function evaluateConstant(constant: ConstantSymbol): Expr {
 }
 
 /** Those of a generic record may suit only some of its instances, so only the literals that need them check them. */
-export function checkDefaults(record: RecordSymbol): void {
-  if (record.generics.length > 0) return;
-  const body = new BodyChecker(record.scope);
-  for (const index of record.fields.keys()) checkDefault(body, record.selfType, index, record.range);
+export function checkDefaults(records: readonly RecordSymbol[]): void {
+  // One allowance serves all, since each record checks again the defaults of those that it holds.
+  let spent = 0;
+  for (const record of records) {
+    if (record.generics.length > 0) continue;
+    const body = new BodyChecker(record.scope);
+    body.defaultCount = spent;
+    for (const index of record.fields.keys()) checkDefault(body, record.selfType, index, record.range);
+    spent = body.defaultCount;
+  }
 }

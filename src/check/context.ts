@@ -19,6 +19,8 @@ export interface Context {
   readonly library: Library;
   /** Where `report` puts its diagnostics. */
   diagnostics: Diagnostic[];
+  /** From then on a misspelt name is not compared with all the program's others, which would cost their product. */
+  readonly hasManyErrors: boolean;
   report(code: Code, range: SourceRange, message: string, details?: Details): void;
   nextId(): number;
   /** Checks and evaluates the initializer of a constant. */

@@ -18,5 +18,8 @@ export const MAX_INSTANCES = 20000;
 /** Field defaults that the record literals of one function fill in. */
 export const MAX_DEFAULTS = 250000;
 
+/** Errors after which no other spelling of a name is suggested. */
+export const MAX_SUGGESTIONS = 100;
+
 export const MAX_META_DEPTH = 64;
 export const MAX_META_STEPS = 1024;

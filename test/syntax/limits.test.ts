@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { MAX_SUGGESTIONS } from "../../src/check/limits.ts";
 import { MAX_EXPRESSION_DEPTH, MAX_NESTING, MAX_SOURCE_BYTES } from "../../src/syntax/limits.ts";
 import { BIN, execute, folderWith } from "../support/cli.ts";
 import { parseBytes } from "./support.ts";
@@ -22,6 +23,12 @@ function program(body: string): string {
 
 const nest = (open: string, core: string, close: string) => (n: number) => open.repeat(n) + core + close.repeat(n);
 const assigned = (value: (n: number) => string) => (n: number) => `x = ${value(n)}`;
+
+const lines = (count: number, line: (index: number) => string) =>
+  Array.from({ length: count }, (_, at) => line(at)).join("\n");
+
+/** Each record holds two of the one before, so a literal of the last would fill in 2^60 defaults. */
+const DOUBLING = `type T0 {\n}\n${lines(60, (at) => `type T${at + 1} {\na: T${at} = T${at} {},\nb: T${at} = T${at} {},\n}`)}\n`;
 
 /** With the deepest `n` that is allowed in `main`'s body. Each leaves `x` at 1. */
 const SHAPES: [name: string, make: (n: number) => string, most: number][] = [
@@ -63,6 +70,16 @@ describe("past a limit", () => {
     expect(status).toBe(1);
     expect(new Set(stderr.match(/(?<=zero explain )\w+/g))).toEqual(new Set([code]));
   });
+
+  test("defaults that double at each level get one error", () => {
+    const { stderr } = zeroWithSmallHeap(["check"], DOUBLING + program(""));
+    expect(stderr.match(/(?<=zero explain )\w+/g)).toEqual(["MEM003"]);
+  });
+
+  test("only the first errors suggest another name", () => {
+    const { stderr } = zeroWithSmallHeap(["check"], program(lines(MAX_SUGGESTIONS + 5, () => "x = samme(x)")));
+    expect(stderr.match(/did you mean 'same'/g)).toHaveLength(MAX_SUGGESTIONS);
+  });
 });
 
 describe("within the limits", () => {
@@ -78,6 +95,19 @@ describe("within the limits", () => {
       expect(zeroWithSmallHeap(args, deepest)).toMatchObject({ status: 0, stderr: "" });
     },
   );
+
+  test("code that is inlined through more calls than a location remembers runs", () => {
+    const chain = lines(200, (at) => `fn f${at}(n: i32) -> i32 {\nreturn f${at + 1}(n)\n}`);
+    const source = `${chain}\nfn f200(n: i32) -> i32 {\nreturn n * 7\n}\n${program("x = f0(x)")}`;
+    expect(zeroWithSmallHeap(["run"], source)).toMatchObject({ status: 7, stderr: "" });
+  });
+
+  test("more live values than the register allocator has the patience for are all kept", () => {
+    let expected = 1;
+    for (let at = 0; at < 1500; at++) expected = (Math.imul(expected, 3) + (at ^ 1)) | 0;
+    const body = [lines(1500, (at) => `let v${at}: i32 = a[x] ^ ${at}`), lines(1500, (at) => `x = x * 3 + v${at}`)];
+    expect(zeroWithSmallHeap(["run"], program(body.join("\n"))).status).toBe(expected & 0xff);
+  });
 
   test("a function of 20,000 statements runs", () => {
     let expected = 1;

@@ -88,7 +88,7 @@ export function checkDefault(body: BodyChecker, type: RecordType, index: number,
     return body.fail("TYP002", initial, `the default of '${name.text}' depends on itself`);
   }
   if (++body.defaultCount > MAX_DEFAULTS) {
-    return body.fail("MEM003", literal, `the literals of one function may fill in at most ${MAX_DEFAULTS} defaults`);
+    return body.fail("MEM003", literal, `too many field defaults are filled in here: the limit is ${MAX_DEFAULTS}`);
   }
   const generics = new Map(record.generics.map((generic, at) => [generic.name, { generic, argument: type.args[at] }]));
   const site: Site = { code: "TYP002", describe: () => `the default of '${name.text}'` };

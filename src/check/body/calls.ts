@@ -55,7 +55,8 @@ function callByName(call: Call, callee: ast.NameExpr): Expr {
   }
   const method = body.func?.owner?.methods.get(name);
   const help = method && `call the method as '${method.title}(...)'`;
-  body.fail("NAM003", callee, `there is no function named '${name}'`, didYouMean(name, space.functions.keys(), help));
+  const known = body.context.hasManyErrors ? [] : space.functions.keys();
+  body.fail("NAM003", callee, `there is no function named '${name}'`, didYouMean(name, known, help));
   return abandon(call);
 }
 

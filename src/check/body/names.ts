@@ -42,11 +42,13 @@ export function checkName(body: BodyChecker, node: ast.NameExpr): Expr {
   if (bound !== undefined || name === "Self" || isBuiltinType(name) || space.findType(name) !== undefined) {
     return body.fail("TYP001", node, `the type '${name}' is not a value`);
   }
+  const message = `there is no variable or constant named '${name}'`;
+  if (body.context.hasManyErrors) return body.fail("NAM003", node, message);
   const values = [...body.variableNames(), ...generics.keys(), ...space.constants.keys()];
   // Before a `.` it may have been meant as a type.
   const known = /^[A-Z]/.test(name) ? [...space.types.keys(), ...values] : values;
   const help = name === "world" ? "give the function a parameter 'world: World'" : undefined;
-  return body.fail("NAM003", node, `there is no variable or constant named '${name}'`, didYouMean(name, known, help));
+  return body.fail("NAM003", node, message, didYouMean(name, known, help));
 }
 
 /** The type that `node` names before a `.`, or null if it names a value or nothing. */

@@ -90,7 +90,9 @@ function reportUnknownType(node: ast.NamedType, scope: Scope): Type {
   const { space } = scope;
   if (node.name === "Self") space.context.report("SHM001", node, "'Self' can be used only in a method");
   else {
-    const known = [...scope.generics.keys(), ...space.typeNames(), ...PRIMITIVES.keys(), ...CONSTRUCTORS];
+    const known = space.context.hasManyErrors
+      ? []
+      : [...scope.generics.keys(), ...space.typeNames(), ...PRIMITIVES.keys(), ...CONSTRUCTORS];
     space.context.report("NAM003", node, `there is no type named '${node.name}'`, didYouMean(node.name, known));
   }
   return INVALID;

@@ -57,6 +57,15 @@ export function copyBody(callee: Func, args: readonly Inst[], out: Builder): Ins
   );
 }
 
+/** A longer trail of inlined calls loses its middle, or a chain of small functions would cost its square. */
+const MAX_TRAIL = 16;
+
+function isDeep(location: Location): boolean {
+  let depth = 0;
+  for (let at: Location | null = location; at?.inlined && depth < MAX_TRAIL; at = at.inlined.at) depth++;
+  return depth === MAX_TRAIL;
+}
+
 function relocator(name: string, call: Location | null): (location: Location | null) => Location | null {
   const moved = new Map<Location, Location>();
   const direct = { name, at: call };
@@ -69,7 +78,7 @@ function relocator(name: string, call: Location | null): (location: Location | n
         file,
         start,
         end,
-        inlined: inlined === null ? direct : { name: inlined.name, at: relocate(inlined.at) },
+        inlined: inlined === null ? direct : { name: inlined.name, at: isDeep(location) ? call : relocate(inlined.at) },
       };
       moved.set(location, known);
     }
