@@ -1,7 +1,7 @@
 /** Calls, with arguments that often alias each other, and the handling of what they raise. */
 import { binary, call, cast, type Expr, type Func, integer, named, show } from "../model/ast.ts";
-import { type Generics, type IntType, PARAM, same, substitute, type Type, U8 } from "../model/types.ts";
-import { addDigestMethod, word } from "./helpers.ts";
+import { BOOL, type Generics, type IntType, PARAM, same, substitute, type Type, U8 } from "../model/types.ts";
+import { addDigestMethod, either, word } from "./helpers.ts";
 import { findSequence, fixedLength, reference, sliceOf } from "./places.ts";
 import type { Scope } from "./scope.ts";
 
@@ -28,7 +28,14 @@ function anyGenerics({ catalogue, random }: Scope, { item, hasLength }: Func): G
   return { item: record, length };
 }
 
-export function callOf(scope: Scope, callee: Func, depth: number, generics = anyGenerics(scope, callee)): Expr {
+/** `given` has some of the arguments, by their parameters' names. */
+export function callOf(
+  scope: Scope,
+  callee: Func,
+  depth: number,
+  generics = anyGenerics(scope, callee),
+  given?: ReadonlyMap<string, Expr>,
+): Expr {
   const { random, catalogue } = scope;
   const types = callee.params.map(({ type }) => substitute(type, generics));
   // Spans of one call have one length where they can, so that a loop over one can safely index the others.
@@ -41,11 +48,18 @@ export function callOf(scope: Scope, callee: Func, depth: number, generics = any
     random.chance(0.8) ? shortest - random.pick([0, 1, 1, 2, 3, 8]) : Math.min(shortest, catalogue.length()),
   );
   const args = types.map((type, index): Expr => {
+    const fixed = given?.get(callee.params[index].name);
+    if (fixed !== undefined) return fixed;
     if (type.kind === "world") return scope.world as Expr;
-    if (type.kind === "span") return sliceOf(scope, wholes[index] as Expr, type, length);
+    if (type.kind === "span") {
+      const span = sliceOf(scope, wholes[index] as Expr, type, length);
+      if (random.chance(0.9)) return span;
+      const other = sliceOf(scope, findSequence(scope, type.inner, type.mutable).expr, type, length);
+      return either(catalogue, scope.value(BOOL, 0), type, span, other);
+    }
     if (type.kind === "ref") return reference(scope, type).expr;
     if (callee.params[index].name !== FUEL) return scope.value(type, types.length > 5 ? 0 : depth);
-    if (callee === scope.func) return binary(named(FUEL, type), "-", integer(type as IntType, 1));
+    if (callee.params === scope.func.params) return binary(named(FUEL, type), "-", integer(type as IntType, 1));
     return cast(binary(scope.value(U8, 0), "%", integer(U8, 7)), type);
   });
   const dotted = callee.owner !== null && random.chance(0.7);

@@ -40,17 +40,29 @@ const FEATURES = {
   matches: 0.5,
   kernels: 0.6,
   library: 0.2,
+  math: 0.2,
   recursion: 0.2,
   pressure: 0.2,
 };
 
+/**
+ * A `mixed` program has a little of everything, but seldom in the pure form that the deepest optimisations need. Each
+ * other theme is that of the file of its name.
+ */
+export type Theme = "mixed" | "kernels" | "lanes" | "relations";
+
 export type Feature = keyof typeof FEATURES;
+
+/** The features that every theme can have. */
+const ARITHMETIC = ["floats", "division", "shifts", "math"];
 
 /** Around the widths of vectors and of unrolled loops. */
 const LENGTHS = [1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 20, 24, 31, 32, 33, 40, 47, 64, 67];
+const LANDMARKS = [4, 8, 10, 16, 100, 128, 256, 2 ** 15, 2 ** 16, 2 ** 31, 2 ** 32, 2 ** 53, 2 ** 63];
 
 export class Catalogue {
   readonly random: Random;
+  readonly theme: Theme;
   readonly integers: readonly IntType[];
   readonly numbers: readonly Type[];
   /** How likely an index, a slice or a divisor is to be left free to trap. */
@@ -67,10 +79,21 @@ export class Catalogue {
 
   constructor(random: Random) {
     this.random = random;
-    this.features = new Set(Object.entries(FEATURES).flatMap(([name, odds]) => (random.chance(odds) ? name : [])));
-    this.integers = random.list(1, 4, () => random.pick(INTEGERS));
+    this.theme = random.choose<Theme>(
+      [10, () => "mixed"],
+      [3, () => "kernels"],
+      [4, () => "lanes"],
+      [3, () => "relations"],
+    );
+    const possible = Object.entries(FEATURES).filter(([name]) => this.theme === "mixed" || ARITHMETIC.includes(name));
+    this.features = new Set(possible.flatMap(([name, odds]) => (random.chance(odds) ? name : [])));
+    const bits = (): number => random.pick([8, 8, 8, 16, 16, 32, 32, 64]);
+    const narrow = (width: number): IntType => random.pick(INTEGERS.filter((type) => type.bits === width));
+    this.integers = this.isAboutArrays
+      ? random.list(2, 3, () => narrow(bits()))
+      : random.list(1, 4, () => random.pick(INTEGERS));
     this.numbers = [...this.integers, ...(this.uses("floats") ? random.list(1, 2, () => random.pick([F32, F64])) : [])];
-    this.risk = random.pick([0, 0, 0, 0.03, 0.1]);
+    this.risk = this.theme === "lanes" ? 0 : random.pick([0, 0, 0, 0.03, 0.1]);
     if (this.uses("choices"))
       this.add({ kind: "enum", name: this.name("Enum"), backing: random.pick(UNSIGNED), cases: random.between(1, 7) });
     for (let round = random.between(1, 2); round > 0; round--) {
@@ -78,6 +101,10 @@ export class Catalogue {
       if (this.uses("choices")) this.addChoice();
     }
     if (this.uses("generics")) this.addGenericRecord();
+  }
+
+  get isAboutArrays(): boolean {
+    return this.theme === "kernels" || this.theme === "lanes";
   }
 
   uses(feature: Feature): boolean {
@@ -117,7 +144,14 @@ export class Catalogue {
   }
 
   length(): number {
-    return this.random.pick(LENGTHS);
+    return this.random.pick(this.isAboutArrays ? LENGTHS.slice(-7) : LENGTHS);
+  }
+
+  /** An end of the type's range, or a number near one of the few that this program keeps coming back to. */
+  landmark(type: IntType): bigint {
+    const { random } = this;
+    const own = this.once("landmarks", () => random.list(2, 2, () => BigInt(random.pick(LANDMARKS))));
+    return random.pick([type.min, type.max, 0n, ...own, ...own]) + BigInt(random.pick([-2, -1, 0, 0, 0, 1, 2]));
   }
 
   /** A type that can be copied and holds no view of a variable. A `small` one is meant to be part of another. */
@@ -127,6 +161,7 @@ export class Catalogue {
       [12, () => random.pick(this.numbers)],
       [2, () => (random.chance(0.7) ? BOOL : CHAR)],
       [this.weigh("strings", 2), () => STRING],
+      [small ? 0 : this.weigh("strings", 3), () => arrayOf(STRING, random.between(1, 5))],
       [7, () => random.pickOrNull(this.values)],
       [small ? 2 : 4, () => arrayOf(random.pick(this.numbers), small ? random.between(1, 9) : this.length())],
       [small ? 0 : 2, () => arrayOf(this.valueType(true), random.between(1, 5))],

@@ -34,8 +34,8 @@ import { anyLiteral, integerLiteral } from "./literals.ts";
 import { anySpan, findInteger, findPlace, placeOfType } from "./places.ts";
 import type { Scope } from "./scope.ts";
 
-/** The entry's parameter that is always 1. */
-export const ONE = "one";
+/** The name of the pretended function in which constants are computed. It can call nothing. */
+export const CONSTANTS = "constants";
 
 export const COMPARISONS: readonly CompareOp[] = ["==", "!=", "<", "<", "<=", ">", ">="];
 const INTEGER_OPS: readonly ArithmeticOp[] = ["+", "+", "+", "-", "-", "*", "*", "&", "|", "^", "+%", "+|"];
@@ -69,7 +69,7 @@ function construct(scope: Scope, type: Type, part: (type: Type) => Expr): Expr |
       );
     case "array": {
       const { inner, length } = type;
-      const isTable = isNumber(inner) && random.chance(0.1);
+      const isTable = isNumber(inner) ? random.chance(0.1) : inner === STRING && random.chance(0.5);
       if (length === null || (length > random.below(6) && !isTable)) return { kind: "repeat", type, base: part(inner) };
       return aggregate(
         type,
@@ -98,9 +98,9 @@ export function opaqueValue(scope: Scope, type: Type): Expr {
     const seed = (): Expr => binary(cast(findInteger(scope) ?? word(1), U64), "^", word(random.bits64()));
     return draw(catalogue, (known ?? scope.declare(NOISE, newNoise(catalogue, seed()), true)).expr);
   };
-  const one = scope.bindings.find(({ expr }) => expr.kind === "name" && expr.name === ONE)?.expr;
+  const { one } = scope;
   const part = (inner: Type): Expr => {
-    if (isNumber(inner) && one !== undefined && (inner === type || random.chance(0.1))) {
+    if (isNumber(inner) && one !== null && (inner === type || random.chance(0.03))) {
       return binary(anyLiteral(random, inner) as Expr, "*", cast(one, inner));
     }
     if (inner.kind === "int" || inner.kind === "char") return cast(next(), inner);
@@ -140,6 +140,10 @@ function operation(scope: Scope, type: Type, depth: number): Expr | null {
   if (type.kind !== "float") return null;
   const left = scope.value(type, depth);
   if (scope.random.chance(0.1)) return { kind: "unary", type, op: "-", base: left };
+  if (scope.catalogue.uses("math") && scope.func.name !== CONSTANTS && scope.random.chance(0.3)) {
+    const name = scope.random.pick(["sqrt", "abs", "floor", "ceil", "trunc", "min", "max"] as const);
+    return builtin(name, type, left, ...(name === "min" || name === "max" ? [scope.value(type, depth)] : []));
+  }
   const op =
     !scope.plain && scope.random.chance(0.03) ? "%" : scope.random.pick(["+", "+", "-", "*", "*", "/"] as const);
   return binary(left, op, scope.value(type, depth));
@@ -171,6 +175,7 @@ function plusLength(scope: Scope, left: Expr): Expr | null {
 function divisor(scope: Scope, type: IntType, depth: number): Expr {
   if (scope.dares()) return scope.value(type, depth);
   if (!scope.plain && scope.random.chance(0.3)) return binary(scope.value(type, depth), "|", integer(type, 1));
+  if (scope.random.chance(0.4)) return integer(type, scope.random.pick([3, 5, 7, 9, 10, 100, 127]));
   const constant = integerLiteral(scope.random, type);
   return constant.kind === "literal" && (constant.value === 0n || constant.value === -1n) ? integer(type, 7) : constant;
 }

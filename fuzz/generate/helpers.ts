@@ -73,6 +73,20 @@ export function some(catalogue: Catalogue, value: Expr): Expr {
   return call(callee, [value], maybeOf(value.type), { item: value.type });
 }
 
+/** One of two views or references, so that the compiler cannot tell what the result points into. */
+export function either(catalogue: Catalogue, condition: Expr, type: Type, first: Expr, second: Expr): Expr {
+  const callee = catalogue.helper(`either ${type.name}`, () => {
+    const params = [
+      { name: "isFirst", type: BOOL },
+      { name: "first", type },
+      { name: "second", type },
+    ];
+    const [isFirst, ...choices] = params.map((param) => named(param.name, param.type));
+    return func(catalogue.name("either"), params, type, [when(isFirst, [give(choices[0])]), give(choices[1])]);
+  });
+  return call(callee, [condition, first, second]);
+}
+
 /** A `u64` that depends on all of a place's contents. That of a generic type is 0. */
 export function digest(catalogue: Catalogue, value: Expr): Expr {
   const type = pointee(value.type);

@@ -28,7 +28,7 @@ export function countOver(scope: Scope, { type, from, to }: Range, fill: (body: 
   const body = scope.loop(!rises, { expr: counter, mutable: false, below });
   if (!rises) body.body.push(assign(counter, binary(counter, "-", one)));
   fill(body, counter);
-  const step = random.pick([1, 1, 1, 1, 1, 2, 3, 4]);
+  const step = random.chance(scope.catalogue.isAboutArrays ? 0.9 : 0.6) ? 1 : random.between(2, 4);
   if (rises) body.body.push(assign(counter, binary(counter, "+", integer(type, step))));
   const [low, high] = rises ? [counter, to] : [from, counter];
   const condition = random.choose<Expr>(

@@ -1,6 +1,6 @@
 /** `match` on every kind of subject, and the chains of `if` that the optimiser turns into one. */
 import { type Arm, assign, binary, type Expr, integer, named, type Stmt, test, when } from "../model/ast.ts";
-import { BOOL, type IntType, type Type, U8 } from "../model/types.ts";
+import { BOOL, type IntType, owns, type Type, U8 } from "../model/types.ts";
 import { anyLiteral } from "./literals.ts";
 import { findPlace } from "./places.ts";
 import type { Binding, Scope } from "./scope.ts";
@@ -11,7 +11,7 @@ export function addMatch(scope: Scope): number {
   const { random, catalogue } = scope;
   const type = random.choose<Type>(
     [5, () => random.pick(catalogue.integers)],
-    [8, () => random.pickOrNull(catalogue.types.filter(({ kind }) => kind !== "record"))],
+    [8, () => random.pickOrNull(catalogue.types.filter((each) => each.kind !== "record" && !owns(each)))],
     [1, () => BOOL],
   );
   const [subject, ranges] = type.kind === "int" ? integerCases(scope, type) : [scope.value(type), namedCases(type)];

@@ -17,7 +17,20 @@ import {
   show,
   size,
 } from "../model/ast.ts";
-import { arrayOf, maybeOf, ownedOf, recordOf, refOf, type Type, U32, U64, VOID, WORLD } from "../model/types.ts";
+import {
+  arrayOf,
+  type ChoiceType,
+  maybeOf,
+  ownedOf,
+  owns,
+  recordOf,
+  refOf,
+  type Type,
+  U32,
+  U64,
+  VOID,
+  WORLD,
+} from "../model/types.ts";
 import type { Catalogue } from "./catalogue.ts";
 import { word } from "./helpers.ts";
 import type { Owner, Scope } from "./scope.ts";
@@ -33,6 +46,7 @@ const HOLDER = recordOf("Holder", [
 ]);
 const ROW = arrayOf(OWNED, 3);
 const MAYBE = maybeOf(OWNED);
+const PARCEL: ChoiceType = { kind: "choice", name: "Parcel", payloads: [OWNED, null, ROW, U32] };
 const WHOLE = -1;
 
 export function addOwnership(scope: Scope): number | null {
@@ -42,7 +56,10 @@ export function addOwnership(scope: Scope): number | null {
   const owner = random.pickOrNull(scope.owners);
   const part = owner === null || owner.moved.size > 0 ? null : random.pickOrNull(partsOf(owner.expr));
   return random.choose<number>(
-    [scope.owners.length < 2 ? 8 : 2, () => addOwner(scope, random.pick([OWNED, OWNED, HOLDER, ROW, MAYBE]), world)],
+    [
+      scope.owners.length < 2 ? 8 : 2,
+      () => addOwner(scope, random.pick([OWNED, OWNED, HOLDER, ROW, MAYBE, PARCEL]), world),
+    ],
     [3, () => owner && body.push(assign(owner.expr, ownedValue(scope, owner.expr.type, world)))],
     [2, () => part && body.push(assign(part, fresh(scope, OWNED, world)))],
     [
@@ -82,6 +99,13 @@ function fresh(scope: Scope, type: Type, world: Expr): Expr {
   const part = (): Expr => (random.chance(0.3) ? ownedValue : fresh)(scope, OWNED, world);
   if (type === HOLDER) catalogue.once(HOLDER.name, () => catalogue.types.push(HOLDER));
   if (type === HOLDER || type === ROW) return aggregate(type, partsOf(named("", type)).map(part));
+  if (type === PARCEL) {
+    catalogue.once(PARCEL.name, () => catalogue.types.push(PARCEL));
+    const tag = random.below(PARCEL.payloads.length);
+    const payload = PARCEL.payloads[tag];
+    const base = payload && (owns(payload) ? ownedValue(scope, payload, world) : scope.value(payload, 0));
+    return { kind: "variant", type, tag, base };
+  }
   if (type === MAYBE && random.chance(0.3)) return { kind: "variant", type, tag: 0, base: null };
   const maker = catalogue.helper(`make ${type.name}`, () => {
     const made = declare(

@@ -127,7 +127,9 @@ export function findSequence(
       return false;
     return usable(root) && root.role !== "frozen" && (!writable || inside(type, mutable, root).mutable);
   };
-  const found = random.chance(0.85) ? findPlace(scope, wanted, 0) : null;
+  // Arguments that share their storage too often would always keep a loop from its fast path.
+  const reuse = !catalogue.isAboutArrays ? 0.85 : inner === null ? 0.97 : 0.3;
+  const found = random.chance(reuse) ? findPlace(scope, wanted, 0) : null;
   if (found !== null) return found;
   const element = inner ?? random.pick(catalogue.numbers);
   const root = scope.variable(
@@ -148,6 +150,12 @@ export function sliceOf(scope: Scope, whole: Expr, type: PointerType, length: nu
   if (available === null) {
     if (whole.type.kind === "span" && random.chance(0.7)) return whole;
     return random.chance(0.6) ? slice(null, null) : slice(position(scope, whole, 0), null);
+  }
+  const { one } = scope;
+  if (one !== null && random.chance(scope.catalogue.isAboutArrays ? 0.85 : 0.4)) {
+    // The optimiser treats a loop of unknown length as one that is worth its best.
+    const start = random.below(Math.max(available - length, 0) + 1);
+    return slice(size(start), binary(size(Math.min(start + length, available)), "*", one));
   }
   if (length >= available)
     return whole.type.kind === "array" && random.chance(0.5) ? { kind: "view", type, base: whole } : slice(null, null);

@@ -1,50 +1,16 @@
 /** A whole program from a seed: a few functions, each of which may call those before it, and an entry that calls all. */
 
 import type { Outcome } from "../../test/support/compile.ts";
-import {
-  assign,
-  binary,
-  cast,
-  declare,
-  type Expr,
-  type Func,
-  func,
-  give,
-  integer,
-  named,
-  type Program,
-  perform,
-  show,
-  size,
-  test,
-  when,
-} from "../model/ast.ts";
+import { declare, type Expr, func, give, integer, type Program, perform, show } from "../model/ast.ts";
 import { evaluate } from "../model/evaluate.ts";
-import {
-  arrayOf,
-  type Field,
-  isNumber,
-  maybeOf,
-  PARAM,
-  refOf,
-  same,
-  spanOf,
-  type Type,
-  U8,
-  U64,
-  USIZE,
-  VOID,
-  WORLD,
-} from "../model/types.ts";
+import { U8, USIZE, WORLD } from "../model/types.ts";
 import { Random } from "../random.ts";
-import { callOf, FUEL } from "./calls.ts";
 import { Catalogue } from "./catalogue.ts";
-import { ONE } from "./expressions.ts";
-import { mix, NOISE, word } from "./helpers.ts";
-import { addKernel } from "./kernels.ts";
-import { countOver } from "./loops.ts";
-import { type Binding, ENTRY, Scope } from "./scope.ts";
-import { addCall, observe, resultOf, swap } from "./statements.ts";
+import { CONSTANTS } from "./expressions.ts";
+import { anyFunction, scopeOf, summary } from "./functions.ts";
+import { ENTRY, ONE, Scope } from "./scope.ts";
+import { addCall } from "./statements.ts";
+import { addSweep } from "./sweeps.ts";
 
 export interface Sample {
   readonly seed: number;
@@ -76,16 +42,17 @@ function anyProgram(catalogue: Catalogue): Program {
   );
   for (let count = catalogue.weigh("constants", random.between(1, 2)); count > 0; count--) {
     const type = catalogue.valueType();
-    constants.push(declare(catalogue.name("K"), type, new Scope(catalogue, entry).only([]).value(type), false));
-  }
-  for (let count = random.pick([1, 1, 2, 2, 3]); count > 0; count--) {
-    const made = random.choose<Func>(
-      [5, () => ordinaryFunction(catalogue)],
-      [catalogue.weigh("kernels", 8), () => kernelFunction(catalogue)],
-      [catalogue.weigh("generics", 5), () => genericFunction(catalogue)],
-      [catalogue.weigh("recursion", 6), () => recursiveFunction(catalogue)],
-      [catalogue.weigh("pressure", 5), () => crowdedFunction(catalogue)],
+    constants.push(
+      declare(
+        catalogue.name("K"),
+        type,
+        new Scope(catalogue, func(CONSTANTS, [], type, [])).only([]).value(type),
+        false,
+      ),
     );
+  }
+  for (let count = catalogue.theme === "mixed" ? random.pick([1, 1, 2, 2, 3]) : 1; count > 0; count--) {
+    const made = anyFunction(catalogue);
     functions.push(made);
     callable.push(made);
   }
@@ -96,177 +63,15 @@ function anyProgram(catalogue: Catalogue): Program {
 function fillEntry(scope: Scope): void {
   const { random, catalogue } = scope;
   const world = scope.world as Expr;
-  for (const type of new Set(catalogue.numbers)) scope.variable(type);
+  const extra = catalogue.theme === "mixed" ? 1 : 0;
+  if (extra > 0) for (const type of new Set(catalogue.numbers)) scope.variable(type);
   for (const callee of catalogue.callable) {
-    scope.fill(0, 1);
+    scope.fill(0, extra);
     // A function that is called twice is less likely to be inlined or specialised.
-    for (let calls = random.pick([1, 1, 2]); calls > 0; calls--) addCall(scope, callee);
+    if (random.chance(extra > 0 ? 0.25 : 0.1)) addCall(scope, callee);
+    if (extra > 0 && random.chance(0.3)) addCall(scope, callee);
+    else addSweep(scope, callee, { mixed: random.between(2, 7), kernels: 2, lanes: 2, relations: 42 }[catalogue.theme]);
   }
-  scope.fill(0, 1);
+  scope.fill(0, extra);
   scope.body.push(perform(show(world, summary(scope))), give(random.chance(0.2) ? scope.value(U8, 0) : integer(U8, 0)));
-}
-
-function scopeOf(catalogue: Catalogue, made: Func): Scope {
-  const scope = new Scope(catalogue, made);
-  const constants: readonly Field[] = [...catalogue.constants, ...(made.hasLength ? [{ name: "N", type: USIZE }] : [])];
-  scope.bindings = [
-    ...constants.map(({ name, type }): Binding => ({ expr: named(name, type), mutable: false, role: "constant" })),
-    ...made.params.map(({ name, type }) => ({ expr: named(name, type), mutable: false })),
-  ];
-  return scope;
-}
-
-/** A number that depends on each of the function's own variables. */
-function summary(scope: Scope): Expr {
-  const isParameter = (expr: Expr): boolean =>
-    expr.kind === "name" && scope.func.params.some(({ name }) => name === expr.name);
-  const variables = scope.bindings.filter(
-    ({ expr, role }) => role !== "constant" && expr.type !== NOISE && !isParameter(expr),
-  );
-  return variables.length === 0 ? word(0) : variables.map((binding) => observe(scope, binding)).reduce(mix);
-}
-
-/** Starts a function. A `Void` one that raises takes the world, so that its caller has something to rescue it with. */
-function begin(catalogue: Catalogue, types: readonly Type[], result: Type, rest: Partial<Func> = {}): Scope {
-  const { random } = catalogue;
-  const raises = random.choose<Func["raises"]>(
-    [5, () => "nothing"],
-    [catalogue.weigh("errors", 5), () => "errors"],
-    [catalogue.weigh("maybes", 1), () => (result.kind === "maybe" || catalogue.risk > 0 ? "absent" : null)],
-  );
-  const prints =
-    (raises === "errors" && result === VOID) ||
-    random.chance(catalogue.uses("drops") || catalogue.uses("defers") ? 0.9 : 0.4);
-  const params = [
-    ...(rest.params ?? []),
-    ...(prints ? [{ name: "world", type: WORLD }] : []),
-    ...types.map((type) => ({ name: catalogue.name("a"), type })),
-  ];
-  return scopeOf(catalogue, func(catalogue.name("f"), params, result, [], { ...rest, params, raises }));
-}
-
-/** Ends a function so that its variables matter: they go into its result, or else into the output. */
-function end(scope: Scope): Func {
-  const { world, body, func: made } = scope;
-  if (made.result.kind === "int")
-    body.push(give(binary(scope.value(made.result, 1), "+", cast(summary(scope), made.result))));
-  else {
-    if (world !== null) body.push(perform(show(world, summary(scope))));
-    if (made.result !== VOID) body.push(give(resultOf(scope)));
-  }
-  return made;
-}
-
-function parameterType(catalogue: Catalogue): Type {
-  const { random, numbers, records } = catalogue;
-  const mutable = random.chance(0.65);
-  return random.choose<Type>(
-    [6, () => random.pick(numbers)],
-    [5, () => catalogue.valueType()],
-    [3, () => spanOf(random.chance(0.7) ? random.pick(numbers) : catalogue.valueType(true), mutable)],
-    [records.length > 0 ? 6 : 0, () => refOf(random.pick(records), mutable)],
-    [1, () => refOf(arrayOf(random.pick(numbers), catalogue.length()), mutable)],
-  );
-}
-
-function resultType(catalogue: Catalogue): Type {
-  const { random } = catalogue;
-  return random.choose<Type>(
-    [6, () => random.pick(catalogue.integers)],
-    [4, () => catalogue.valueType()],
-    [catalogue.weigh("maybes", 3), () => maybeOf(catalogue.valueType(true))],
-    [1, () => VOID],
-  );
-}
-
-function ordinaryFunction(catalogue: Catalogue): Func {
-  const { random } = catalogue;
-  const types = random.list(1, 4, () => parameterType(catalogue));
-  // Two parameters of one type may be given the same storage.
-  if (random.chance(0.4)) types.push(random.pick(types));
-  const owner = random.chance(0.3) ? random.pickOrNull(catalogue.owners) : null;
-  const params = owner === null ? [] : [{ name: "self", type: refOf(owner, random.chance(0.7)) }];
-  const scope = begin(catalogue, types, resultType(catalogue), { owner, params });
-  scope.fill(2, 6);
-  return end(scope);
-}
-
-function kernelFunction(catalogue: Catalogue): Func {
-  const { random, numbers } = catalogue;
-  const main = random.pick(numbers);
-  const sequence = (index: number): Type => {
-    const element = random.chance(0.7) ? main : random.pick(numbers);
-    const mutable = index === 0 || random.chance(0.3);
-    return random.chance(0.9) ? spanOf(element, mutable) : refOf(arrayOf(element, catalogue.length()), mutable);
-  };
-  const types = [
-    ...random.list(1, 3, sequence),
-    ...random.list(0, 2, () => (random.chance(0.8) ? main : parameterType(catalogue))),
-  ];
-  const scope = begin(catalogue, types, U64);
-  for (let count = random.pick([1, 1, 2, 3]); count > 0; count--) addKernel(scope);
-  return end(scope);
-}
-
-function genericFunction(catalogue: Catalogue): Func {
-  const { random } = catalogue;
-  const hasLength = random.chance(0.5);
-  const item = catalogue.owners.length > 0 && random.chance(0.4) ? "Digest<T>" : "Type";
-  const holders = [spanOf(PARAM, true), PARAM, hasLength ? refOf(arrayOf(PARAM, null), true) : maybeOf(PARAM)];
-  const sized = hasLength ? [arrayOf(random.pick(catalogue.numbers), null)] : [];
-  const types = [PARAM, ...random.list(1, 2, () => random.pick(holders)), ...sized, random.pick(catalogue.numbers)];
-  const scope = begin(catalogue, types, random.pick([PARAM, PARAM, U64, maybeOf(PARAM)]), { item, hasLength });
-  scope.fill(2, 5);
-  return end(scope);
-}
-
-/** It calls itself once or twice: as its last act, inside an operation, or before more work. */
-function recursiveFunction(catalogue: Catalogue): Func {
-  const { random } = catalogue;
-  const fuel = random.pick(catalogue.integers);
-  const result = random.chance(0.7) ? random.pick(catalogue.numbers) : resultType(catalogue);
-  const scope = begin(
-    catalogue,
-    random.list(1, 3, () => parameterType(catalogue)),
-    result,
-    { params: [{ name: FUEL, type: fuel }] },
-  );
-  const last = scope.nested();
-  last.body.push(give(resultOf(last)));
-  scope.body.push(when(test(named(FUEL, fuel), random.pick(["==", "<="]), integer(fuel, 0)), last.body));
-  scope.fill(0, 2);
-  if (result === VOID || random.chance(0.3)) {
-    addCall(scope, scope.func);
-    scope.fill(0, 2);
-    return end(scope);
-  }
-  const again = (): Expr => callOf(scope, scope.func, 1);
-  const operands = random.shuffled([again, random.chance(0.3) ? again : () => scope.value(result, 1)]);
-  const op = random.pick(result.kind === "int" ? (["+", "+", "*", "^", "-", "|"] as const) : (["+", "*"] as const));
-  scope.body.push(give(isNumber(result) && random.chance(0.6) ? binary(operands[0](), op, operands[1]()) : again()));
-  return scope.func;
-}
-
-/** More arguments than there are registers for, and more variables, all alive around a loop that may call. */
-function crowdedFunction(catalogue: Catalogue): Func {
-  const { random, numbers } = catalogue;
-  const scope = begin(
-    catalogue,
-    random.list(7, 14, () => random.pick(numbers)),
-    U64,
-  );
-  const variables = random
-    .list(8, 18, () => random.pick(numbers))
-    .map((type) => scope.declare(type, scope.value(type, 1), true).expr);
-  const rounds = binary(scope.declareHidden(USIZE, scope.value(USIZE, 0), false), "%", size(6));
-  countOver(scope, { type: USIZE, from: size(0), to: rounds }, (body) => {
-    for (const variable of random.shuffled(variables).slice(0, 10)) {
-      if (random.chance(0.25))
-        swap(body, variable, random.pick(variables.filter(({ type }) => same(type, variable.type))));
-      else body.body.push(assign(variable, body.value(variable.type, 1)));
-      if (random.chance(0.1)) addCall(body);
-    }
-    body.fill(0, 2);
-  });
-  return end(scope);
 }

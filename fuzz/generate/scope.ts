@@ -11,6 +11,7 @@ import { addStatement } from "./statements.ts";
 
 /** The name of the function that `main` calls. */
 export const ENTRY = "run";
+export const ONE = "one";
 
 export interface Binding {
   /** A name, or something as good as one, such as the payload of a `Maybe` that is known to be present. */
@@ -89,6 +90,11 @@ export class Scope {
   /** Leaving the entry ends the run, so it seldom leaves early. */
   get isEntry(): boolean {
     return this.func.name === ENTRY;
+  }
+
+  /** The entry's parameter that is always 1, if it is in sight. */
+  get one(): Expr | null {
+    return this.bindings.find(({ expr }) => expr.kind === "name" && expr.name === ONE)?.expr ?? null;
   }
 
   get world(): Expr | null {

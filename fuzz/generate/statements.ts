@@ -1,6 +1,33 @@
 /** Statements. Each function adds some to its scope's block, and gives null if it does not apply there. */
-import { assign, binary, builtin, cast, type Expr, give, perform, type Stmt, show, test, when } from "../model/ast.ts";
-import { BOOL, elementOf, isNumber, PARAM, pointee, refOf, spanOf, type Type, U64, USIZE } from "../model/types.ts";
+import {
+  aggregate,
+  assign,
+  at,
+  binary,
+  builtin,
+  cast,
+  type Expr,
+  give,
+  perform,
+  type Stmt,
+  show,
+  size,
+  test,
+  when,
+} from "../model/ast.ts";
+import {
+  arrayOf,
+  BOOL,
+  elementOf,
+  isNumber,
+  PARAM,
+  pointee,
+  refOf,
+  spanOf,
+  type Type,
+  U64,
+  USIZE,
+} from "../model/types.ts";
 import { callOf, canCall } from "./calls.ts";
 import { COMPARISONS } from "./expressions.ts";
 import { digest, NOISE, word } from "./helpers.ts";
@@ -153,11 +180,14 @@ function addView(scope: Scope): number | null {
   const condition = scope.value(BOOL, 0);
   const block = scope.nested();
   const type = record === null ? spanOf(elementOf(expr.type) as Type, mutable) : refOf(record, mutable);
-  const view = block.declareHidden(
-    type,
-    type.kind === "span" ? sliceOf(scope, expr, type, catalogue.length()) : expr,
-    false,
-  );
+  const make = (): Expr => (type.kind === "span" ? sliceOf(scope, expr, type, catalogue.length()) : expr);
+  // Views that lie in memory hide what they point into.
+  const inRow = (): Expr => {
+    const index = block.declareHidden(USIZE, binary(scope.value(USIZE, 0), "%", size(2)), false);
+    const row = aggregate(arrayOf(type, 2), [make(), make()]);
+    return at(block.declareHidden(row.type, row, false), index);
+  };
+  const view = type.kind === "span" && random.chance(0.4) ? inRow() : block.declareHidden(type, make(), false);
   const frozen: Binding[] = type.kind === "ref" && mutable ? [] : [{ ...root, mutable: false, role: "frozen" }];
   block.bindings = [
     ...scope.bindings.filter((binding) => binding !== root),

@@ -35,13 +35,16 @@ export interface Func {
   readonly result: Type;
   /** With `absent` it is not fallible, but can `check` a `Maybe`. */
   readonly raises: "nothing" | "absent" | "errors";
+  /** Whether it has the C calling convention. */
+  readonly exported: boolean;
   readonly body: Stmt[];
 }
 
 export type Scalar = bigint | number | boolean | string;
 export type ArithmeticOp = "+" | "-" | "*" | "/" | "%" | "+%" | "+|" | "&" | "|" | "^" | "<<" | ">>";
 export type CompareOp = "==" | "!=" | "<" | "<=" | ">" | ">=";
-export type Builtin = "len" | "get" | "copyItems" | "fillItems" | "eqlBytes" | "show";
+export type Builtin = "len" | "get" | "copyItems" | "fillItems" | "eqlBytes" | "show" | MathFunction;
+export type MathFunction = "sqrt" | "abs" | "floor" | "ceil" | "trunc" | "min" | "max";
 
 export type Expr = { readonly type: Type } & (
   | { readonly kind: "literal"; readonly value: Scalar }
@@ -166,5 +169,16 @@ export function func(
   body: Stmt[],
   rest: Partial<Func> = {},
 ): Func {
-  return { name, owner: null, item: null, hasLength: false, params, result, raises: "nothing", body, ...rest };
+  return {
+    name,
+    owner: null,
+    item: null,
+    hasLength: false,
+    params,
+    result,
+    raises: "nothing",
+    exported: false,
+    body,
+    ...rest,
+  };
 }

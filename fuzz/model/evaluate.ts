@@ -1,7 +1,7 @@
 /** Runs a generated program by the language's rules, straight from its tree. This is the result that all must give. */
 import type { Outcome } from "../../test/support/compile.ts";
-import type { Arm, Expr, ExprOf, Func, Program, Stmt, StmtOf } from "./ast.ts";
-import { type Generics, owns, substitute, type Type } from "./types.ts";
+import type { Arm, Expr, ExprOf, Func, MathFunction, Program, Stmt, StmtOf } from "./ast.ts";
+import { type Generics, owns, substitute, type Type, VOID } from "./types.ts";
 import { arithmetic, compare, convert, copyOf, equal, Trap, type Value, type Variant, View } from "./values.ts";
 
 /** Thrown to leave blocks. Unlike a trap, it runs their defers and drops. */
@@ -16,7 +16,7 @@ class Exit {
 }
 
 const TOO_LONG = Symbol("too long");
-const STEP_LIMIT = 30_000;
+const STEP_LIMIT = 60_000;
 const DEPTH_LIMIT = 100;
 const ABSENT: Variant = { tag: 0, payload: null };
 
@@ -164,7 +164,10 @@ class Run {
     if (value === null || !owns(type)) return;
     if (type.kind === "owned") this.call(this.method(type.inner, "drop"), {}, [place]);
     else if (type.kind === "maybe") this.drop(new View([(value as Variant).payload]), type.inner);
-    else if (Array.isArray(value) && (type.kind === "record" || type.kind === "array")) {
+    else if (type.kind === "choice") {
+      const { tag, payload } = value as Variant;
+      this.drop(new View([payload]), type.payloads[tag] ?? VOID);
+    } else if (Array.isArray(value) && (type.kind === "record" || type.kind === "array")) {
       for (let index = value.length - 1; index >= 0; index--) {
         this.drop(new View(value, index, 1), type.kind === "record" ? type.fields[index].type : type.inner);
       }
@@ -304,8 +307,12 @@ class Run {
     return this.frame.func.result.kind === "maybe" ? new Exit("return", ABSENT) : new Exit("raise");
   }
 
-  private builtin({ name, args }: ExprOf<"builtin">): Value {
+  private builtin({ name, type, args }: ExprOf<"builtin">): Value {
     const [first, second] = args.map((arg) => this.value(arg));
+    if (type.kind === "float") {
+      const compute: (...operands: number[]) => number = Math[name as MathFunction];
+      return convert(compute(first as number, second as number), type);
+    }
     const span = first as View;
     switch (name) {
       case "show":

@@ -94,12 +94,15 @@ function typeLines(type: DeclaredType, functions: readonly Func[]): string[] {
 
 const RAISES = { nothing: "", absent: " raises", errors: " raises [Failed]" };
 
-function functionLines({ name, owner, item, hasLength, params, result, raises, body }: Func): string[] {
+function functionLines({ name, owner, item, hasLength, params, result, raises, exported, body }: Func): string[] {
   const generics = angled([item !== null && `T: ${item}`, hasLength && "static N: usize"]);
   const typed = params.map((param, index) => {
     return `${param.name}: ${owner && index === 0 ? param.type.name.replace(owner.name, "Self") : param.type.name}`;
   });
-  return block(`fn ${name}${generics}(${typed.join(", ")}) -> ${result.name}${RAISES[raises]}`, body);
+  return block(
+    `${exported ? "export c " : ""}fn ${name}${generics}(${typed.join(", ")}) -> ${result.name}${RAISES[raises]}`,
+    body,
+  );
 }
 
 function statementLines(stmt: Stmt): string[] {
@@ -209,6 +212,7 @@ function bare(expr: Expr): string {
       return `T.digest(${bare(expr.base)})`;
     case "builtin":
       if (expr.name === "show") return `show(${list(expr.args)})`;
+      if (type.kind === "float") return `std.math.${expr.name}${type.name.toUpperCase()}(${list(expr.args)})`;
       return `std.mem.${expr.name}${expr.name === "len" ? "" : `<${elementOf(expr.args[0].type)?.name}>`}(${list(expr.args)})`;
   }
 }

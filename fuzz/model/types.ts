@@ -152,5 +152,6 @@ export function elementOf(type: Type): Type | null {
 
 export function owns(type: Type): boolean {
   if (type.kind === "record") return type.fields.some((field) => owns(field.type));
+  if (type.kind === "choice") return type.payloads.some((payload) => payload !== null && owns(payload));
   return type.kind === "owned" || ((type.kind === "array" || type.kind === "maybe") && owns(type.inner));
 }

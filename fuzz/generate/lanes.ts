@@ -1,0 +1,160 @@
+/** Loops that have nothing to keep them from being vectorised, so that they try each operation in each width of lane. */
+import {
+  assign,
+  at,
+  binary,
+  builtin,
+  cast,
+  type Expr,
+  integer,
+  lengthOf,
+  type Stmt,
+  size,
+  test,
+  when,
+} from "../model/ast.ts";
+import { elementOf, type IntType, type Type, U64, USIZE } from "../model/types.ts";
+import { COMPARISONS } from "./expressions.ts";
+import { digest, mix, word } from "./helpers.ts";
+import { anyLiteral } from "./literals.ts";
+import { countOver } from "./loops.ts";
+import type { Scope } from "./scope.ts";
+
+/** The spans have one length, and the first can be written. */
+export function addLaneLoops(scope: Scope, spans: readonly Expr[], scalars: readonly Expr[]): void {
+  const { random, catalogue } = scope;
+  const hash = scope.declare(U64, word(0), true).expr;
+  const writable = spans.filter(({ type }) => type.kind === "span" && type.mutable);
+  for (let count = random.between(3, 5); count > 0; count--) {
+    const target = random.chance(0.6) ? random.pick(writable) : null;
+    const totals = random.list(target === null ? 1 : 0, random.pick([1, 1, 2]) - (target === null ? 0 : 1), () => {
+      const type = random.pick(catalogue.integers);
+      return scope.declareHidden(type, cast(random.pick(scalars), type), true);
+    });
+    const from = size(random.pick([0, 0, 0, 1]));
+    countOver(scope, { type: USIZE, from, to: lengthOf(spans[0]) }, (body, counter) => {
+      const read = (span: Expr): Expr =>
+        body.declareHidden(elementOf(span.type) as Type, at(span, random.chance(0.9) ? counter : size(0)), false);
+      const items = random.shuffled(spans).slice(0, random.between(1, 2)).map(read);
+      const lanes = new Lanes(body, items, random.chance(0.15) ? [counter] : scalars);
+      if (target !== null) lanes.store(at(target, counter));
+      for (const total of totals) lanes.reduce(total);
+    });
+    for (const result of target === null ? totals : [target, ...totals]) {
+      scope.body.push(assign(hash, mix(hash, digest(catalogue, result))));
+    }
+  }
+}
+
+/** Makes one loop's body out of the elements that it has read, and values from outside. */
+class Lanes {
+  private readonly scope: Scope;
+  private readonly items: readonly Expr[];
+  private readonly others: readonly Expr[];
+
+  constructor(scope: Scope, items: readonly Expr[], others: readonly Expr[]) {
+    this.scope = scope;
+    this.items = items;
+    this.others = others;
+  }
+
+  store(target: Expr): void {
+    const { random, body } = this.scope;
+    const value = random.chance(0.1) ? this.operand(target.type) : this.value(target.type, random.between(1, 3));
+    body.push(assign(target, value));
+  }
+
+  reduce(total: Expr): void {
+    const { random, body } = this.scope;
+    const item = this.named(this.value(total.type, random.below(3)));
+    const update = (value: Expr): Stmt =>
+      assign(total, binary(total, random.pick(["+", "+", "+", "-", "^", "|", "&"]), value));
+    const [left, right] = random.shuffled([item, total]);
+    const guarded = (condition: Expr, stmt: Stmt): Stmt =>
+      random.chance(0.7) ? when(condition, [stmt]) : when(condition, [], [stmt]);
+    body.push(
+      random.choose<Stmt>(
+        [5, () => update(item)],
+        [3, () => guarded(test(left, random.pick(["<", "<=", ">", ">="]), right), assign(total, item))],
+        [3, () => guarded(this.condition(), update(item))],
+        [2, () => guarded(this.condition(), update(integer(total.type as IntType, 1)))],
+      ),
+    );
+  }
+
+  private named(value: Expr): Expr {
+    return this.scope.declareHidden(value.type, value, true);
+  }
+
+  private value(type: Type, depth: number): Expr {
+    const { random, catalogue } = this.scope;
+    if (depth === 0) return cast(random.pick(this.items), type);
+    const inner = (of = type): Expr => this.value(of, random.between(depth > 1 ? depth - 2 : 0, depth - 1));
+    const second = (): Expr =>
+      random.chance(depth > 1 || this.items.length > 1 ? 0.5 : 0.1) ? inner() : this.operand(type);
+    return random.choose<Expr>(
+      [
+        8,
+        () =>
+          binary(
+            inner(),
+            random.pick(type.kind === "int" ? ["+", "-", "*", "&", "|", "^"] : ["+", "-", "*", "/"]),
+            second(),
+          ),
+      ],
+      [5, () => (type.kind === "int" ? this.integerOperation(inner(), type) : floatOperation(this.scope, inner()))],
+      [3, () => cast(this.value(random.pick(catalogue.numbers), depth - 1), type)],
+      [3, () => this.selection(inner(), second())],
+    );
+  }
+
+  private operand(type: Type): Expr {
+    const { random } = this.scope;
+    if (random.chance(0.4)) return cast(random.pick(this.others), type);
+    return type.kind === "int" && random.chance(0.6)
+      ? integer(type, random.below(256))
+      : (anyLiteral(random, type) as Expr);
+  }
+
+  private integerOperation(value: Expr, type: IntType): Expr {
+    const { random } = this.scope;
+    const count = random.between(1, random.pick([7, type.bits - 1]));
+    const rotated = (held: Expr): Expr =>
+      binary(binary(held, "<<", word(count)), "|", binary(held, ">>", word(type.bits - count)));
+    const small = (): Expr =>
+      random.chance(0.5) ? value : binary(value, "&", integer(type, 2 ** random.between(5, 15) - 1));
+    return random.choose<Expr>(
+      [6, () => binary(value, random.pick(["<<", ">>", ">>"]), word(count))],
+      [3, () => binary(small(), random.pick(["/", "%"]), integer(type, random.between(3, random.pick([12, 127]))))],
+      [1, () => rotated(this.named(value))],
+      [1, () => ({ kind: "unary", type, op: random.pick(["-", "~"]), base: value })],
+      [1, () => binary(value, "+|", this.operand(type))],
+    );
+  }
+
+  /** A clamp, a minimum, or any other choice of two. */
+  private selection(first: Expr, second: Expr): Expr {
+    const { random, body } = this.scope;
+    const [chosen, other] = [this.named(first), this.named(second)];
+    const condition = random.chance(0.5) ? test(chosen, random.pick(COMPARISONS), other) : this.condition();
+    body.push(when(condition, [assign(chosen, other)]));
+    return chosen;
+  }
+
+  private condition(): Expr {
+    const { random, catalogue } = this.scope;
+    const comparison = (): Expr => {
+      const type = random.chance(0.6) ? random.pick(this.items).type : random.pick(catalogue.numbers);
+      const left = random.chance(0.05) ? this.operand(type) : this.value(type, random.pick([0, 0, 1]));
+      const right = this.value(type, 0);
+      return test(left, random.pick(COMPARISONS), right !== left && random.chance(0.4) ? right : this.operand(type));
+    };
+    return random.chance(0.75) ? comparison() : test(comparison(), random.pick(["&&", "||", "!="]), comparison());
+  }
+}
+
+function floatOperation({ random, catalogue }: Scope, value: Expr): Expr {
+  const { type } = value;
+  if (catalogue.uses("math")) return builtin(random.pick(["sqrt", "abs"]), type, value);
+  return { kind: "unary", type, op: "-", base: value };
+}
