@@ -1,0 +1,71 @@
+/** Mistakes that could well have been made. Each replaces some text of one file, in a bundle that is then thrown away. */
+export interface Bug {
+  readonly name: string;
+  readonly path: string;
+  /** It must occur exactly once. */
+  readonly right: string;
+  readonly wrong: string;
+}
+
+export const BUGS: readonly Bug[] = [
+  {
+    name: "lowering: a record argument is not copied when an earlier argument can write it",
+    path: "src/lower/calls.ts",
+    right: "at > index ? contains(arg, givesAccess) : givesAccess(arg)",
+    wrong: "at > index && contains(arg, givesAccess)",
+  },
+  {
+    name: "lowering: a value is built in the variable that it reads",
+    path: "src/lower/statements.ts",
+    right: " && !mentions(value, root.local)",
+    wrong: "",
+  },
+  {
+    name: "passes: a proof forgets that x - 1 can wrap",
+    path: "src/opt/facts/facts.ts",
+    right: "this.ranges.lower(args[0]) >= -term && ",
+    wrong: "",
+  },
+  {
+    name: "passes: the vectoriser's test for overlap counts lanes, not bytes",
+    path: "src/opt/vector/dependences.ts",
+    right: "lanes * Math.abs(first.step.imm) - 1",
+    wrong: "lanes - 1",
+  },
+  {
+    name: "passes: a place stays in a register across a call that reads it",
+    path: "src/opt/loops/promote.ts",
+    right: " || memory.isSeenByCall(access)",
+    wrong: "",
+  },
+  {
+    name: "selection: signed division by a constant ignores its factor's top bit",
+    path: "emitters/x64/select/division.ts",
+    right: "factor < 1n << 63n ? high",
+    wrong: "factor < 1n << 64n ? high",
+  },
+  {
+    name: "selection: a right shift of byte lanes lets in the neighbour's bits",
+    path: "emitters/x64/select/vectors.ts",
+    right: "left ? 0xff << count : 0xff >> count",
+    wrong: "left ? 0xff << count : 0xff",
+  },
+  {
+    name: "allocation: a cycle of three or more moves turns the wrong way",
+    path: "emitters/machine/moves.ts",
+    right: "for (const move of cycle) ordered.push({",
+    wrong: "for (const move of cycle.reverse()) ordered.push({",
+  },
+  {
+    name: "allocation: an operand that is read late may share a register with the result",
+    path: "emitters/machine/liveness.ts",
+    right: "operand.role === Role.Use ? READ_POINT",
+    wrong: "operand.role !== Role.Def ? READ_POINT",
+  },
+  {
+    name: "encoding: r13 as a base gets no displacement",
+    path: "emitters/x64/assemble/assembler.ts",
+    right: "(base & 7) !== RBP ? 0",
+    wrong: "base !== RBP ? 0",
+  },
+];
