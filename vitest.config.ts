@@ -16,6 +16,8 @@ export default defineConfig({
     include: ["test/**/*.test.ts", "backends/*/test/**/*.test.ts"],
     // Loading the compiler once per worker, not once per file, halves the run.
     isolate: false,
+    // What clang makes for the tests stays out of the user's own cache.
+    env: { ZERO_CACHE_DIR: source(".zero/cache") },
     reporters: ["default", new SkipReporter()],
     testTimeout: 120_000,
     hookTimeout: 120_000,

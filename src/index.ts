@@ -2,7 +2,7 @@
  * `zero-compiler`: the compiler as a library. It writes no artifact, prints nothing and never exits: a mistake in the
  * program or in the options comes back as diagnostics. Every name here is kept for good.
  */
-import { diagnosticsOf, Failure } from "./backend/failure.ts";
+import { diagnosticsOf, Failure, fail } from "./backend/failure.ts";
 import { type BackendRegistry, UnknownBackendError } from "./backend/registry.ts";
 import { type DiagnosticJson, diagnosticToJson } from "./diagnostics/json.ts";
 import { compile } from "./driver/build.ts";
@@ -68,21 +68,28 @@ export function check(options: Options = {}): Promise<CheckResult> {
 export function build(options: Options = {}): Promise<BuildResult> {
   return perform(options, {}, async (plan, session) => {
     const { artifact } = await compile(plan, session);
-    const files = Object.fromEntries(artifact.files.map(({ suffix, bytes }) => [suffix, bytes]));
+    // Copied, as the compiler's bytes may be a view into a larger buffer.
+    const own = (bytes: Uint8Array): Uint8Array => Buffer.from(new Uint8Array(bytes).buffer);
+    const files = Object.fromEntries(artifact.files.map(({ suffix, bytes }) => [suffix, own(bytes)]));
     const { "": bytes = new Uint8Array(), ...extraFiles } = files;
     return { ok: true as const, diagnostics: [], bytes, extraFiles };
   });
 }
 
 async function perform<Done, Failed>(
-  { files, registry, env, target, backend, emit, profile, input = soleFile(files) ?? "." }: Options,
+  options: Options,
   failed: Failed,
   work: (plan: Plan, session: Session) => Promise<Done>,
 ): Promise<{ notes: string[] } & (Done | (Failed & { ok: false; diagnostics: Diagnostic[] }))> {
   const notes: string[] = [];
-  const observer = { note: (text: string) => notes.push(text) };
-  const session = new Session({ host: files && memoryHost(files), variables: env, registry, observer });
+  let input = ".";
+  let session: Session | undefined;
   try {
+    requireTypes(options);
+    const { files, registry, env, target, backend, emit, profile } = options;
+    input = options.input ?? soleFile(files) ?? input;
+    const observer = { note: (text: string) => notes.push(text) };
+    session = new Session({ host: files && memoryHost(files), variables: env, registry, observer });
     return { ...(await work(await makePlan({ input, target, backend, emit, profile }, session), session)), notes };
   } catch (error) {
     const cause = error instanceof Failure ? error.cause : null;
@@ -90,8 +97,22 @@ async function perform<Done, Failed>(
     const diagnostics = diagnosticsOf(error).map((one) => ({ ...diagnosticToJson(one, input), ...names }));
     return { ...failed, ok: false, diagnostics, notes };
   } finally {
-    session.close();
+    session?.close();
   }
+}
+
+/** A caller in JavaScript has no compiler to tell it. */
+function requireTypes(options: Options): void {
+  const refuse = (what: string, expected: string): never => fail("BLD002", `${what} must be ${expected}`);
+  const isTable = (value: unknown): boolean => Object.prototype.toString.call(value) === "[object Object]";
+  if (!isTable(options)) refuse("the options", "an object");
+  for (const name of ["input", "target", "backend", "emit", "profile"] as const) {
+    if (options[name] !== undefined && typeof options[name] !== "string") refuse(`'${name}'`, "a string");
+  }
+  const { files = {}, registry } = options;
+  const isContents = (value: unknown): boolean => typeof value === "string" || value instanceof Uint8Array;
+  if (!isTable(files) || !Object.values(files).every(isContents)) refuse("'files'", "an object of strings or bytes");
+  if (registry !== undefined && typeof registry?.names !== "function") refuse("'registry'", "a BackendRegistry");
 }
 
 function soleFile(files: Options["files"]): string | undefined {

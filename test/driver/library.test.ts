@@ -102,6 +102,24 @@ test("mistakes are data", async () => {
   });
 });
 
+test.each([
+  [null, "the options"],
+  ["hello.0", "the options"],
+  [{ target: 5 }, "'target'"],
+  [{ input: 7 }, "'input'"],
+  [{ files: { "a.0": null } }, "'files'"],
+  [{ files: new Map() }, "'files'"],
+  [{ registry: {} }, "'registry'"],
+])("the options %o are a diagnostic", async (options, what) => {
+  const diagnostics = [{ code: "BLD002", message: expect.stringContaining(`${what} must be`) }];
+  for (const call of [build, check]) expect(await call(options)).toMatchObject({ ok: false, diagnostics });
+});
+
+test.each(["exe", "obj"])("the bytes of an %s fill their buffer", async (emit) => {
+  const { bytes } = await build({ files: { "hello.0": HELLO }, emit });
+  expect(bytes.buffer.byteLength).toBe(bytes.length);
+});
+
 test("an unknown backend's error carries what was requested and what is available", async () => {
   const { diagnostics } = await build({ files: { "hello.0": HELLO }, backend: "gcc" });
   expect(diagnostics).toMatchObject([
