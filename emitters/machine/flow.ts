@@ -1,5 +1,16 @@
 /** Turns MIR's control flow into empty machine blocks, with each loop contiguous and a guess at every frequency. */
-import { type Block, type Func, type Loop, Loops, Op, RuntimeCall, reversePostorder } from "../../src/backend/index.ts";
+import {
+  type Block,
+  type Func,
+  type Inst,
+  type Loop,
+  Loops,
+  NO_ARGS,
+  Op,
+  RuntimeCall,
+  reversePostorder,
+  Ty,
+} from "../../src/backend/index.ts";
 import { MachineBlock, type MachineLoop } from "./ir.ts";
 
 export interface Flow {
@@ -17,10 +28,8 @@ const LEAST_FREQUENCY = 1e-6;
 const GREATEST_FREQUENCY = 1e12;
 
 export function buildFlow(func: Func): Flow {
-  const order = reversePostorder(func);
-  const rank: number[] = new Array(func.blockLimit).fill(0);
-  for (let index = 0; index < order.length; index++) rank[order[index].id] = index;
-  const loops = new Loops(func, { order, rank });
+  const order = addPreheaders(func, reversePostorder(func));
+  const loops = new Loops(func, { order, rank: rankOf(func, order) });
   const sources = loops.all.length === 0 ? order : gatherLoops(func, order, loops);
   const blocks: MachineBlock[] = [];
   const machineBlocks: MachineBlock[] = new Array(func.blockLimit);
@@ -34,6 +43,37 @@ export function buildFlow(func: Func): Flow {
   markRareBlocks(flow);
   estimateFrequencies(flow);
   return flow;
+}
+
+function rankOf(func: Func, order: Block[]): number[] {
+  const rank: number[] = new Array(func.blockLimit).fill(0);
+  for (let index = 0; index < order.length; index++) rank[order[index].id] = index;
+  return rank;
+}
+
+/** Gives each branch into a loop a block of its own, where the loop's constants can be set. This changes the MIR. */
+function addPreheaders(func: Func, order: Block[]): Block[] {
+  const rank = rankOf(func, order);
+  const extended: Block[] = [];
+  for (let index = 0; index < order.length; index++) {
+    const block = order[index];
+    const { preds } = block;
+    let isHeader = false;
+    for (let at = 0; at < preds.length; at++) isHeader ||= rank[preds[at].id] >= index;
+    for (let at = 0; isHeader && at < preds.length; at++) {
+      const pred = preds[at];
+      if (rank[pred.id] >= index || pred.succs.length === 1) continue;
+      const preheader = func.addBlock();
+      func.append(preheader, Op.Jump, Ty.Void, NO_ARGS, 0, pred.terminator.location);
+      preheader.preds.push(pred);
+      preheader.succs.push(block);
+      pred.succs[pred.succs.indexOf(block)] = preheader;
+      preds[at] = preheader;
+      extended.push(preheader);
+    }
+    extended.push(block);
+  }
+  return extended;
 }
 
 /** Reorders reverse postorder so that nothing stands between the blocks of a loop. */
@@ -73,6 +113,17 @@ export function contains(loop: MachineLoop, block: MachineBlock): boolean {
   return block.index >= loop.header.index && block.index <= loop.last.index;
 }
 
+/** The innermost loop that holds both. A loop's header comes after those of the loops around it. */
+export function commonLoop(first: MachineLoop | null, second: MachineLoop | null): MachineLoop | null {
+  let one = first;
+  let other = second;
+  while (one !== other && one !== null && other !== null) {
+    if (one.header.index > other.header.index) one = one.parent;
+    else other = other.parent;
+  }
+  return one === other ? one : null;
+}
+
 function markRareBlocks({ blocks, sources }: Flow): void {
   for (let index = blocks.length - 1; index > 0; index--) {
     const { succs } = blocks[index];
@@ -107,29 +158,44 @@ function estimateFrequencies(flow: Flow): void {
     if (block.loop !== null && block.loop.header === block) {
       block.frequency = Math.min(block.frequency * TRIPS_PER_LOOP, GREATEST_FREQUENCY);
     }
-    let total = 0;
-    for (let at = 0; at < succs.length; at++) total += likelihood(flow, block, at);
+    if (succs.length > 1) block.shares = sharesOf(flow, block);
     for (let at = 0; at < succs.length; at++) {
       const succ = succs[at];
       if (succ.index <= index) continue;
       const left = succ.rare ? null : loopLeft(block, succ);
-      if (left === null) succ.frequency += (block.frequency * likelihood(flow, block, at)) / total;
+      if (left === null) succ.frequency += block.frequency * block.shares[at];
       else succ.frequency += left.header.frequency / TRIPS_PER_LOOP / exitCounts[left.header.index];
     }
   }
 }
 
+function sharesOf(flow: Flow, block: MachineBlock): number[] {
+  const shares: number[] = [];
+  let total = 0;
+  for (let at = 0; at < block.succs.length; at++) {
+    shares.push(likelihood(flow, block, at));
+    total += shares[at];
+  }
+  for (let at = 0; at < shares.length; at++) shares[at] /= total;
+  return shares;
+}
+
 /** The weight of one edge among those of its block. */
 function likelihood({ sources }: Flow, block: MachineBlock, at: number): number {
-  if (block.succs.length === 1) return 1;
   const succ = block.succs[at];
   if (succ.rare) return RARE_SHARE;
   if (block.loop !== null && !contains(block.loop, succ)) return 1 / TRIPS_PER_LOOP;
   if (succ.preds.length === 1 && callsSystem(sources[succ.index])) return 1 / 4;
   const { op, args } = sources[block.index].terminator;
-  // Two values are more often different than equal.
-  if (op === Op.Branch && args[0].op === (at === 0 ? Op.Eq : Op.Ne)) return 2 / 3;
-  return 1;
+  return op === Op.Branch && isUnlikely(args[0], at === 0) ? 0.6 : 1;
+}
+
+/** Two values are more often different than equal, and a number is more often not negative. */
+function isUnlikely({ op, args }: Inst, outcome: boolean): boolean {
+  if (op === Op.Eq || op === Op.Ne) return outcome === (op === Op.Eq);
+  if (op !== Op.SLt && op !== Op.SLe) return false;
+  const bound = args[outcome ? 1 : 0];
+  return bound.op === Op.Const && bound.imm <= 0;
 }
 
 function callsSystem({ insts }: Block): boolean {

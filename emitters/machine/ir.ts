@@ -116,6 +116,8 @@ export interface MachineLoop {
   innermost: boolean;
 }
 
+const CERTAIN = [1];
+
 export class MachineBlock {
   /** Its place in the function's `blocks`. */
   readonly index: number;
@@ -129,6 +131,10 @@ export class MachineBlock {
   loop: MachineLoop | null;
   /** An estimate of how often it runs in one call. */
   frequency: number;
+  /** By successor: the part of that which goes there. */
+  shares: readonly number[];
+  /** Whether it ends in a jump through a table. */
+  dispatches: boolean;
   /** Whether every path from it ends the program. */
   rare: boolean;
   /** Its points, from `from` up to but excluding `to`. */
@@ -144,6 +150,8 @@ export class MachineBlock {
     this.edgeMoves = null;
     this.loop = null;
     this.frequency = frequency;
+    this.shares = CERTAIN;
+    this.dispatches = false;
     this.rare = false;
     this.from = 0;
     this.to = 0;

@@ -1,95 +1,129 @@
-/** The order of an allocated function's blocks in memory. */
-import { MachineBlock, type MachineFunction, type MachineInst, type Move } from "./ir.ts";
-
 /**
- * Puts the moves of each edge into a block, skips blocks that only jump, and returns the rest in order: loops stay
- * contiguous, and paths that end the program go last. From here on, `preds` and `phis` mean nothing.
+ * The order of blocks in memory, after Pettis and Hansen: the most frequent edges become fall-throughs, and so join
+ * blocks into chains. Inner loops go first and each ends as one chain, which keeps it contiguous. A loop comes out
+ * rotated where that saves a taken branch on each trip.
  */
-export function layOutBlocks(func: MachineFunction, createJump: () => MachineInst): MachineBlock[] {
-  const order = placeEdgeMoves(func.blocks, createJump);
-  const reached: boolean[] = new Array(func.blocks.length).fill(false);
+import { commonLoop } from "./flow.ts";
+import type { MachineBlock, MachineLoop } from "./ir.ts";
+
+/** A fall-through saves an unconditional jump altogether, but only turns a conditional one around. */
+const JUMP_WEIGHT = 2;
+/** Rotating a loop costs jumps at its entry and its exit. */
+const BACK_WEIGHT = 0.75;
+/** Guesses often tie, and then the order of the source is as good as any. */
+const ADJACENT_WEIGHT = 1.05;
+
+interface Edge {
+  readonly from: MachineBlock;
+  readonly to: MachineBlock;
+  readonly weight: number;
+}
+
+/** What lies in a loop, or in the function, but in no loop within it. */
+interface Level {
+  readonly edges: Edge[];
+  /** An inner loop is here by the first block of its chain, once it has one. */
+  readonly blocks: MachineBlock[];
+  /** Its place in the `blocks` of the level around it. */
+  readonly outer: Level | null;
+  readonly at: number;
+}
+
+/** Paths that end the program go last. */
+export function rareLast(order: MachineBlock[]): MachineBlock[] {
+  return order.filter(({ rare }) => !rare).concat(order.filter(({ rare }) => rare));
+}
+
+/** `count` exceeds every block's index. */
+export function chainBlocks(order: MachineBlock[], count: number): MachineBlock[] {
+  if (order.length <= 2) return order;
+  const chains = new Chains(count);
+  const levels = findLevels(order);
+  let first = order[0];
+  for (let index = levels.length - 1; index >= 0; index--) {
+    const { edges, blocks, outer, at } = levels[index];
+    if (edges.length > 1) edges.sort(heaviestFirst);
+    for (let edge = 0; edge < edges.length; edge++) chains.join(edges[edge].from, edges[edge].to);
+    first = chains.joinAll(blocks);
+    if (outer !== null) outer.blocks[at] = first;
+  }
+  const chained: MachineBlock[] = [];
+  for (let block: MachineBlock | null = first; block !== null; block = chains.next[block.index]) chained.push(block);
+  for (let index = 0; index < order.length; index++) if (order[index].rare) chained.push(order[index]);
+  return chained;
+}
+
+function heaviestFirst(one: Edge, other: Edge): number {
+  return other.weight - one.weight;
+}
+
+/** Outer ones first. */
+function findLevels(order: MachineBlock[]): Level[] {
+  const levels = new Map<MachineLoop | null, Level>();
+  levels.set(null, { edges: [], blocks: [], outer: null, at: 0 });
+  const levelOf = (loop: MachineLoop | null): Level => {
+    let level = levels.get(loop);
+    if (level === undefined) {
+      const { parent, header } = loop as MachineLoop;
+      const outer = levelOf(parent);
+      level = { edges: [], blocks: [], outer, at: outer.blocks.push(header) - 1 };
+      levels.set(loop, level);
+    }
+    return level;
+  };
   for (let index = 0; index < order.length; index++) {
-    const { succs } = order[index];
-    if (index > 0 && onlyJumps(order[index])) continue;
-    for (let at = 0; at < succs.length; at++) {
-      succs[at] = skipJumps(succs[at]);
-      reached[succs[at].index] = true;
+    const from = order[index];
+    if (from.rare) continue;
+    levelOf(from.loop).blocks.push(from);
+    const { succs } = from;
+    // Of a switch's successors, only the default can follow without a jump.
+    const count = from.dispatches ? 0 : succs.length > 2 ? 1 : succs.length;
+    for (let at = 0; at < count; at++) {
+      const to = succs[at];
+      if (to.rare || to === from) continue;
+      const loop = commonLoop(from.loop, to.loop);
+      let weight = from.frequency * (succs.length === 1 ? JUMP_WEIGHT : from.shares[at]);
+      if (loop !== null && loop.header === to) weight *= BACK_WEIGHT;
+      else if (index + 1 < order.length && order[index + 1] === to) weight *= ADJACENT_WEIGHT;
+      levelOf(loop).edges.push({ from, to, weight });
     }
   }
-  const common = [order[0]];
-  const rare: MachineBlock[] = [];
-  for (let index = 1; index < order.length; index++) {
-    const block = order[index];
-    if (reached[block.index]) (block.rare ? rare : common).push(block);
+  return [...levels.values()];
+}
+
+class Chains {
+  /** All by block index. */
+  readonly next: (MachineBlock | null)[];
+  private readonly follows: boolean[];
+  /** For a block at one end of a chain of several: the block at the other end. */
+  private readonly ends: (MachineBlock | null)[];
+
+  constructor(count: number) {
+    this.next = new Array(count).fill(null);
+    this.follows = new Array(count).fill(false);
+    this.ends = new Array(count).fill(null);
   }
-  return rare.length === 0 ? common : common.concat(rare);
-}
 
-/** A jump backwards stays, since following such jumps might never end. */
-function onlyJumps({ insts, succs, from }: MachineBlock): boolean {
-  return insts.length === 1 && succs.length === 1 && insts[0].before === null && succs[0].from > from;
-}
+  /** Does nothing unless the first ends a chain and the second starts another. */
+  join(from: MachineBlock, to: MachineBlock): void {
+    const { next, follows, ends } = this;
+    if (next[from.index] !== null || follows[to.index] || ends[from.index] === to) return;
+    const first = ends[from.index] ?? from;
+    const last = ends[to.index] ?? to;
+    next[from.index] = to;
+    follows[to.index] = true;
+    ends[first.index] = last;
+    ends[last.index] = first;
+  }
 
-function skipJumps(block: MachineBlock): MachineBlock {
-  let target = block;
-  while (onlyJumps(target)) target = target.succs[0];
-  if (target !== block) block.succs[0] = target;
-  return target;
-}
-
-function placeEdgeMoves(blocks: MachineBlock[], createJump: () => MachineInst): MachineBlock[] {
-  const count = blocks.length;
-  // By block index: new blocks that go just before it.
-  const leaders: (MachineBlock[] | null)[] = new Array(count).fill(null);
-  for (let index = 0; index < count; index++) {
-    const block = blocks[index];
-    for (let at = 0; block.edgeMoves !== null && at < block.succs.length; at++) {
-      const moves = block.edgeMoves[at];
-      if (moves === undefined) continue;
-      const succ = block.succs[at];
-      if (block.succs.length === 1) {
-        const jump = block.insts[block.insts.length - 1];
-        jump.before = jump.before === null ? moves : jump.before.concat(moves);
-      } else if (succ.preds.length === 1) succ.insts[0].before = moves.concat(succ.insts[0].before ?? []);
-      else {
-        const edge = splitEdge(blocks, block, at, moves, createJump());
-        // A back edge's moves fall into the header, so that the loop still takes one branch a trip.
-        const follower =
-          succ.index <= index || succ.index === index + 1 || fallsInto(block, at) ? succ.index : index + 1;
-        leaders[follower] = [...(leaders[follower] ?? []), edge];
-      }
+  /** Joins the chains that start with any of these, and returns the first block. */
+  joinAll(blocks: MachineBlock[]): MachineBlock {
+    let first: MachineBlock | null = null;
+    for (let index = 0; index < blocks.length; index++) {
+      if (this.follows[blocks[index].index]) continue;
+      if (first === null) first = blocks[index];
+      else this.join(this.ends[first.index] ?? first, blocks[index]);
     }
+    return first as MachineBlock;
   }
-  if (blocks.length === count) return blocks;
-  const order: MachineBlock[] = [];
-  for (let index = 0; index < count; index++) {
-    const edges = leaders[index];
-    if (edges !== null) order.push(...edges.sort((one, other) => one.frequency - other.frequency));
-    order.push(blocks[index]);
-  }
-  return order;
-}
-
-/** Whether the block falls into another successor, which the moves of this edge should not come between. */
-function fallsInto(block: MachineBlock, at: number): boolean {
-  return block.succs.some((succ, other) => other !== at && succ.index === block.index + 1);
-}
-
-function splitEdge(
-  blocks: MachineBlock[],
-  block: MachineBlock,
-  at: number,
-  moves: Move[],
-  jump: MachineInst,
-): MachineBlock {
-  const succ = block.succs[at];
-  const edge = new MachineBlock(blocks.length, Math.min(block.frequency, succ.frequency));
-  jump.before = moves;
-  edge.insts.push(jump);
-  edge.succs.push(succ);
-  edge.rare = succ.rare;
-  edge.loop = succ.index <= block.index ? succ.loop : null;
-  block.succs[at] = edge;
-  blocks.push(edge);
-  return edge;
 }

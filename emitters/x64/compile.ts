@@ -1,9 +1,11 @@
 /** Compiles a module to x86-64: for each function selection, register allocation, frame, block order and encoding. */
 import { type Func, type Module, Op, type Profile } from "../../src/backend/index.ts";
 import { allocateRegisters } from "../machine/allocate.ts";
-import type { MachineFunction } from "../machine/ir.ts";
-import { layOutBlocks } from "../machine/layout.ts";
+import { placeEdgeMoves } from "../machine/edges.ts";
+import type { MachineBlock, MachineFunction } from "../machine/ir.ts";
+import { chainBlocks, rareLast } from "../machine/layout.ts";
 import { Occupancy } from "../machine/occupancy.ts";
+import { threadDispatches } from "../machine/threading.ts";
 import { CALLEE_SAVED, CALLER_SAVED } from "./assemble/registers.ts";
 import type { Contents } from "./assemble/sections.ts";
 import { Encoder } from "./encode/encoder.ts";
@@ -31,6 +33,8 @@ export interface CompileOptions {
 }
 
 const FUNCTION_ALIGNMENT = 16;
+/** How many instructions a function may grow by for the sake of its jump tables. */
+const THREADING_BUDGET = { speed: 2000, size: 200 };
 
 export function compile(module: Module, options: CompileOptions): Code {
   const unit = new Unit(options.platform, options.profile);
@@ -47,8 +51,8 @@ export function compile(module: Module, options: CompileOptions): Code {
     const callee = unit.function(func);
     callee.clobbers = (machine.changedRegisters | frame.clobbers(unit)) & CALLER_SAVED;
     callee.needsAlignedStack = frame.aligned;
-    const blocks = layOutBlocks(machine, () => new X64Inst(jump, 0, 0, null));
-    if (unit.profile.optimization === "speed" && called.has(func)) asm.align(FUNCTION_ALIGNMENT);
+    const blocks = orderBlocks(machine, unit.tunes(func), unit.profile);
+    if (unit.profile.optimization === "speed" && called.has(func) && !func.cold) asm.align(FUNCTION_ALIGNMENT);
     const procedure = unit.begin(callee.label, func);
     procedure.frameBytes = frame.bytes;
     new Encoder(unit, procedure, frame, blocks, machine.blocks.length).run();
@@ -63,6 +67,13 @@ export function compile(module: Module, options: CompileOptions): Code {
   }
   const sections = [asm, unit.readOnly, unit.writable, unit.zeroed].map((section) => section.finish());
   return { sections, procedures: unit.procedures };
+}
+
+function orderBlocks(machine: MachineFunction, tuned: boolean, { optimization }: Profile): MachineBlock[] {
+  const order = placeEdgeMoves(machine, () => new X64Inst(jump, 0, 0, null));
+  if (!tuned) return rareLast(order);
+  const budget = THREADING_BUDGET[optimization === "speed" ? "speed" : "size"];
+  return threadDispatches(chainBlocks(order, machine.blocks.length), machine.blocks, budget);
 }
 
 /** A postorder of the call graph, so that a caller knows which registers its callees really change. */

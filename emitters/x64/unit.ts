@@ -61,8 +61,6 @@ const STORED_ZEROS = 64;
 export class Unit {
   readonly platform: Platform;
   readonly profile: Profile;
-  /** Whether to spend bytes on making loops fast. */
-  readonly tunesLoops: boolean;
   readonly asm: Assembler;
   readonly readOnly = new DataSection(Section.ReadOnly);
   readonly writable = new DataSection(Section.Writable);
@@ -77,8 +75,12 @@ export class Unit {
   constructor(platform: Platform, profile: Profile) {
     this.platform = platform;
     this.profile = profile;
-    this.tunesLoops = profile.optimization === "speed" || profile.optimization === "size";
     this.asm = new Assembler(!platform.positionIndependent);
+  }
+
+  /** Whether to spend bytes on making a function fast. */
+  tunes({ cold }: Func): boolean {
+    return !cold && (this.profile.optimization === "speed" || this.profile.optimization === "size");
   }
 
   function(func: Func): Callee {

@@ -2,7 +2,6 @@ checked_sum:
   mov rax, 0x100000001b3
   xor r8d, r8d
   xor ecx, ecx
-  nop
 .1:
   cmp r8, rsi
   jae zero.trap.index
@@ -24,15 +23,19 @@ rare_call:
   nop
 .1:
   cmp byte [rbx+rbp], 0xa
-  jne .2
-  mov rdx, rbp
-  mov rsi, rbx
-  mov edi, 1
-  call zero.world_write
+  je .3
 .2:
   mulsd xmm1, xmm0
   dec rbp
   jne .1
+  jmp .4
+.3:
+  mov rdx, rbp
+  mov rsi, rbx
+  mov edi, 1
+  call zero.world_write
+  jmp .2
+.4:
   movaps xmm0, xmm1
   pop rbp
   pop rbx

@@ -15,7 +15,7 @@ import {
 } from "./opcodes.ts";
 import { NONE, RBP, RSP } from "./registers.ts";
 import { type Contents, Label, type Relocation, RelocationKind, Section } from "./sections.ts";
-import { landing, Span, sizeSpans, writeSpan } from "./spans.ts";
+import { LINE_BYTES, landing, Span, sizeSpans, writeSpan } from "./spans.ts";
 
 /** `label + base + index * scale + offset`. With a label alone it is relative to `rip`, and otherwise absolute. */
 export class Address {
@@ -181,12 +181,20 @@ export class Assembler {
   }
 
   jump(target: Label, condition: Condition = Condition.Always): void {
-    this.spans.push(new Span(this.length, target, condition, 0));
+    this.spans.push(new Span(this.length, target, condition, 0, null));
   }
 
   align(boundary: number): void {
     this.alignment = Math.max(this.alignment, boundary);
-    this.spans.push(new Span(this.length, null, Condition.Always, boundary));
+    this.spans.push(new Span(this.length, null, Condition.Always, boundary, null));
+  }
+
+  /** Pads, if need be, so that a short loop from here on spans the fewest cache lines. The caller binds its end. */
+  fitLines(): Label {
+    const end = new Label();
+    this.alignment = LINE_BYTES;
+    this.spans.push(new Span(this.length, null, Condition.Always, LINE_BYTES, end));
+    return end;
   }
 
   bind(label: Label = new Label()): Label {

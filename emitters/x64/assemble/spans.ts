@@ -5,6 +5,10 @@
 import { Condition } from "./opcodes.ts";
 import type { Label } from "./sections.ts";
 
+/** A processor fetches from one line in a cycle. */
+export const LINE_BYTES = 64;
+/** A longer loop takes so many cycles that one more fetch is lost among them. */
+const SHORT_LOOP_BYTES = 3 * LINE_BYTES;
 const SHORT_JUMP = 2;
 /** Each round is linear, so after this many every jump is made long rather than risk a long cascade. */
 const MAX_ROUNDS = 40;
@@ -17,15 +21,18 @@ export class Span {
   readonly condition: Condition;
   /** For padding: the boundary to reach. */
   readonly align: number;
+  /** For padding before a loop: where the loop ends. */
+  readonly end: Label | null;
   size: number;
   /** The size of all spans up to and including this one. */
   shift: number;
 
-  constructor(at: number, target: Label | null, condition: Condition, align: number) {
+  constructor(at: number, target: Label | null, condition: Condition, align: number, end: Label | null) {
     this.at = at;
     this.target = target;
     this.condition = condition;
     this.align = align;
+    this.end = end;
     this.size = target === null ? 0 : SHORT_JUMP;
     this.shift = 0;
   }
@@ -40,12 +47,22 @@ function distanceOf(spans: Span[], jump: Span, target: Label): number {
   return landing(spans, target.offset, target.spans) - jump.at - jump.shift;
 }
 
+function paddingOf(spans: Span[], index: number, address: number): number {
+  const { at, align, end } = spans[index];
+  const padding = -address & (align - 1);
+  if (end === null) return padding;
+  let bytes = end.offset - at;
+  for (let inner = index + 1; inner < end.spans && bytes <= SHORT_LOOP_BYTES; inner++) bytes += spans[inner].size;
+  // It spans a line more than it must if what is left of this one cannot hold its odd part.
+  return bytes <= SHORT_LOOP_BYTES && padding <= (bytes - 1) % align ? padding : 0;
+}
+
 export function sizeSpans(spans: Span[]): void {
   for (let round = 0, grown = true; grown; round++) {
     let shift = 0;
     for (let index = 0; index < spans.length; index++) {
       const span = spans[index];
-      if (span.target === null) span.size = -(span.at + shift) & (span.align - 1);
+      if (span.target === null) span.size = paddingOf(spans, index, span.at + shift);
       shift += span.size;
       span.shift = shift;
     }

@@ -1,5 +1,5 @@
 /** Writes one allocated function: its blocks in order, with the moves that the allocator put between instructions. */
-import type { Location } from "../../../src/backend/index.ts";
+import type { Func, Location } from "../../../src/backend/index.ts";
 import {
   CONSTANT,
   FIRST_SLOT,
@@ -24,12 +24,12 @@ interface Detour {
   readonly write: () => void;
 }
 
-const LOOP_ALIGNMENT = 16;
-
 export class Encoder {
   readonly unit: Unit;
   readonly asm: Assembler;
   readonly frame: Frame;
+  /** Whether to spend bytes on speed. */
+  readonly tuned: boolean;
   block: MachineBlock;
   /** The block that this one falls into. */
   following: MachineBlock | null = null;
@@ -50,6 +50,7 @@ export class Encoder {
     this.unit = unit;
     this.asm = unit.asm;
     this.frame = frame;
+    this.tuned = unit.tunes(procedure.func as Func);
     this.procedure = procedure;
     this.order = order;
     this.block = order[0];
@@ -62,15 +63,21 @@ export class Encoder {
     this.noteLocation(this.procedure.func?.location ?? null);
     this.frame.enter(unit);
     this.location = null;
+    let loopEnd: Label | null = null;
     for (let index = 0; index < order.length; index++) {
       const block = order[index];
       this.block = block;
       this.following = index + 1 < order.length ? order[index + 1] : null;
-      if (unit.tunesLoops && block.loop?.innermost === true && order[index - 1].loop !== block.loop)
-        asm.align(LOOP_ALIGNMENT);
+      const { loop } = block;
+      const inner = this.tuned && loop !== null && loop.innermost;
+      if (inner && loopEnd === null) loopEnd = asm.fitLines();
       asm.bind(this.labels[block.index]);
       this.flagsRegister = NONE;
       this.writeBlock(block.insts as X64Inst[]);
+      if (loopEnd !== null && this.following?.loop !== loop) {
+        asm.bind(loopEnd);
+        loopEnd = null;
+      }
     }
     for (const { start, location, write } of this.detours) {
       asm.bind(start);

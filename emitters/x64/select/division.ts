@@ -152,7 +152,7 @@ function writeDivision(encoder: Encoder, inst: X64Inst): void {
   };
   asm.emit(op.TEST, size, divisor, divisor);
   encoder.trapIf(Condition.Equal, unit.trap(TrapCode.DivisionByZero));
-  if (size === 4 || !unit.tunesLoops) {
+  if (size === 4 || !encoder.tuned) {
     divideInFull();
     return;
   }

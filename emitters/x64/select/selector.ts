@@ -58,7 +58,7 @@ export class Selector extends Builder {
   private readonly slots = new Map<Inst, FrameObject>();
 
   constructor(unit: Unit, func: Func, flow: Flow) {
-    super(new MachineFunction(flow.blocks), unit.tunesLoops);
+    super(new MachineFunction(flow.blocks), unit.tunes(func));
     this.unit = unit;
     this.func = func;
     this.flow = flow;

@@ -1,11 +1,11 @@
 /** A `Switch`: a table of addresses where its cases are dense, and otherwise a binary search. */
 import { type Inst, type SwitchCase, sizeOf } from "../../../src/backend/index.ts";
 import { IN_REGISTER, Role } from "../../machine/ir.ts";
-import { Address, addressOf } from "../assemble/assembler.ts";
+import { Address, type Assembler, addressOf } from "../assemble/assembler.ts";
 import * as op from "../assemble/opcodes.ts";
 import { Condition } from "../assemble/opcodes.ts";
 import { NONE, R10, R11, setOf } from "../assemble/registers.ts";
-import { RelocationKind } from "../assemble/sections.ts";
+import { type Label, RelocationKind } from "../assemble/sections.ts";
 import type { Encoder } from "../encode/encoder.ts";
 import { jump, registerOf } from "../encode/forms.ts";
 import { GENERAL } from "../inst.ts";
@@ -41,25 +41,42 @@ export function selectSwitch(selector: Selector, { args: [subject], cases }: Ins
   const succs: number[] = new Array(Number(entries)).fill(0);
   for (const { value, succ } of cases) succs[Number(value - first)] = succ;
   const covered = first === 0n && 2 ** selector.facts.valueBits(subject) <= succs.length;
-  const table = selector.add((encoder, inst) => writeTable(encoder, registerOf(inst.right), succs, covered));
+  const { block } = selector;
+  // The block may be written several times, and all its copies share one table.
+  let label: Label | null = null;
+  const table = selector.add((encoder, inst) => {
+    label ??= addTable(encoder, succs);
+    writeDispatch(encoder, registerOf(inst.right), label, covered ? 0 : succs.length);
+  });
+  block.dispatches = true;
   table.right = selector.use(table, index, IN_REGISTER, Role.LateUse);
   if (!selector.unit.asm.absolute) table.clobbers = setOf(R10, R11);
 }
 
-function writeTable(encoder: Encoder, index: number, succs: number[], covered: boolean): void {
+/** A table that must work at any address holds distances from its start. */
+function entryBytes({ absolute }: Assembler): number {
+  return absolute ? 8 : 4;
+}
+
+function addTable(encoder: Encoder, succs: number[]): Label {
   const { asm, block, unit } = encoder;
-  if (!covered) {
-    asm.apply(op.CMP_IMM, 8, index, succs.length);
-    asm.jump(encoder.labelOf(block.succs[0]), Condition.AboveOrEqual);
-  }
-  // A table that must work at any address holds distances from its start.
-  const size = asm.absolute ? 8 : 4;
+  const size = entryBytes(asm);
   const kind = asm.absolute ? RelocationKind.Absolute64 : RelocationKind.Relative;
   const entries = succs.map((succ, entry) => {
     const offset = entry * size;
     return { offset, kind, target: encoder.labelOf(block.succs[succ]), addend: asm.absolute ? 0 : offset };
   });
-  const table = unit.readOnly.add(succs.length * size, size, null, entries);
+  return unit.readOnly.add(succs.length * size, size, null, entries);
+}
+
+/** A `limit` of 0 means that every index is in the table. */
+function writeDispatch(encoder: Encoder, index: number, table: Label, limit: number): void {
+  const { asm, block } = encoder;
+  const size = entryBytes(asm);
+  if (limit > 0) {
+    asm.apply(op.CMP_IMM, 8, index, limit);
+    asm.jump(encoder.labelOf(block.succs[0]), Condition.AboveOrEqual);
+  }
   if (asm.absolute) {
     asm.apply(op.JMP_INDIRECT, 4, new Address(NONE, 0, index, size, table));
     return;
