@@ -50,6 +50,12 @@ test.each(PAGES.flatMap(examplesOf))("the example at %s", async (_, language, so
   expect(ran).toMatchObject({ status: 0, stdout: output, stderr: "" });
 });
 
+test("the manual names all that the package exports", () => {
+  const manual = ["mir", "writing-a-backend", "library-api"].map((page) => read(`docs/${page}.md`)).join("");
+  const names = Object.values<string[]>(JSON.parse(read("golden/json/exports.json"))).flat();
+  expect(names.filter((name) => !new RegExp(`\\b${name}\\b`).test(manual))).toEqual([]);
+});
+
 describe("docs/commands.md and docs/backends.md", () => {
   test("name every command and every built-in target", () => {
     for (const { name } of COMMANDS) expect(read("docs/commands.md")).toContain(`\`zero ${name}`);

@@ -1,13 +1,37 @@
 /** `zero-compiler/backend`: all that a backend may use, built in or installed. Every name here is kept for good. */
 export type { Position, SourceFile, SourceRange } from "../diagnostics/source.ts";
-export * from "../mir/dominators.ts";
-export * from "../mir/ir.ts";
-export * from "../mir/loops.ts";
-export * from "../mir/opcodes.ts";
+export { Dominators, reversePostorder } from "../mir/dominators.ts";
+export {
+  Block,
+  bitsToFloat,
+  type CLinkage,
+  type DataObject,
+  type Extension,
+  Func,
+  floatToBits,
+  Inst,
+  type Location,
+  link,
+  type Module,
+  type StackSlot,
+  type SwitchCase,
+} from "../mir/ir.ts";
+export { type Loop, Loops } from "../mir/loops.ts";
+export { OPS, Op, type OpInfo, type Shape } from "../mir/opcodes.ts";
 export { parseModule } from "../mir/parse.ts";
 export { FuncPrinter, printFunc, printModule } from "../mir/print.ts";
-export * from "../mir/runtime.ts";
-export * from "../mir/types.ts";
+export {
+  ClockKind,
+  FileKind,
+  OpenMode,
+  RUNTIME_CALLS,
+  RuntimeCall,
+  type RuntimeCallInfo,
+  RuntimeError,
+  TRAPS,
+  TrapCode,
+} from "../mir/runtime.ts";
+export { bitsOf, isFloat, isInteger, isVector, laneOf, sizeOf, TYPE_NAMES, Ty } from "../mir/types.ts";
 export { verifyModule } from "../mir/verify.ts";
 export * from "./define.ts";
 export { BackendRegistry, UnknownBackendError } from "./registry.ts";
