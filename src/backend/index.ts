@@ -13,6 +13,7 @@ export {
   type Location,
   link,
   type Module,
+  NO_ARGS,
   type StackSlot,
   type SwitchCase,
 } from "../mir/ir.ts";
