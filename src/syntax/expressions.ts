@@ -4,7 +4,7 @@
  */
 import type { BinaryOp, Expr, RecordExpr, TypeArg } from "./ast.ts";
 import type { Cursor } from "./cursor.ts";
-import { exceedsExpressionDepth, expressionTooDeep, MAX_EXPRESSION_DEPTH } from "./limits.ts";
+import { expressionDepth, expressionTooDeep, MAX_EXPRESSION_DEPTH } from "./limits.ts";
 import { COMPARISON_PRECEDENCE, KEYWORDS, precedenceOf } from "./tokens.ts";
 import { atCallTypeArgs, parseCount, parseType, parseTypeArgs } from "./types.ts";
 
@@ -13,7 +13,7 @@ export function parseExpression(cursor: Cursor, records = true): Expr {
   const first = cursor.index;
   const expr = parseBinary(cursor, 1, records);
   // A tree is never higher than it has tokens, so nearly every expression is spared the walk.
-  if (cursor.index - first > MAX_EXPRESSION_DEPTH && exceedsExpressionDepth(expr)) {
+  if (cursor.index - first > MAX_EXPRESSION_DEPTH && expressionDepth(expr) > MAX_EXPRESSION_DEPTH) {
     cursor.abandon(expressionTooDeep(cursor.tokenRange(first)));
   }
   return expr;

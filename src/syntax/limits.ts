@@ -44,14 +44,11 @@ export function expressionTooDeep(range: SourceRange): Diagnostic {
   };
 }
 
-/** Walks level by level, because the tree may be far too high to recurse over. */
-export function exceedsExpressionDepth(root: Expr): boolean {
-  let level = [root];
-  for (let depth = 0; level.length > 0; depth++) {
-    if (depth > MAX_EXPRESSION_DEPTH) return true;
-    level = level.flatMap(operandsOf);
-  }
-  return false;
+/** It is 0 for a name or a number. Walks level by level, because the tree may be far too high to recurse over. */
+export function expressionDepth(root: Expr): number {
+  let depth = 0;
+  for (let level = operandsOf(root); level.length > 0; level = level.flatMap(operandsOf)) depth++;
+  return depth;
 }
 
 function operandsOf(expr: Expr): readonly Expr[] {

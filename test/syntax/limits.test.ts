@@ -30,6 +30,12 @@ const lines = (count: number, line: (index: number) => string) =>
 /** Each record holds two of the one before, so a literal of the last would fill in 2^60 defaults. */
 const DOUBLING = `type T0 {\n}\n${lines(60, (at) => `type T${at + 1} {\na: T${at} = T${at} {},\nb: T${at} = T${at} {},\n}`)}\n`;
 
+/** The default of each `Dn.a` is 1, by a sum of that depth over the default before it. */
+function chainOfDefaults(count: number, depth: number): string {
+  const link = (at: number) => `type D${at + 1} {\na: i32 = D${at} {}.a${" + 0".repeat(depth)},\n}`;
+  return `type D0 {\na: i32 = 1${" + 0".repeat(MAX_EXPRESSION_DEPTH)},\n}\n${lines(count, link)}\n`;
+}
+
 /** With the deepest `n` that is allowed in `main`'s body. Each leaves `x` at 1. */
 const SHAPES: [name: string, make: (n: number) => string, most: number][] = [
   ["parentheses", assigned(nest("(1 * ", "x", ")")), MAX_NESTING - 1],
@@ -76,6 +82,11 @@ describe("past a limit", () => {
     expect(stderr.match(/(?<=zero explain )\w+/g)).toEqual(["MEM003"]);
   });
 
+  test("long defaults that need each other are refused", () => {
+    const { stderr } = zeroWithSmallHeap(["check"], chainOfDefaults(20, MAX_EXPRESSION_DEPTH - 1) + program(""));
+    expect(new Set(stderr.match(/(?<=zero explain )\w+/g))).toEqual(new Set(["MET001"]));
+  });
+
   test("only the first errors suggest another name", () => {
     const { stderr } = zeroWithSmallHeap(["check"], program(lines(MAX_SUGGESTIONS + 5, () => "x = samme(x)")));
     expect(stderr.match(/did you mean 'same'/g)).toHaveLength(MAX_SUGGESTIONS);
@@ -95,6 +106,21 @@ describe("within the limits", () => {
       expect(zeroWithSmallHeap(args, deepest)).toMatchObject({ status: 0, stderr: "" });
     },
   );
+
+  test("the deepest defaults can be filled in at the bottom of the deepest expression", () => {
+    const inner = `D1 {}.a${" + 0".repeat(MAX_EXPRESSION_DEPTH - MAX_NESTING)}`;
+    const body = `x = ${nest("same(", inner, ")")(MAX_NESTING - 1)}`;
+    expect(zeroWithSmallHeap(["run"], chainOfDefaults(1, MAX_NESTING - 1) + program(body))).toMatchObject({
+      status: 1,
+      stderr: "",
+    });
+  });
+
+  test("a long chain of constants that rename each other runs", () => {
+    const chain = lines(10_000, (at) => `const C${at + 1}: [1]i32 = C${at}`);
+    const source = `const C0: [1]i32 = [9]\n${chain}\n${program("x = C10000[x - 1]")}`;
+    expect(zeroWithSmallHeap(["run"], source)).toMatchObject({ status: 9, stderr: "" });
+  });
 
   test("code that is inlined through more calls than a location remembers runs", () => {
     const chain = lines(200, (at) => `fn f${at}(n: i32) -> i32 {\nreturn f${at + 1}(n)\n}`);

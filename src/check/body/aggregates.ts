@@ -1,5 +1,7 @@
 /** Record literals, array literals and repeats. */
+
 import type * as ast from "../../syntax/ast.ts";
+import { expressionDepth, MAX_NESTING } from "../../syntax/limits.ts";
 import type { RecordSymbol } from "../declare/symbols.ts";
 import { resolveLength, typeOfSymbol } from "../declare/type-syntax.ts";
 import { withoutConst } from "../facts.ts";
@@ -90,12 +92,20 @@ export function checkDefault(body: BodyChecker, type: RecordType, index: number,
   if (++body.defaultCount > MAX_DEFAULTS) {
     return body.fail("MEM003", literal, `too many field defaults are filled in here: the limit is ${MAX_DEFAULTS}`);
   }
+  if (body.openDefaultsDepth > MAX_NESTING) {
+    return body.fail("MET001", literal, `defaults are nested too deeply here: the limit is ${MAX_NESTING} operations`, {
+      help: "give this literal a value for every field",
+    });
+  }
   const generics = new Map(record.generics.map((generic, at) => [generic.name, { generic, argument: type.args[at] }]));
   const site: Site = { code: "TYP002", describe: () => `the default of '${name.text}'` };
   const check = (): Expr => checkAs(body, initial, body.types.fieldType(type, index), site);
+  const depth = expressionDepth(initial);
   body.openDefaults.push(initial);
+  body.openDefaultsDepth += depth;
   const value = body.context.nested(initial, () => body.detached({ ...record.scope, generics }, check));
   body.openDefaults.pop();
+  body.openDefaultsDepth -= depth;
   return value ?? invalid(literal);
 }
 

@@ -28,6 +28,8 @@ export class BodyChecker {
   loopDepth = 0;
   /** The field defaults being filled in, and how many have been. */
   readonly openDefaults: ast.Expr[] = [];
+  /** The depths of their expressions, added up. */
+  openDefaultsDepth = 0;
   defaultCount = 0;
   private readonly locals: Variable[] = [];
   private names = new Map<string, Variable>();

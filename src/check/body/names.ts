@@ -32,7 +32,13 @@ export function checkName(body: BodyChecker, node: ast.NameExpr): Expr {
     const { value } = constant;
     if (value.type === INVALID) return invalid(node);
     if (value.kind === "int" || value.kind === "float" || value.kind === "string") return { ...value, range: node };
-    return { kind: "constant", range: node, type: value.type, constant };
+    // A constant that only renames another stands for it, so that no later phase follows a chain of them.
+    return {
+      kind: "constant",
+      range: node,
+      type: value.type,
+      constant: value.kind === "constant" ? value.constant : constant,
+    };
   }
   if (space.functions.has(name)) {
     return body.fail("TYP001", node, `the function '${name}' is not a value`, {
