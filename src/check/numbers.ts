@@ -8,7 +8,7 @@ export interface IntegerLiteral {
   readonly suffix: IntType | null;
 }
 
-const PLAIN = /^\d{1,20}$/;
+const PLAIN = /^\d{1,15}$/;
 const SUFFIX = /_([iu](?:8|16|32|64|size))$/;
 const DIGITS = /^(?:\d[\d_]*|0x[\da-f][\da-f_]*|0b[01][01_]*|0o[0-7][0-7_]*)$/i;
 const FLOAT = /^(\d+)\.(\d+)(?:[eE]([+-]?\d+))?$/;
@@ -18,7 +18,8 @@ const MAX_DIGITS = 64;
 
 /** Null if `text` is no integer literal. */
 export function readInteger(text: string): IntegerLiteral | null {
-  if (PLAIN.test(text)) return { value: BigInt(text), suffix: null };
+  // Making a `bigint` from text is several times slower than from a number.
+  if (PLAIN.test(text)) return { value: BigInt(+text), suffix: null };
   const name = SUFFIX.exec(text)?.[1];
   const digits = name === undefined ? text : text.slice(0, -name.length - 1);
   if (!DIGITS.test(digits) || digits.endsWith("_") || digits.includes("__")) return null;

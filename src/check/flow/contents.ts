@@ -14,8 +14,8 @@ export interface Carried {
   readonly parts: ReadonlyMap<number, Contents> | null;
 }
 
-/** Elements from this one on are not told apart, which bounds the cost of a store into a large array. */
-export const MAX_ELEMENTS = 64;
+/** Further parts of a value are not told apart, which bounds the cost of a store into a large array. */
+export const MAX_PARTS = 256;
 
 const NONE: readonly never[] = [];
 const INHERITED: LoanTerms = { kind: "inherited", writable: true, shifted: false, via: null };
@@ -70,10 +70,21 @@ export function narrowed(value: Contents, type: Type): Contents {
 
 export function part(value: Contents, key: number): Contents {
   if (value === null) return null;
+  if (key === WITHIN) return flattened(value);
   let found = listed(value, key);
-  if (value.parts === null || (key !== ANY && key !== WITHIN)) return found;
-  if (key === WITHIN) found = unlisted(value, key);
-  for (const each of value.parts.values()) found = join(found, key === ANY ? each : part(each, WITHIN));
+  if (key === ANY) for (const each of value.parts?.values() ?? NONE) found = join(found, each);
+  return found;
+}
+
+const FLATTENED = new WeakMap<Carried, Contents>();
+
+function flattened(value: Carried): Contents {
+  let found = FLATTENED.get(value);
+  if (found === undefined) {
+    found = unlisted(value, WITHIN);
+    for (const each of value.parts?.values() ?? NONE) found = join(found, each && flattened(each));
+    FLATTENED.set(value, found);
+  }
   return found;
 }
 
@@ -103,10 +114,17 @@ export function storedAt(value: Contents, path: readonly number[], stored: Conte
   if (stored === null && (value === null || !replaces)) return value;
   const [key, ...rest] = path;
   if (key === WITHIN) return join(value, part(stored, WITHIN));
-  const parts = new Map(value?.parts);
-  for (const each of key === ANY ? [...parts.keys(), ANY] : [key]) {
-    parts.set(each, storedAt(listed(value, each), rest, stored, replaces));
+  const known = value?.parts ?? new Map<number, Contents>();
+  const isListed = known.size < MAX_PARTS || known.has(key);
+  let parts: Map<number, Contents> | null = null;
+  for (const each of key === ANY ? [...known.keys(), ANY] : [isListed ? key : ANY]) {
+    const before = listed(value, each);
+    const after = storedAt(before, rest, stored, replaces && isListed);
+    if (after === before) continue;
+    parts ??= new Map(known);
+    parts.set(each, after);
   }
+  if (parts === null) return value;
   return value === null || value.loans.length + value.initial.length === 0
     ? composed(parts)
     : { loans: value.loans, initial: value.initial, parts };
@@ -131,7 +149,8 @@ export function join(a: Contents, b: Contents): Contents {
 
 function merged<T>(a: readonly T[], b: readonly T[]): readonly T[] {
   if (a === b || b.length === 0 || (b.length === 1 && a.includes(b[0]))) return a;
-  const all = b.length === 1 ? [...a, b[0]] : distinct([...a, ...b]);
+  const [few, many] = a.length < b.length ? [a, b] : [b, a];
+  const all = few.length > 1 ? distinct(a.concat(b)) : many.concat(few.filter((item) => !many.includes(item)));
   return all.length === a.length ? a : all;
 }
 

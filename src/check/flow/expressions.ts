@@ -4,17 +4,7 @@ import { isWritable } from "../facts.ts";
 import type { Expr, ExprOf } from "../program.ts";
 import { INVALID, unqualified } from "../types.ts";
 import { applyCall } from "./calls.ts";
-import {
-  type Contents,
-  carrying,
-  composed,
-  holding,
-  join,
-  MAX_ELEMENTS,
-  narrowed,
-  part,
-  pointers,
-} from "./contents.ts";
+import { type Contents, carrying, composed, holding, join, MAX_PARTS, narrowed, part, pointers } from "./contents.ts";
 import type { Call } from "./instances.ts";
 import { checkAccess, store } from "./loans.ts";
 import { checkRepeat, move, requireUnmoved } from "./moves.ts";
@@ -68,9 +58,9 @@ export function evaluate(pass: Pass, expr: Expr, inspected = false): Contents {
       pass.state = meet(...branch(pass, expr));
       return null;
     case "record":
-      return aggregate(pass, expr.fields, Number.POSITIVE_INFINITY);
+      return aggregate(pass, expr.fields);
     case "array":
-      if (expr.type !== INVALID) return aggregate(pass, expr.elements, MAX_ELEMENTS);
+      if (expr.type !== INVALID) return aggregate(pass, expr.elements);
       for (const operand of expr.elements) evaluate(pass, operand, true);
       return null;
     case "choice":
@@ -162,7 +152,8 @@ export function step({ written, places, behind, temporary }: Location, key: numb
 /** What the reference `pointer` leads to, or with an `index` that element of the view. */
 function follow(pass: Pass, pointer: Expr, index: Expr | null): Location {
   const start = pointer.kind === "slice" ? null : locate(pass, pointer);
-  const loans = pointers(start === null ? evaluate(pass, pointer, true) : read(pass, pointer, start, true));
+  let loans = pointers(start === null ? evaluate(pass, pointer, true) : read(pass, pointer, start, true));
+  if (loans.length > 1 && loans[0].place.root.origin !== null && !pass.spend(loans.length * 16)) loans = [];
   const behind = loans.length > 0 && loans.every(({ kind }) => kind === "escape") ? "escape" : "loan";
   const written = start?.written?.child(THROUGH) ?? null;
   if (index === null) return { written, places: loans.map(({ place }) => place), behind, temporary: null };
@@ -231,13 +222,13 @@ function temporaryFor(pass: Pass, expr: Expr, value: Contents): Place {
   return place;
 }
 
-function aggregate(pass: Pass, operands: readonly Expr[], limit: number): Contents {
+function aggregate(pass: Pass, operands: readonly Expr[]): Contents {
   let parts: Map<number, Contents> | null = null;
   for (let index = 0; index < operands.length; index++) {
     const value = evaluate(pass, operands[index]);
     if (value === null) continue;
     parts ??= new Map();
-    const key = index < limit ? index : ANY;
+    const key = parts.size < MAX_PARTS ? index : ANY;
     parts.set(key, join(parts.get(key) ?? null, value));
   }
   return parts && composed(parts);

@@ -79,6 +79,11 @@ function reportConflict(pass: Pass, range: SourceRange, fault: string, { holder,
 /** Unless the value `replaces` what `place` held, it may hold either. */
 export function store(pass: Pass, place: Place, value: Contents, replaces: boolean, at: SourceRange): void {
   const { root } = place;
+  if (
+    root.origin !== null &&
+    !pass.spend(pass.state.outside.size + (value?.loans.length ?? 0) + (value?.initial.length ?? 0))
+  )
+    return;
   const isTemporary = root.variable === null && root.origin === null;
   const kept = isTemporary ? value : withinLifetime(pass, value, root, at);
   if (root.variable !== null) for (const loan of allLoans(kept)) register(loan, root);
@@ -91,11 +96,20 @@ function register({ place, kind }: Loan, holder: Root): void {
   if (kind !== "shared" && kind !== "mutable") return;
   place.root.lent = true;
   place.holders ??= new Set();
+  if (!place.holders.has(holder)) holder.borrowed.push(place);
   place.holders.add(holder);
   if (kind !== "mutable") return;
   place.root.lentMutably = true;
   place.mutableHolders ??= new Set();
   place.mutableHolders.add(holder);
+}
+
+/** Every path has left the block of `holder`. */
+export function unregister(holder: Root): void {
+  for (const place of holder.borrowed.splice(0)) {
+    place.holders?.delete(holder);
+    place.mutableHolders?.delete(holder);
+  }
 }
 
 /** Reports the loans of `value` that `holder`, or with no holder the result, would outlive, and gives the rest. */

@@ -47,6 +47,8 @@ export class Pass {
   /** That of the current block. */
   depth = 0;
   argumentDepth = 0;
+  /** How many more steps it may spend on the caller's storage. Below 0 it skips them, and its results are void. */
+  budget = Number.POSITIVE_INFINITY;
   /** The place being assigned, whose loans are about to end. */
   overwritten: Place | null = null;
   /** The last state at the top of each loop, so that an inner loop does not start over in each round of an outer. */
@@ -76,6 +78,12 @@ export class Pass {
 
   owns(type: Type): boolean {
     return type.kind !== "int" && this.context.facts.owns(this.instance.concrete(type));
+  }
+
+  /** Gives whether the budget allows it. */
+  spend(steps: number): boolean {
+    this.budget -= steps;
+    return this.budget >= 0;
   }
 
   root(local: Local): Root {

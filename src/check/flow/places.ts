@@ -30,12 +30,15 @@ export class Root {
   lentMutably = false;
   moved = false;
   watched = false;
+  /** The places that list it among their holders. */
+  readonly borrowed: Place[] = [];
 
   constructor(table: PlaceTable, variable: Variable | null, depth: number, origin: Place | null) {
     this.variable = variable;
     this.depth = depth;
     this.origin = origin;
-    this.distance = origin === null ? 0 : origin.key === WITHIN ? MAX_DISTANCE + 1 : origin.root.distance + 1;
+    this.distance =
+      origin === null ? 0 : table.isCoarse || origin.key === WITHIN ? MAX_DISTANCE + 1 : origin.root.distance + 1;
     this.place = new Place(table, this, null, 0);
   }
 
@@ -155,11 +158,14 @@ export interface Loan extends LoanTerms {
 
 export class PlaceTable {
   count = 0;
+  /** Whether all that a parameter leads to is one place. */
+  readonly isCoarse: boolean;
   /** By `Local.index`. A variable that nothing is known about has no root yet. */
   readonly variables: (Root | undefined)[];
   private readonly unnamed = new Map<object, Root>();
 
-  constructor(locals: number) {
+  constructor(locals: number, isCoarse: boolean) {
+    this.isCoarse = isCoarse;
     this.variables = new Array(locals).fill(undefined);
   }
 

@@ -5,7 +5,7 @@ import { INVALID } from "../types.ts";
 import { type Contents, join, part } from "./contents.ts";
 import { branch, evaluate, locate, read } from "./expressions.ts";
 import { intersection } from "./id-map.ts";
-import { checkAccess, store, withinLifetime } from "./loans.ts";
+import { checkAccess, store, unregister, withinLifetime } from "./loans.ts";
 import { forgetMoves, requireUnmoved } from "./moves.ts";
 import type { Jumps, Location, Pass } from "./pass.ts";
 import { endForgiveness, endProofs } from "./proofs.ts";
@@ -53,6 +53,10 @@ function close(pass: Pass, scope: Scope): void {
     outer[kind] = meet(outer[kind], cleaned);
   }
   pass.state = cleanUp(pass, scope, state);
+  for (const { index } of scope.locals) {
+    const root = pass.table.variables[index];
+    if (root !== undefined) unregister(root);
+  }
 }
 
 function cleanUp(pass: Pass, { locals, deferred, start }: Scope, state: State): State {

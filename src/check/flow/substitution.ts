@@ -18,10 +18,14 @@ export function applySummary(pass: Pass, summary: Summary, args: readonly Conten
       return { place, value: target.shifted ? part(stored, ANY) : stored, certain: targets.length === 1 };
     });
   });
-  stores.forEach(({ place, value, certain }, index) => {
-    const isAliased = stores.some((other, before) => before < index && other.place.overlaps(place));
-    store(pass, place, value, certain && !isAliased, at);
-  });
+  // Two arguments may be one place, and the summary does not say which of their stores came last.
+  const stored = new Map<Root, Place[]>();
+  for (const { place, value, certain } of stores) {
+    const earlier = stored.get(place.root) ?? [];
+    store(pass, place, value, certain && !earlier.some((other) => other.overlaps(place)), at);
+    earlier.push(place);
+    stored.set(place.root, earlier);
+  }
   return result;
 }
 
@@ -29,6 +33,7 @@ class Substitution {
   private readonly pass: Pass;
   private readonly args: readonly Contents[];
   private readonly known = new Map<Root, readonly Loan[]>();
+  private readonly loaded = new Map<Place, Contents>();
 
   constructor(pass: Pass, args: readonly Contents[]) {
     this.pass = pass;
@@ -48,11 +53,16 @@ class Substitution {
 
   /** While the callee's root `only` is stored into one `target`, it keeps what that held, not what the others did. */
   contents(value: Contents, only?: Root, target?: Loan): Contents {
-    if (value === null) return null;
+    if (value === null || this.pass.budget < 0) return null;
     let whole = carrying(value.loans.flatMap((loan) => this.loans(loan)));
     for (const place of value.initial) {
-      whole = join(whole, this.initial(place, place.root === only && target !== undefined ? [target] : undefined));
+      const isTarget = place.root === only && target !== undefined;
+      whole = join(whole, isTarget ? this.load([target], place.path) : this.initial(place));
     }
+    this.pass.spend(
+      (value.loans.length + value.initial.length) *
+        (1 + (whole === null ? 0 : whole.loans.length + whole.initial.length)),
+    );
     if (value.parts === null) return whole;
     const parts = new Map([...value.parts].map(([key, each]) => [key, this.contents(each, only, target)]));
     if (whole === null || parts.has(ANY)) return composed(parts);
@@ -61,10 +71,16 @@ class Substitution {
   }
 
   /** What a place of the callee holds when it begins. */
-  private initial({ root, path }: Place, targets?: readonly Loan[]): Contents {
+  private initial(place: Place): Contents {
+    const { root, path } = place;
     if (root.variable !== null) return partAt(this.args[root.variable.index] ?? null, path);
+    if (!this.loaded.has(place)) this.loaded.set(place, this.load(this.targets(root), path));
+    return this.loaded.get(place) ?? null;
+  }
+
+  private load(targets: readonly Loan[], path: readonly number[]): Contents {
     let value: Contents = null;
-    for (const { place, shifted } of targets ?? this.targets(root)) {
+    for (const { place, shifted } of targets) {
       const pointee = shifted ? holding(ANY, this.pass.load(place.child(ANY))) : this.pass.load(place);
       value = join(value, partAt(pointee, path));
     }

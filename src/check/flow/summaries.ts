@@ -12,6 +12,11 @@ import { PlaceTable } from "./places.ts";
 import { joinOutside, meet, withContents } from "./state.ts";
 import { walkBlock } from "./statements.ts";
 
+// A type with many pointers to itself has too many places to tell apart. A function that spends more steps than these
+// on its caller's storage starts over with coarse places, which can only find more loans.
+const BASE_BUDGET = 200_000;
+const BUDGET_PER_BYTE = 50;
+
 class Analysis {
   readonly instance: Instance;
   /** Kept from pass to pass, so that their summaries can be compared. */
@@ -19,6 +24,7 @@ class Analysis {
   summary: Summary | null = null;
   diagnostics: readonly Diagnostic[] = [];
   isStale = true;
+  budget = 0;
   readonly callers = new Set<Analysis>();
 
   constructor(instance: Instance) {
@@ -51,7 +57,10 @@ export class Summaries {
     const { instance } = analysis;
     const { locals, block } = this.instances.body(instance);
     const used = new Set<Analysis>();
-    analysis.table ??= new PlaceTable(locals.length);
+    if (analysis.table === null) {
+      analysis.table = new PlaceTable(locals.length, false);
+      analysis.budget = BASE_BUDGET + BUDGET_PER_BYTE * (block.range.end - block.range.start);
+    }
     const pass = new Pass(this.context, instance, analysis.table, (call) => {
       const callee = this.instances.callee(instance, call);
       const other = callee && this.calleeAnalysis(callee);
@@ -63,7 +72,16 @@ export class Summaries {
       const root = pass.root(local);
       pass.state = withContents(pass.state, root, initialContents(root.place));
     }
+    pass.budget = analysis.budget;
     walkBlock(pass, block);
+    analysis.budget = pass.budget;
+    if (pass.budget < 0) {
+      analysis.table = new PlaceTable(locals.length, true);
+      analysis.budget = Number.POSITIVE_INFINITY;
+      analysis.summary = null;
+      stack.push(analysis);
+      return;
+    }
     const unstarted = [...used].filter(({ table }) => table === null);
     if (unstarted.length > 0) {
       stack.push(analysis);
