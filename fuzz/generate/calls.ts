@@ -39,14 +39,18 @@ export function callOf(
   const { random, catalogue } = scope;
   const types = callee.params.map(({ type }) => substitute(type, generics));
   // Spans of one call have one length where they can, so that a loop over one can safely index the others.
-  const wholes = types.map((type) =>
-    type.kind === "span" ? findSequence(scope, type.inner, type.mutable).expr : null,
-  );
+  const wholes = types.map((type) => {
+    if (type.kind !== "span") return null;
+    const copied = types.find((other) => other.kind === "array" && same(other.inner, type.inner));
+    return (copied && random.chance(0.6) ? scope.variable(copied) : findSequence(scope, type.inner, type.mutable)).expr;
+  });
   const shortest = Math.min(...wholes.map((whole) => (whole && fixedLength(whole)) ?? 100));
   const length = Math.max(
     1,
     random.chance(0.8) ? shortest - random.pick([0, 1, 1, 2, 3, 8]) : Math.min(shortest, catalogue.length()),
   );
+  const references = types.map((type) => (type.kind === "ref" ? reference(scope, type).expr : null));
+  const lent = [...wholes, ...references].flatMap((each) => (each?.kind === "borrow" ? each.base : (each ?? [])));
   const args = types.map((type, index): Expr => {
     const fixed = given?.get(callee.params[index].name);
     if (fixed !== undefined) return fixed;
@@ -57,7 +61,9 @@ export function callOf(
       const other = sliceOf(scope, findSequence(scope, type.inner, type.mutable).expr, type, length);
       return either(catalogue, scope.value(BOOL, 0), type, span, other);
     }
-    if (type.kind === "ref") return reference(scope, type).expr;
+    if (type.kind === "ref") return references[index] as Expr;
+    const twin = lent.find((place) => same(place.type, type));
+    if (twin !== undefined && random.chance(0.7)) return twin;
     if (callee.params[index].name !== FUEL) return scope.value(type, types.length > 5 ? 0 : depth);
     if (callee.params === scope.func.params) return binary(named(FUEL, type), "-", integer(type as IntType, 1));
     return cast(binary(scope.value(U8, 0), "%", integer(U8, 7)), type);

@@ -65,10 +65,11 @@ export function scopeOf(catalogue: Catalogue, made: Func): Scope {
   return scope;
 }
 
-/** A number that depends on each of the function's own variables. */
+/** A number that depends on each of the function's variables, and on its copies of arrays and records. */
 export function summary(scope: Scope): Expr {
+  const isCopy = ({ kind }: Type): boolean => kind === "array" || kind === "record";
   const isParameter = (expr: Expr): boolean =>
-    expr.kind === "name" && scope.func.params.some(({ name }) => name === expr.name);
+    expr.kind === "name" && scope.func.params.some(({ name, type }) => name === expr.name && !isCopy(type));
   const variables = scope.bindings.filter(
     ({ expr, role }) => role !== "constant" && expr.type !== NOISE && !isParameter(expr),
   );
@@ -130,11 +131,21 @@ function resultType(catalogue: Catalogue): Type {
   );
 }
 
+/** The types of a value, and of something that can write it. A copy must not see such writes. */
+function valueAndAccess(catalogue: Catalogue): Type[] {
+  const { random } = catalogue;
+  const inner = random.pick(catalogue.numbers);
+  const record = random.chance(0.5) ? random.pickOrNull(catalogue.records) : null;
+  const type = record ?? arrayOf(inner, random.between(1, 6));
+  return [type, record === null && random.chance(0.5) ? spanOf(inner, true) : refOf(type, true)];
+}
+
 function ordinaryFunction(catalogue: Catalogue): Func {
   const { random } = catalogue;
   const types = random.list(1, 4, () => parameterType(catalogue));
   // Two parameters of one type may be given the same storage.
   if (random.chance(0.4)) types.push(random.pick(types));
+  if (random.chance(0.3)) types.push(...random.shuffled(valueAndAccess(catalogue)));
   const owner = random.chance(0.3) ? random.pickOrNull(catalogue.owners) : null;
   const params = owner === null ? [] : [{ name: "self", type: refOf(owner, random.chance(0.7)) }];
   const scope = begin(catalogue, types, resultType(catalogue), { owner, params });

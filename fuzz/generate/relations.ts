@@ -79,6 +79,10 @@ function term(scope: Scope, puzzle: Puzzle, depth: number): Expr {
     [2, () => binary(left, random.pick([">>", ">>", "<<"]), word(random.pick([1, 2, type.bits - 1])))],
     [1, () => binary(left, "%", binary(binary(other(), "&", integer(type, 63)), "+", integer(type, 1)))],
     [1, () => binary(constant(scope, type), "-", left)],
+    [
+      scope.catalogue.risk > 0 ? 2 : 0,
+      () => binary(random.chance(0.3) ? constant(scope, type) : left, random.pick(["/", "%"]), other()),
+    ],
     [2, () => cast(cast(left, random.pick(INTEGERS)), type)],
   );
 }

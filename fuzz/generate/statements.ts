@@ -7,6 +7,7 @@ import {
   builtin,
   cast,
   type Expr,
+  field,
   give,
   perform,
   type Stmt,
@@ -23,6 +24,7 @@ import {
   PARAM,
   pointee,
   refOf,
+  same,
   spanOf,
   type Type,
   U64,
@@ -35,7 +37,7 @@ import { addKernel } from "./kernels.ts";
 import { addLoop } from "./loops.ts";
 import { addMatch, addSwitchChain } from "./matches.ts";
 import { addOwnership } from "./ownership.ts";
-import { anySpan, findPlace, findSequence, reference, sliceOf } from "./places.ts";
+import { anySpan, findPlace, findSequence, fixedLength, reference, sliceOf } from "./places.ts";
 import type { Binding, Scope } from "./scope.ts";
 
 export function addStatement(scope: Scope): void {
@@ -49,6 +51,7 @@ export function addStatement(scope: Scope): void {
     [scope.loops > 0 ? 1 : 4, () => addCall(scope)],
     [nests * 6, () => addIf(scope)],
     [2, () => addSelection(scope)],
+    [2, () => addPermutation(scope)],
     [repeats * 5, () => addLoop(scope)],
     [repeats * catalogue.weigh("kernels", 3), () => addKernel(scope)],
     [nests * catalogue.weigh("matches", 3), () => addMatch(scope)],
@@ -88,6 +91,25 @@ function addAssignment(scope: Scope): number | null {
   return scope.body.push(
     assign(target, isNumber(type) && random.chance(0.6) ? binary(target, random.pick(ops), value) : value),
   );
+}
+
+/** A record or an array gets its own parts in another order. */
+function addPermutation(scope: Scope): number | null {
+  const { random } = scope;
+  const isShort = (type: Type): boolean => type.kind === "array" && type.length !== null && type.length < 10;
+  const found = findPlace(
+    scope,
+    (type, mutable) => mutable && type !== NOISE && (type.kind === "record" || isShort(type)),
+    -1,
+  );
+  const target = (found ?? scope.variable(arrayOf(random.pick(scope.catalogue.numbers), random.between(2, 5)))).expr;
+  const { type } = target;
+  const parts =
+    type.kind === "record"
+      ? type.fields.map((_, index) => field(target, index))
+      : Array.from({ length: fixedLength(target) ?? 0 }, (_, index) => at(target, size(index)));
+  const alike = (part: Expr): Expr => random.pick(parts.filter((other) => same(other.type, part.type)));
+  return scope.body.push(assign(target, aggregate(type, parts.map(alike))));
 }
 
 /** A minimum, a maximum, a swap or another short branch that could become a select. */

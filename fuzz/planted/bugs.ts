@@ -9,10 +9,10 @@ export interface Bug {
 
 export const BUGS: readonly Bug[] = [
   {
-    name: "lowering: a record argument is not copied when an earlier argument can write it",
+    name: "lowering: a record argument is not copied when the callee can write it",
     path: "src/lower/calls.ts",
-    right: "at > index ? contains(arg, givesAccess) : givesAccess(arg)",
-    wrong: "at > index && contains(arg, givesAccess)",
+    right: "if (args.some(givesAccess)) return args.length;",
+    wrong: "",
   },
   {
     name: "lowering: a value is built in the variable that it reads",

@@ -14,7 +14,7 @@ import { lowerCondition, lowerScalar, lowerValues } from "./expressions.ts";
 import { Frame } from "./frame.ts";
 import { Ownership } from "./ownership.ts";
 import { type Address, addressAt, fixed, type Place, write } from "./places.ts";
-import { partTypes, type Shape } from "./shapes.ts";
+import type { Shape } from "./shapes.ts";
 import { lowerBlock } from "./statements.ts";
 import { type Instance, locationOf, type Unit } from "./unit.ts";
 
@@ -39,7 +39,7 @@ export class BodyLowering {
     this.builder = new Builder(func);
     this.frame = new Frame(func);
     this.result = this.shapeOf(decl.result);
-    this.cleanup = new Cleanup(this.builder, partTypes(this.result), decl.raises);
+    this.cleanup = new Cleanup(this.builder, this.result, decl.raises);
     this.locals = unit.program.body(decl).locals.map(() => undefined);
   }
 

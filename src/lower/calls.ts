@@ -74,6 +74,7 @@ function resolveCallee(body: BodyLowering, expr: Call): { callee: FunctionDecl; 
 
 function lowerArguments(body: BodyLowering, exprs: readonly Expr[]): Inst[] {
   const args: Inst[] = [];
+  let exposed: number | undefined;
   body.argumentDepth++;
   for (let index = 0; index < exprs.length; index++) {
     const expr = exprs[index];
@@ -81,7 +82,9 @@ function lowerArguments(body: BodyLowering, exprs: readonly Expr[]): Inst[] {
     if (shape.parts !== null) args.push(...body.values(expr));
     else {
       const place = inMemory(body.take(expr));
-      const address = isStable(expr) || !mayWrite(body, exprs, index) ? place : copyToTemporary(body, place, shape);
+      const stable = isStable(expr);
+      if (!stable) exposed ??= countExposed(body, exprs);
+      const address = stable || index >= (exposed as number) ? place : copyToTemporary(body, place, shape);
       args.push(pointerTo(body.builder, address));
     }
   }
@@ -90,12 +93,13 @@ function lowerArguments(body: BodyLowering, exprs: readonly Expr[]): Inst[] {
 }
 
 /**
- * Whether the call, or an argument after the one at `index`, could write memory that the caller sees. There are no
- * global variables, so a function can write only through its arguments.
+ * How many arguments, from the first, could be written by the call or by a later argument. There are no global
+ * variables, so a function can write only through its arguments.
  */
-function mayWrite(body: BodyLowering, args: readonly Expr[], index: number): boolean {
+function countExposed(body: BodyLowering, args: readonly Expr[]): number {
   const givesAccess = (arg: Expr): boolean => body.unit.shapes.givesWriteAccess(body.shapeOf(arg.type));
-  return args.some((arg, at) => (at > index ? contains(arg, givesAccess) : givesAccess(arg)));
+  if (args.some(givesAccess)) return args.length;
+  return args.findLastIndex((arg, at) => at > 0 && contains(arg, givesAccess));
 }
 
 export function lowerStream(body: BodyLowering, expr: ExprOf<"stream">): readonly Inst[] {

@@ -8,6 +8,7 @@ import { NO_ARGS } from "../mir/ir.ts";
 import { Op } from "../mir/opcodes.ts";
 import type { Ty } from "../mir/types.ts";
 import type { Builder, Label } from "./builder.ts";
+import { partTypes, type Shape } from "./shapes.ts";
 
 export type Exit = "break" | "continue" | "return" | "fail";
 
@@ -28,6 +29,14 @@ export interface LoopExits {
   readonly continue: Label;
 }
 
+/**
+ * The order in which to emit ladders, so that each rung has all its edges in its turn. A deferred `check` can cross to
+ * a lower rung for `fail`, and if the function gives a `Maybe` to one for `return`. Ladders go one at a time where they
+ * can, because each change of ladder replays the writes to variables that lie between the two.
+ */
+const APART: readonly (readonly Exit[])[] = [["break"], ["continue"], ["return"], ["fail"]];
+const CROSSING: typeof APART = [["break"], ["continue"], ["return", "fail"]];
+
 export class Cleanup {
   /** The latest pending action. A scope notes it at its start, and passes it to `close`. */
   top: Action | null = null;
@@ -36,11 +45,12 @@ export class Cleanup {
   private readonly resultTypes: readonly Ty[];
   private readonly raises: boolean;
   private readonly failure: Label;
+  private readonly ladders: typeof APART;
 
-  /** `resultTypes` are those of the function's value, without the flag that follows them if it `raises`. */
-  constructor(builder: Builder, resultTypes: readonly Ty[], raises: boolean) {
+  constructor(builder: Builder, result: Shape, raises: boolean) {
     this.builder = builder;
-    this.resultTypes = resultTypes;
+    this.resultTypes = partTypes(result);
+    this.ladders = result.type.kind === "maybe" ? CROSSING : APART;
     this.raises = raises;
     this.failure = builder.label([], 0);
   }
@@ -77,13 +87,8 @@ export class Cleanup {
     for (const action of actions) this.run(action);
     const after = builder.label();
     builder.jump(after);
-    // A deferred `check` can cross to another ladder, but only to a lower rung, so each has all its edges in its turn.
-    for (const action of actions) {
-      for (const [exit, rung] of action.rungs) {
-        const values = builder.bind(rung);
-        this.run(action);
-        this.leave(exit, values);
-      }
+    for (const exits of this.ladders) {
+      for (const action of actions) for (const exit of exits) this.descend(action, exit);
     }
     this.top = outside;
     builder.location = location;
@@ -96,6 +101,14 @@ export class Cleanup {
     builder.bind(this.failure);
     if (!builder.reachable) return;
     builder.terminate(Op.Return, [...this.resultTypes.map((type) => builder.int(type, 0)), builder.bool(true)]);
+  }
+
+  private descend(action: Action, exit: Exit): void {
+    const rung = action.rungs.get(exit);
+    if (rung === undefined) return;
+    const values = this.builder.bind(rung);
+    this.run(action);
+    this.leave(exit, values);
   }
 
   private run(action: Action): void {
