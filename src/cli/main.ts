@@ -1,11 +1,12 @@
 /** Flags in, text or JSON out. `main` never throws: whatever goes wrong is a diagnostic and the status 1. */
 import { escapeControls } from "../diagnostics/display.ts";
-import { diagnosticsOf, Failure, messageOf, type Observer, Session } from "../driver/session.ts";
+import { diagnosticsOf, diskHost, Failure, messageOf, type Observer, Session } from "../driver/session.ts";
 import { COMMANDS, type Command } from "./commands.ts";
 import { type Arguments, type Flags, parseArguments, UsageError } from "./flags.ts";
 import { printError, printLines } from "./output.ts";
 import { Signals } from "./signals.ts";
 import { Timings } from "./timings.ts";
+import { Tuning } from "./tuning.ts";
 
 export async function main(args: readonly string[]): Promise<number> {
   let parsed: Arguments | undefined;
@@ -39,12 +40,18 @@ async function perform(command: Command, parsed: Arguments): Promise<number> {
   const { target, backend, emit, profile, cc } = flags;
   const request = { input: operand ?? ".", target, backend, emit, profile, cc, legacyBackend: flags["legacy-backend"] };
   const timings = flags.timings && new Timings();
-  const session = new Session({ interrupts: new Signals(), observer: observe(flags, timings) });
+  const tuning = new Tuning();
+  const session = new Session({
+    host: tuning.watch(diskHost),
+    interrupts: new Signals(),
+    observer: observe(flags, timings),
+  });
   try {
     const { run } = await command.load();
     return await Promise.race([run({ ...parsed, request, session }), strayError()]);
   } finally {
     session.close();
+    tuning.undo();
     timings?.print();
   }
 }

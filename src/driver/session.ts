@@ -7,7 +7,8 @@ import { diskHost, type Host } from "../project/host.ts";
 import { Catalog, type Problem, registeredOffers } from "./backends/catalog.ts";
 
 export { diagnosticsOf, Failure, fail, messageOf } from "../backend/failure.ts";
-export type { Interrupts };
+export type { Host, Interrupts };
+export { diskHost };
 
 /** Lets a user watch the compiler work. */
 export interface Observer {
