@@ -26,8 +26,10 @@ const ALLOWANCES: Partial<Record<Level, Allowance>> = {
   speed: { base: 70, slotAddress: 180, constant: 15, onlyCall: 400 },
   size: { base: 25, slotAddress: 35, constant: 5, onlyCall: 400 },
 };
-/** The largest callee for its only call, where that does not repeat. */
-const ONLY_COLD_CALL = 30;
+/** The largest callee for a call that does not repeat, where there is a reason to inline it at all. */
+const COLD_CALL = 30;
+/** The largest slot that is likely to become values once nothing takes its address. */
+const SMALL_SLOT = 64;
 
 export function describeCallee(func: Func, callCount: number): Callee {
   const callsItself = func.blocks.some(({ insts }) => insts.some((inst) => inst.payload === func));
@@ -61,12 +63,18 @@ function limitFor(call: Inst, callee: Callee, unit: Unit): number {
   const allowance = ALLOWANCES[unit.program.level];
   const isOnlyCall = callee.callCount === 1;
   if (allowance === undefined) return isOnlyCall ? MAX_CALLER_SIZE : 0;
-  if (!unit.repeats(call.block as Block)) return isOnlyCall ? ONLY_COLD_CALL : 0;
+  const freesSlot = call.args.some((arg) => isSmallSlot(rootOf(arg)));
+  if (!unit.repeats(call.block as Block)) {
+    // Even a call that runs once keeps its argument in memory through the caller's loops.
+    return isOnlyCall || (freesSlot && unit.loops().all.length > 0) ? COLD_CALL : 0;
+  }
   if (isOnlyCall) return allowance.onlyCall;
   const constants = call.args.filter((arg) => resolve(arg).op === Op.Const).length;
-  const freesSlot = call.args.some((arg) => rootOf(arg).op === Op.Slot);
-  return allowance.base + constants * allowance.constant + (freesSlot ? allowance.slotAddress : 0);
+  const takesSlot = call.args.some((arg) => rootOf(arg).op === Op.Slot);
+  return allowance.base + constants * allowance.constant + (takesSlot ? allowance.slotAddress : 0);
 }
+
+const isSmallSlot = (root: Inst): boolean => root.op === Op.Slot && root.slot.size <= SMALL_SLOT;
 
 /** Puts the given body in place of each call. */
 export function replaceCalls(unit: Unit, bodies: ReadonlyMap<Inst, Func>): boolean {

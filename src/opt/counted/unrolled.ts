@@ -22,6 +22,9 @@ export function planUnrolled(counted: CountedLoop, level: Level): FastPath | nul
   const { loop, decided, limits, recurrences } = counted;
   const insts = loop.blocks.flatMap((block) => block.insts);
   if (insts.some(({ op }) => op >= Op.Copy && op <= Op.Runtime)) return null;
+  // A search that starts again and again mostly ends within a round or two, which does not repay the counting.
+  const mayEndEarly = loop.blocks.some(({ terminator, succs }) => !decided.has(terminator) && !succs.every(loop.has));
+  if (mayEndEarly && loop.repeats) return null;
   const size = codeSize(loop.blocks);
   const checks = [...decided].filter(({ op }) => op === Op.Check).length;
   // A comparison goes with each test.

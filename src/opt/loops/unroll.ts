@@ -8,7 +8,7 @@ import { type SimpleLoop, simpleLoops } from "./shape.ts";
 
 const MAX_ROUNDS = 32;
 /** The most code for all the rounds together. */
-const MAX_UNROLLED = { speed: 260, size: 48 };
+const MAX_UNROLLED = { speed: 260, size: 140 };
 /** A round's own count, test and branch, which the copies do without. */
 const OVERHEAD = 3;
 

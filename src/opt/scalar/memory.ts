@@ -10,6 +10,7 @@ import { isInteger, isVector, type Ty } from "../../mir/types.ts";
 import { type Access, Aliases, accessOf } from "../support/alias.ts";
 import type { Builder } from "../support/builder.ts";
 import type { Unit } from "../support/unit.ts";
+import { twinPhi } from "./phis.ts";
 
 const SEARCH_BUDGET = 96;
 const MAX_LOOP_BLOCKS = 64;
@@ -134,7 +135,8 @@ export class MemoryChain {
     const isHeader = loop !== null && loop.header === block;
     if (isHeader && this.loopClobbers(join, loop, access)) return null;
     if (values.every((value) => value === values[0])) return values[0];
-    return isHeader ? null : this.out.phi(block, load.type, values);
+    if (isHeader) return null;
+    return twinPhi(block, block.phis.length, values, null) ?? this.out.phi(block, load.type, values);
   }
 
   private loopClobbers(start: Step, loop: Loop, access: Access): boolean {

@@ -1,5 +1,5 @@
-/** Removes phis that have only one value. */
-import { type Func, type Inst, resolve } from "../../mir/ir.ts";
+/** Finds the phis that are not needed: those with only one value, and those that repeat another. */
+import { type Block, type Func, type Inst, resolve } from "../../mir/ir.ts";
 
 /** The only operand of a phi other than itself, if there is just one. */
 export function soleValue(phi: Inst): Inst | null {
@@ -27,4 +27,21 @@ export function replaceTrivialPhis(func: Func): boolean {
     }
     if (!again) return changed;
   }
+}
+
+/** How many of a block's phis to compare another with. */
+const MAX_COMPARED = 32;
+
+/** One of the block's first `count` phis that has these operands. Where `itself` is one, the twin has itself. */
+export function twinPhi(block: Block, count: number, args: readonly Inst[], itself: Inst | null): Inst | null {
+  for (let index = Math.max(count - MAX_COMPARED, 0); index < count; index++) {
+    const twin = block.phis[index];
+    let at = twin.replacement === null ? 0 : -1;
+    for (; at >= 0 && at < args.length; at++) {
+      const value = resolve(args[at]);
+      if (resolve(twin.args[at]) !== (value === itself ? twin : value)) break;
+    }
+    if (at === args.length) return twin;
+  }
+  return null;
 }

@@ -18,7 +18,7 @@ import { keepOnlyEdge, removePred, removeUnreachable, targetFor } from "../suppo
 import { isConstant, isDivision, isIntCompare, isSpeculable } from "../support/insts.ts";
 import type { Program, Unit } from "../support/unit.ts";
 import { MemoryChain } from "./memory.ts";
-import { soleValue } from "./phis.ts";
+import { soleValue, twinPhi } from "./phis.ts";
 import { ValueTable } from "./value-table.ts";
 
 /** A walk leaves nothing in its tables that the next one reads, so a program's functions share them. */
@@ -179,7 +179,7 @@ class Simplifier extends Builder {
     for (let at = 0; at < block.preds.length; at++) if (this.dominators.dominates(block, block.preds[at])) backEdges++;
     for (let index = 0; index < block.phis.length; index++) {
       const phi = block.phis[index];
-      const sole = soleValue(phi);
+      const sole = soleValue(phi) ?? twinPhi(block, index, phi.args, phi);
       if (sole !== null) this.replace(phi, sole);
       else if (!isInteger(phi.type)) ranges.define(phi);
       else this.joinRanges(phi, block);
