@@ -52,6 +52,8 @@ function findLoan(
   sparesOverwritten: boolean,
   test: (loan: Loan, holder: Root) => boolean,
 ): Conflict | null {
+  // As with proofs, the language ignores what a later statement of a loop does to an earlier one.
+  if (pass.laterRounds > 0) return null;
   const { state } = pass;
   const overwritten = sparesOverwritten ? pass.overwritten : null;
   return place.find("both", (lent) => {

@@ -47,6 +47,8 @@ export class Pass {
   /** That of the current block. */
   depth = 0;
   argumentDepth = 0;
+  /** How many of the loops around it are past their first round. */
+  laterRounds = 0;
   /** How many more steps it may spend on the caller's storage. Below 0 it skips them, and its results are void. */
   budget = Number.POSITIVE_INFINITY;
   /** The place being assigned, whose loans are about to end. */

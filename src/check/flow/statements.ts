@@ -172,6 +172,7 @@ function walkIf(pass: Pass, { branches, otherwise }: StmtOf<"if">): void {
 function walkLoop(pass: Pass, loop: StmtOf<"while" | "for">, condition: Expr | null, counter: Local | null): void {
   const { jumps } = pass;
   const { break: outerBreak, continue: outerContinue } = jumps;
+  const { laterRounds } = pass;
   let head = widen(pass.state, pass.loopHeads.get(loop) ?? pass.state);
   for (;;) {
     pass.state = head;
@@ -190,8 +191,10 @@ function walkLoop(pass: Pass, loop: StmtOf<"while" | "for">, condition: Expr | n
       break;
     }
     head = next;
+    pass.laterRounds = laterRounds + 1;
     pass.loopHeads.set(loop, head);
   }
+  pass.laterRounds = laterRounds;
   jumps.break = outerBreak;
   jumps.continue = outerContinue;
 }
