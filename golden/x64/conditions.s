@@ -18,10 +18,8 @@ ordered_pair:
   ret
 
 count_if_below:
-  xor eax, eax
   cmp esi, edx
-  setb al
-  add rdi, rax
+  adc rdi, 0
   mov rax, rdi
   ret
 

@@ -36,11 +36,11 @@ signed_32:
   ret
 
 signed_power:
+  lea rax, [rdi+7]
+  test rdi, rdi
+  cmovs rdi, rax
+  sar rdi, 3
   mov rax, rdi
-  sar rax, 0x3f
-  shr rax, 0x3d
-  add rax, rdi
-  sar rax, 3
   ret
 
 variable:

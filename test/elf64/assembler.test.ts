@@ -68,10 +68,17 @@ const PACKED = {
   pxor: op.PXOR,
   pmullw: op.PMULLW,
   pmuludq: op.PMULUDQ,
+  pmulhuw: op.PMULHUW,
+  pmaddwd: op.PMADDWD,
+  pminub: op.PMINUB,
+  pmaxub: op.PMAXUB,
+  pminsw: op.PMINSW,
+  pmaxsw: op.PMAXSW,
+  packsswb: op.PACKSSWB,
   packuswb: op.PACKUSWB,
   packssdw: op.PACKSSDW,
 };
-const BY_LANE = { padd: op.PADD, psub: op.PSUB, pcmpeq: op.PCMPEQ, pcmpgt: op.PCMPGT };
+const BY_LANE = { padd: op.PADD, psub: op.PSUB, psubus: op.PSUBUS, pcmpeq: op.PCMPEQ, pcmpgt: op.PCMPGT };
 
 const ROWS: Row[] = [
   ...Object.entries(ALU).flatMap(([name, opcode]): Row[] => [

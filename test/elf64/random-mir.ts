@@ -203,7 +203,11 @@ class Generator {
 
   private computeInteger(type: Ty): Inst {
     const { random, func } = this;
-    switch (random.below(14)) {
+    switch (random.below(17)) {
+      case 14:
+      case 15:
+      case 16:
+        return this.integerIdiom(type);
       case 0:
       case 1:
         return this.binary([...SHIFTS, Op.RotL], type);
@@ -237,6 +241,72 @@ class Generator {
     }
   }
 
+  /** The shapes that selection looks for, which chance alone would seldom make. */
+  private integerIdiom(type: Ty): Inst {
+    const { random, func } = this;
+    const [left, right] = [this.operand(type), this.operand(type)];
+    const either = (op: Op, one: Inst, other: Inst): Inst =>
+      this.add(op, type, random.below(3) > 0 ? [one, other] : [other, one]);
+    const kind = random.below(5);
+    if (kind === 0) return either(random.pick([Op.Add, Op.Sub]), left, this.add(Op.ZExt, type, [this.compute(Ty.I1)]));
+    if (kind === 1) {
+      const scaled = [this.values.findLast((value) => value.op === Op.Phi && value.type === type) ?? right];
+      scaled.push(func.int(type, random.pick([1, 2, 3, 7, 9, 15, 17, 31, 33, 127, -31])));
+      return either(Op.Add, left, this.add(random.pick([Op.Mul, Op.Shl]), type, scaled));
+    }
+    if (kind === 2) {
+      const divisor = this.add(Op.Or, type, [this.add(Op.LShr, type, [right, func.int(type, 1)]), func.int(type, 1)]);
+      const quotient = this.add(random.pick([Op.SDiv, Op.UDiv]), type, [left, divisor]);
+      if (random.below(2) === 0) this.values.push(quotient);
+      return this.add(Op.Sub, type, [left, either(Op.Mul, quotient, divisor)]);
+    }
+    const one = func.int(type, 1);
+    const masked =
+      kind === 3
+        ? either(Op.And, this.add(Op.LShr, type, [left, right]), one)
+        : either(Op.And, this.add(Op.Shl, type, [one, right]), left);
+    return this.add(Op.ZExt, type, [this.add(random.pick([Op.Eq, Op.Ne]), Ty.I1, [masked, func.int(type, 0)])]);
+  }
+
+  private vectorIdiom(type: Ty): Inst {
+    const { random, func } = this;
+    const splat = (of: Ty, value: number): Inst => this.add(Op.Splat, of, [func.int(laneOf(of), value)]);
+    const small = (of: Ty): Inst =>
+      random.below(2) === 0
+        ? this.add(Op.LShr, of, [this.operand(of), splat(of, random.pick([1, 7, 8, 9, 16, 17, 31, 32, 33]))])
+        : this.add(Op.And, of, [this.operand(of), splat(of, random.pick([127, 255, 256, 32767, 32768]))]);
+    const part = (of: Ty): Inst => (random.below(3) === 0 ? this.binary(COMPARISONS, of) : small(of));
+    const kind = random.below(5);
+    if (kind === 0 && type === Ty.I16x8) {
+      const [words, factor, count] = [
+        this.operand(type),
+        random.pick([3, 1821, 43691, 70000]),
+        random.pick([3, 14, 16, 19]),
+      ];
+      const halves = [0, 1].map((half) => {
+        const product = this.add(Op.Mul, Ty.I32x4, [
+          this.add(Op.ZWiden, Ty.I32x4, [words], half),
+          splat(Ty.I32x4, factor),
+        ]);
+        return this.add(Op.LShr, Ty.I32x4, [product, splat(Ty.I32x4, count)]);
+      });
+      return this.add(Op.Narrow, type, halves);
+    }
+    if (kind === 1 && type !== Ty.I64x2) return this.add(Op.Narrow, type, [part(type + 1), part(type + 1)]);
+    if (kind === 2 && type !== Ty.I8x16) return this.add(Op.SWiden, type, [part(type - 1)], random.below(2));
+    if (kind === 3)
+      return this.add(random.pick([Op.Mul, Op.Mul, Op.Add, ...COMPARISONS]), type, [small(type), small(type)]);
+    const same = this.operand(type);
+    const changes = random.pick([
+      [same, this.operand(type)],
+      [splat(type, 0), same],
+    ]);
+    const changed =
+      random.below(4) === 0 ? splat(type, 0) : this.add(random.pick([Op.Sub, ...ARITHMETIC]), type, changes);
+    const arms = random.below(2) === 0 ? [changed, same] : [same, changed];
+    return this.add(Op.Select, type, [this.binary(COMPARISONS, type), ...arms]);
+  }
+
   private computeFloat(type: Ty): Inst {
     const { random } = this;
     const kind = random.below(8);
@@ -250,7 +320,8 @@ class Generator {
 
   private computeVector(type: Ty): Inst {
     const { random } = this;
-    const kind = random.below(6);
+    const kind = random.below(10);
+    if (kind > 5) return this.vectorIdiom(type);
     if (kind === 0) return this.add(random.pick(SHIFTS), type, [this.operand(type), this.constant(type)]);
     if (kind === 1 && type !== Ty.I64x2) return this.binary([Op.Narrow], type + 1, type);
     if (kind === 2 && type !== Ty.I8x16)

@@ -69,7 +69,7 @@ export class Encoder {
       this.block = block;
       this.following = index + 1 < order.length ? order[index + 1] : null;
       const { loop } = block;
-      const inner = this.tuned && loop !== null && loop.innermost;
+      const inner = this.tuned && loop?.innermost === true;
       if (inner && loopEnd === null) loopEnd = asm.fitLines();
       asm.bind(this.labels[block.index]);
       this.flagsRegister = NONE;

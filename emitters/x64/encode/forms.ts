@@ -6,7 +6,7 @@ import { CONSTANT, isRegister, type Operand } from "../../machine/ir.ts";
 import { Address, type RegisterOrMemory } from "../assemble/assembler.ts";
 import * as op from "../assemble/opcodes.ts";
 import { Condition } from "../assemble/opcodes.ts";
-import { NONE, XMM0 } from "../assemble/registers.ts";
+import { NONE, RBP, XMM0 } from "../assemble/registers.ts";
 import type { Label } from "../assemble/sections.ts";
 import type { X64Inst } from "../inst.ts";
 import type { Encoder } from "./encoder.ts";
@@ -62,7 +62,8 @@ export function binary(encoder: Encoder, inst: X64Inst): void {
       if (source !== dst) asm.emit(op.MOV, size, dst, source);
       source = encoder.operand(inst.left as Operand);
     } else if (opcode === op.ADD && isRegister(left) && typeof source === "number") {
-      asm.emit(op.LEA, size, dst, new Address(left, 0, source));
+      // As a base, `rbp` and `r13` need an offset, which makes `lea` slower.
+      asm.emit(op.LEA, size, dst, (left & 7) === RBP ? new Address(source, 0, left) : new Address(left, 0, source));
       return;
     } else bringLeft(encoder, inst);
   }

@@ -8,6 +8,7 @@ import { GENERAL, Place } from "../inst.ts";
 import { sourceOf } from "./addresses.ts";
 import { isConstant, isImmediate, lowBits } from "./facts.ts";
 import { floatMask } from "./floats.ts";
+import { unmaskedCount } from "./integers.ts";
 import { type Selector, wordSize } from "./selector.ts";
 
 /** From `Op.Eq` on: the condition after `cmp left, right`, and after `cmp right, left`. */
@@ -65,8 +66,15 @@ function compareWithImmediate(
   condition: Condition,
 ): Condition {
   const equality = condition === Condition.Equal || condition === Condition.NotEqual;
+  // A condition that reads only the carry flag makes a quicker `cmov`, and can be added to a count.
+  if ((condition === Condition.Above || condition === Condition.BelowOrEqual) && immediate > 0 && immediate < 127) {
+    const carried = condition === Condition.Above ? Condition.AboveOrEqual : Condition.Below;
+    return compareWithImmediate(selector, size, inst, immediate + 1, carried);
+  }
   if (immediate === 0 && equality && selector.isOwned(inst, Op.And)) {
     const [value, mask] = inst.args;
+    if (testsBit(selector, value, mask) || testsBit(selector, mask, value))
+      return condition === Condition.Equal ? Condition.AboveOrEqual : Condition.Below;
     if (!isImmediate(mask, size)) selector.compare(op.TEST, size, selector.value(value), sourceOf(selector, mask));
     else {
       const bits = lowBits(mask);
@@ -89,6 +97,20 @@ function compareWithImmediate(
   // These need only the zero and sign flags, which the instruction that made the value may have set.
   if (equality || bySign !== null) compare.condition = condition;
   return bySign ?? condition;
+}
+
+/** Sets the carry flag if the `And` is `(word >> n) & 1` or `word & (1 << n)`, and says whether it is. */
+function testsBit(selector: Selector, left: Inst, right: Inst): boolean {
+  const down = selector.isOwned(left, Op.LShr) && isConstant(right, 1);
+  if (!down && !(selector.isOwned(left, Op.Shl) && isConstant(left.args[0], 1))) return false;
+  if (left.type < Ty.I32) return false;
+  const size = sizeOf(left.type);
+  const position = unmaskedCount(selector, left.args[1]);
+  // With a word in memory, `bt` would not take the position modulo its width.
+  const inst = selector.add(forms.effect, op.BT, size);
+  inst.left = selector.use(inst, selector.value(position));
+  inst.right = selector.use(inst, selector.value(down ? left.args[0] : right));
+  return true;
 }
 
 /** An unordered pair sets the carry and zero flags, so "above" is false for it, as it should be. */

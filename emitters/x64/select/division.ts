@@ -26,6 +26,8 @@ export function selectDivision(selector: Selector, inst: Inst): Value {
   if (right.op !== Op.Const || right.imm === 0 || (signed && right.imm === -1))
     return divide(selector, inst, signed, remainder);
   const divisor = signed ? right.value : BigInt.asUintN(bitsOf(inst.type), right.value);
+  if (signed && divisor > 2n && divisor < 1n << 31n && isPowerOfTwo(divisor))
+    return divideByPower(selector, size, selector.signExtended(left, 4), Number(divisor), remainder);
   const dividend = signed ? selector.signExtended(left, 8) : selector.zeroExtended(left);
   if (remainder && !signed && isPowerOfTwo(divisor))
     return withConstant(selector, op.AND, size, dividend, divisor - 1n);
@@ -38,6 +40,15 @@ export function selectDivision(selector: Selector, inst: Inst): Value {
   if (divisor < 0n) return selector.modify(op.NEG, size, quotient);
   // A signed quotient was worked out in 64 bits.
   return signed && size === 4 ? selector.unary(op.MOV, 4, GENERAL, quotient) : quotient;
+}
+
+/** A negative number is first raised by just less than the divisor, so that dropping bits rounds it towards zero. */
+function divideByPower(selector: Selector, size: number, value: Value, divisor: number, remainder: boolean): Value {
+  const raised = selector.modify(op.ADD_IMM, size, value, divisor - 1);
+  selector.compare(op.CMP_IMM, size, null, value, 0);
+  const rounded = selector.choose(Condition.Sign, size, raised, value);
+  if (!remainder) return selector.modify(op.SAR, size, rounded, 31 - Math.clz32(divisor));
+  return selector.binary(op.SUB, size, value, selector.modify(op.AND_IMM, size, rounded, -divisor));
 }
 
 function isPowerOfTwo(value: bigint): boolean {
@@ -129,6 +140,8 @@ function divide(selector: Selector, inst: Inst, signed: boolean, remainder: bool
   machine.right = selector.use(machine, divisor, IN_REGISTER, Role.LateUse);
   machine.clobbers = RAX_AND_RDX;
   machine.immediate = sizeOf(inst.type);
+  const rest = selector.remainders.get(inst.id);
+  if (rest !== undefined) selector.attach(machine, rest, Role.Def, RDX);
   return selector.define(machine, GENERAL, remainder ? RDX : RAX);
 }
 

@@ -17,11 +17,6 @@ export function arithmeticOpcode(operation: Op): op.Opcode {
   return operation === Op.And ? op.AND : operation === Op.Or ? op.OR : operation === Op.Xor ? op.XOR : 0;
 }
 
-/** 32 bits are enough for a result that is known to fit, and save a prefix. */
-function resultSize(selector: Selector, inst: Inst): number {
-  return selector.facts.bits(inst) <= 32 ? 4 : wordSize(inst.type);
-}
-
 /** A load narrower than the operation cannot be folded into it. */
 function wordSource(selector: Selector, inst: Inst): Source {
   return inst.type >= Ty.I32 ? sourceOf(selector, inst) : selector.value(inst);
@@ -39,13 +34,9 @@ export function selectArithmetic(selector: Selector, inst: Inst): Value {
   const swap = inst.op !== Op.Sub && prefersSwap(selector, inst.args[0], inst.args[1]);
   const left = inst.args[swap ? 1 : 0];
   const right = inst.args[swap ? 0 : 1];
-  const size = resultSize(selector, inst);
+  const size = selector.resultSize(inst);
   if (isImmediate(right, size)) return selectWithImmediate(selector, inst, size, left, lowBits(right));
   if (inst.op === Op.Sub && isConstant(left, 0)) return selector.modify(op.NEG, size, selector.value(right));
-  if (inst.op === Op.Add) {
-    const sum = scaledSum(selector, left, right) ?? scaledSum(selector, right, left);
-    if (sum !== null) return selector.unary(op.LEA, size, GENERAL, sum);
-  }
   const opcode = inst.op === Op.Mul ? op.IMUL : arithmeticOpcode(inst.op);
   return selector.binary(opcode, size, selector.value(left), wordSource(selector, right));
 }
@@ -62,12 +53,6 @@ function selectWithImmediate(selector: Selector, inst: Inst, size: number, left:
     return selector.unary(zeroExtension((32 - Math.clz32(mask)) >> 3), 4, GENERAL, value);
   }
   return selector.modify(op.withImmediate(arithmeticOpcode(inst.op)), size, value, mask);
-}
-
-/** `base + (index << 1, 2 or 3)` */
-function scaledSum(selector: Selector, base: Inst, term: Inst): Place | null {
-  if (!selector.isOwned(term, Op.Shl) || term.args[1].op !== Op.Const || shiftCount(term.args[1]) > 3) return null;
-  return new Place(null, selector.value(base), selector.value(term.args[0]), 1 << shiftCount(term.args[1]), 0);
 }
 
 /** By a signed 32-bit factor. Two quick instructions beat the three cycles of `imul`. */
@@ -99,11 +84,9 @@ export function selectShift(selector: Selector, inst: Inst): Value {
       size = sizeOf(type);
     }
   }
-  let count = args[1];
-  if (count.op === Op.Const) return selector.modify(opcode, size, value, shiftCount(count));
+  if (args[1].op === Op.Const) return selector.modify(opcode, size, value, shiftCount(args[1]));
+  const count = unmaskedCount(selector, args[1]);
   // The processor masks the count itself, but only to 5 or 6 bits.
-  const masked = count.op === Op.And && count.args[1].op === Op.Const && shiftCount(count.args[1]) === width - 1;
-  if (masked && selector.isNear(count)) count = count.args[0];
   const amount = width < 32 ? selector.modify(op.AND_IMM, 4, selector.value(count), width - 1) : selector.value(count);
   const shift = selector.add(forms.modify, op.byCl(opcode), size);
   selector.start(shift, value);
@@ -111,6 +94,13 @@ export function selectShift(selector: Selector, inst: Inst): Value {
   // This keeps the destination out of the count's register.
   shift.clobbers = 1 << RCX;
   return selector.define(shift, GENERAL);
+}
+
+/** A count is taken modulo the width anyway, so an `And` that does only that is looked through. */
+export function unmaskedCount(selector: Selector, count: Inst): Inst {
+  const { op, type, args } = count;
+  const masks = op === Op.And && args[1].op === Op.Const && shiftCount(args[1]) === bitsOf(type) - 1;
+  return masks && selector.isNear(count) ? args[0] : count;
 }
 
 /** `bsr` and `bsf` give nothing for zero, and `lzcnt` is not on every x86-64. */

@@ -9,9 +9,9 @@ import { constant } from "./builder.ts";
 import { callRoutine } from "./calls.ts";
 import { isImmediate, lowBits } from "./facts.ts";
 import { arithmeticOpcode, multiply } from "./integers.ts";
+import { splat } from "./lanes.ts";
 import { repeated, type Selector } from "./selector.ts";
 import { load, store } from "./transfers.ts";
-import { splat } from "./vectors.ts";
 
 /** By the logarithm of their size. */
 const CHUNK_TYPES = [Ty.I8, Ty.I16, Ty.I32, Ty.I64, Ty.I8x16];

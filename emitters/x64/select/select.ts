@@ -11,11 +11,14 @@ import { selectDivision } from "./division.ts";
 import { isPassedExtended } from "./facts.ts";
 import * as floats from "./floats.ts";
 import * as integers from "./integers.ts";
+import * as lanes from "./lanes.ts";
+import { selectVectorBlend, selectVectorComparison } from "./masks.ts";
 import { selectCopy, selectFill, selectPointer, selectStore } from "./memory.ts";
 import { Selector } from "./selector.ts";
+import { selectSum } from "./sums.ts";
 import { selectSwitch } from "./switches.ts";
 import { load } from "./transfers.ts";
-import * as vectors from "./vectors.ts";
+import { selectVectorArithmetic } from "./vectors.ts";
 
 export function selectInstructions(unit: Unit, func: Func): Selector {
   const flow = buildFlow(func);
@@ -134,9 +137,9 @@ function selectEffect(selector: Selector, inst: Inst): void {
 function selectValue(selector: Selector, inst: Inst): Value {
   const { op } = inst;
   const vector = isVector(inst.type);
-  if (op <= Op.ULe && vector) return vectors.selectVectorBinary(selector, inst);
+  if (op <= Op.ULe && vector) return (op < Op.Eq ? selectVectorArithmetic : selectVectorComparison)(selector, inst);
   if (op >= Op.SDiv && op <= Op.URem) return selectDivision(selector, inst);
-  if (op <= Op.Xor) return integers.selectArithmetic(selector, inst);
+  if (op <= Op.Xor) return selectSum(selector, inst) ?? integers.selectArithmetic(selector, inst);
   if (op <= Op.RotL) return integers.selectShift(selector, inst);
   if (op >= Op.FAdd && op <= Op.FSqrt) return floats.selectFloatArithmetic(selector, inst);
   if (op >= Op.Eq && op <= Op.FLe) return vector ? floats.floatMask(selector, inst) : selectComparison(selector, inst);
@@ -164,14 +167,14 @@ function selectValue(selector: Selector, inst: Inst): Value {
     case Op.Select:
       return floats.isFloatBlend(selector, inst)
         ? floats.selectFloatBlend(selector, inst)
-        : vectors.selectVectorBlend(selector, inst);
+        : selectVectorBlend(selector, inst);
     case Op.Splat:
-      return vectors.splat(selector, inst.args[0]);
+      return lanes.splat(selector, inst.args[0]);
     case Op.Lane:
-      return vectors.selectLane(selector, inst);
+      return lanes.selectLane(selector, inst);
     case Op.Narrow:
-      return vectors.selectNarrow(selector, inst);
+      return lanes.selectNarrow(selector, inst);
     default:
-      return vectors.selectWiden(selector, inst);
+      return lanes.selectWiden(selector, inst);
   }
 }

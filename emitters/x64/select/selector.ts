@@ -15,6 +15,9 @@ import type { Unit } from "../unit.ts";
 import { Builder, constant } from "./builder.ts";
 import { Facts } from "./facts.ts";
 
+/** A variable this large is aligned, so that no vector of it spans two cache lines. */
+const ARRAY_BYTES = 128;
+
 export function classOf(type: Ty): RegisterClass {
   return type <= Ty.Ptr ? GENERAL : isVector(type) ? VECTOR : FLOAT;
 }
@@ -46,6 +49,8 @@ export class Selector extends Builder {
   readonly flow: Flow;
   readonly facts: Facts;
   readonly convention: Convention;
+  /** Whether to spend bytes on speed. */
+  readonly tuned: boolean;
   readonly frame = new Frame();
   /** The instruction being selected. */
   root: Inst;
@@ -53,6 +58,8 @@ export class Selector extends Builder {
   readonly values: (Value | undefined)[];
   /** By the id of a `PtrAdd` whose scale no address has: its index, multiplied by part of the scale. */
   readonly scaledIndexes = new Map<number, Value>();
+  /** By the id of a division by a variable: its remainder, where that is wanted too. */
+  readonly remainders = new Map<number, Value>();
   /** By the id of a call: those of its results that are used. */
   readonly results = new Map<number, Inst[]>();
   private readonly slots = new Map<Inst, FrameObject>();
@@ -61,6 +68,7 @@ export class Selector extends Builder {
     super(new MachineFunction(flow.blocks), unit.tunes(func));
     this.unit = unit;
     this.func = func;
+    this.tuned = unit.tunes(func);
     this.flow = flow;
     this.facts = new Facts(func, flow.sources);
     this.convention = new Convention(func.params, func.results, func.linkage !== null);
@@ -100,10 +108,16 @@ export class Selector extends Builder {
     if (leaf.op === Op.Data) return this.unit.data(leaf.data);
     let object = this.slots.get(leaf);
     if (object === undefined) {
-      object = this.frame.add(leaf.slot.size, leaf.slot.align);
+      const { size, align } = leaf.slot;
+      object = this.frame.add(size, this.tuned && size >= ARRAY_BYTES ? 16 : align);
       this.slots.set(leaf, object);
     }
     return object;
+  }
+
+  /** 32 bits are enough for a result that is known to fit, and save a prefix. */
+  resultSize(inst: Inst): number {
+    return this.facts.bits(inst) <= 32 ? 4 : wordSize(inst.type);
   }
 
   zeroExtended(inst: Inst): Value {

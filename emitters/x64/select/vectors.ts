@@ -1,66 +1,28 @@
-/** Integer vectors and lanes in SSE2, which lacks many operations at some widths and builds them from others. */
-import { type Inst, isFloat, laneOf, Op, sizeOf, type Ty } from "../../../src/backend/index.ts";
+/** Arithmetic on integer vectors in SSE2, which lacks many operations at some widths and builds them from others. */
+import { type Inst, Op } from "../../../src/backend/index.ts";
 import type { Value } from "../../machine/ir.ts";
 import * as op from "../assemble/opcodes.ts";
-import * as forms from "../encode/forms.ts";
-import { FLOAT, GENERAL, VECTOR } from "../inst.ts";
 import { shiftCount } from "./facts.ts";
+import { BYTES, DWORDS, fitsIn, laneConstant, lanesOf, QWORDS, WORDS } from "./lane-facts.ts";
+import { ODD_LANES, order, PACK_EVEN, shuffle } from "./lanes.ts";
 import { repeated, type Selector } from "./selector.ts";
 
-/** Lanes are told by the logarithm of their bytes. */
-const BYTES = 0;
-const WORDS = 1;
-const DWORDS = 2;
-const QWORDS = 3;
-
-/** Immediates of `pshufd` and `shufps`: which 4-byte lane each one takes. */
-const order = (...lanes: number[]): number => lanes.reduce((all, lane, index) => all | (lane << (2 * index)), 0);
-const ODD_LANES = order(1, 1, 3, 3);
-const EVEN_LANES = order(0, 0, 2, 2);
-const PACK_EVEN = order(0, 2, 0, 2);
-
-function lanesOf(type: Ty): number {
-  return 31 - Math.clz32(sizeOf(laneOf(type)));
+/** The instruction for `Add`, `Sub`, `And`, `Or` or `Xor`. */
+export function laneOpcode(operation: Op, lanes: number): op.Opcode {
+  if (operation === Op.Add || operation === Op.Sub) return (operation === Op.Add ? op.PADD : op.PSUB)[lanes];
+  return operation === Op.And ? op.PAND : operation === Op.Or ? op.POR : op.PXOR;
 }
 
-function shuffle(selector: Selector, value: Value, lanes: number): Value {
-  return selector.unary(op.PSHUFD, 4, VECTOR, value, lanes);
-}
-
-function invert(selector: Selector, mask: Value): Value {
-  return selector.sse(op.PXOR, mask, repeated(-1n, 64));
-}
-
-export function selectVectorBinary(selector: Selector, inst: Inst): Value {
-  const { args } = inst;
-  const lanes = lanesOf(args[0].type);
-  const left = selector.value(args[0]);
-  if (inst.op >= Op.Shl && inst.op <= Op.AShr)
-    return shift(selector, inst.op, lanes, left, shiftCount(args[1].args[0]));
-  const right = selector.value(args[1]);
-  switch (inst.op) {
-    case Op.Add:
-      return selector.sse(op.PADD[lanes], left, right);
-    case Op.Sub:
-      return selector.sse(op.PSUB[lanes], left, right);
-    case Op.Mul:
-      return multiply(selector, lanes, left, right);
-    case Op.And:
-      return selector.sse(op.PAND, left, right);
-    case Op.Or:
-      return selector.sse(op.POR, left, right);
-    case Op.Xor:
-      return selector.sse(op.PXOR, left, right);
-    case Op.Eq:
-      return equal(selector, lanes, left, right);
-    case Op.Ne:
-      return invert(selector, equal(selector, lanes, left, right));
-    case Op.SLt:
-    case Op.ULt:
-      return greater(selector, lanes, inst.op === Op.SLt, right, left);
-    default:
-      return invert(selector, greater(selector, lanes, inst.op === Op.SLe, left, right));
+export function selectVectorArithmetic(selector: Selector, { op: operation, type, args: [left, right] }: Inst): Value {
+  const lanes = lanesOf(type);
+  if (operation === Op.Mul) {
+    return laneConstant(left) === null
+      ? multiply(selector, lanes, left, right)
+      : multiply(selector, lanes, right, left);
   }
+  const value = selector.value(left);
+  if (operation >= Op.Shl) return shift(selector, operation, lanes, value, shiftCount(right.args[0]));
+  return selector.sse(laneOpcode(operation, lanes), value, selector.value(right));
 }
 
 function shift(selector: Selector, operation: Op, lanes: number, value: Value, count: number): Value {
@@ -81,104 +43,48 @@ function shift(selector: Selector, operation: Op, lanes: number, value: Value, c
     : moved;
 }
 
-function multiply(selector: Selector, lanes: number, left: Value, right: Value): Value {
+function multiply(selector: Selector, lanes: number, first: Inst, second: Inst): Value {
+  const left = selector.value(first);
+  const right = selector.value(second);
   if (lanes === WORDS) return selector.sse(op.PMULLW, left, right);
-  if (lanes === BYTES) {
-    const even = selector.sse(op.PAND, selector.sse(op.PMULLW, left, right), repeated(0xffn, 16));
-    const odd = selector.sse(
-      op.PMULLW,
-      shift(selector, Op.LShr, WORDS, left, 8),
-      selector.sse(op.PAND, right, repeated(0xff00n, 16)),
-    );
-    return selector.sse(op.POR, even, odd);
-  }
-  const leftHigh = shuffle(selector, left, ODD_LANES);
-  const rightHigh =
-    lanes === DWORDS && right.constant !== null && isUniform(right) ? right : shuffle(selector, right, ODD_LANES);
+  // The upper words are zero, so this sum of two products is the one that is wanted.
+  if (lanes === DWORDS && fitsIn(first, 15) && fitsIn(second, 15)) return selector.sse(op.PMADDWD, left, right);
+  const factor = laneConstant(second);
+  const shifted = factor === null ? null : multiplyByShifting(selector, lanes, left, factor);
+  if (shifted !== null) return shifted;
+  if (lanes === BYTES) return multiplyBytes(selector, left, right);
   const low = selector.sse(op.PMULUDQ, left, right);
   if (lanes === DWORDS) {
-    const both = selector.sse(op.SHUFPS, low, selector.sse(op.PMULUDQ, leftHigh, rightHigh), PACK_EVEN);
-    return shuffle(selector, both, order(0, 2, 1, 3));
+    const odd = second.op === Op.Splat ? right : shuffle(selector, right, ODD_LANES);
+    const high = selector.sse(op.PMULUDQ, shuffle(selector, left, ODD_LANES), odd);
+    return shuffle(selector, selector.sse(op.SHUFPS, low, high, PACK_EVEN), order(0, 2, 1, 3));
   }
-  const cross = selector.sse(
-    op.PADD[QWORDS],
-    selector.sse(op.PMULUDQ, leftHigh, right),
-    selector.sse(op.PMULUDQ, rightHigh, left),
-  );
-  return selector.sse(op.PADD[QWORDS], low, shift(selector, Op.Shl, QWORDS, cross, 32));
+  const crossed = (upper: Inst, lower: Value): Value | null =>
+    fitsIn(upper, 32) ? null : selector.sse(op.PMULUDQ, shuffle(selector, selector.value(upper), ODD_LANES), lower);
+  const one = crossed(first, right);
+  const other = crossed(second, left);
+  const cross = one !== null && other !== null ? selector.sse(op.PADD[QWORDS], one, other) : (one ?? other);
+  return cross === null ? low : selector.sse(op.PADD[QWORDS], low, shift(selector, Op.Shl, QWORDS, cross, 32));
 }
 
-/** Whether a constant has the same 4 bytes in every lane. */
-function isUniform({ constant }: Value): boolean {
-  return repeated(constant as bigint, 32).constant === constant;
-}
-
-function equal(selector: Selector, lanes: number, left: Value, right: Value): Value {
-  if (lanes !== QWORDS) return selector.sse(op.PCMPEQ[lanes], left, right);
-  const halves = selector.sse(op.PCMPEQ[DWORDS], left, right);
-  return selector.sse(op.PAND, halves, shuffle(selector, halves, order(1, 0, 3, 2)));
-}
-
-/** The only order is the signed one, of at most 4 bytes. Flipping the top bits of both sides makes it unsigned. */
-function greater(selector: Selector, lanes: number, signed: boolean, left: Value, right: Value): Value {
-  const bits = 8 << lanes;
-  const flips = (signed ? 0n : 1n << BigInt(bits - 1)) | (lanes === QWORDS ? 1n << 31n : 0n);
-  const first = flips === 0n ? left : selector.sse(op.PXOR, left, repeated(flips, bits));
-  const second = flips === 0n ? right : selector.sse(op.PXOR, right, repeated(flips, bits));
-  if (lanes !== QWORDS) return selector.sse(op.PCMPGT[lanes], first, second);
-  const above = selector.sse(op.PCMPGT[DWORDS], first, second);
-  const highEqual = shuffle(selector, selector.sse(op.PCMPEQ[DWORDS], first, second), ODD_LANES);
-  const byLow = selector.sse(op.PAND, highEqual, shuffle(selector, above, EVEN_LANES));
-  return selector.sse(op.POR, byLow, shuffle(selector, above, ODD_LANES));
-}
-
-export function selectVectorBlend(selector: Selector, { args }: Inst): Value {
-  const mask = selector.value(args[0]);
-  const kept = selector.sse(op.PAND, selector.value(args[1]), mask);
-  return selector.sse(op.POR, kept, selector.sse(op.PANDN, mask, selector.value(args[2])));
-}
-
-export function splat(selector: Selector, scalar: Inst): Value {
-  const lanes = lanesOf(scalar.type);
-  let value = selector.value(scalar);
-  if (!isFloat(scalar.type)) value = selector.unary(op.MOVD_TO_SSE, lanes === QWORDS ? 8 : 4, VECTOR, value);
-  if (lanes === BYTES) value = selector.sse(op.PUNPCKL[BYTES], value, value);
-  if (lanes <= WORDS) value = selector.unary(op.PSHUFLW, 4, VECTOR, value, 0);
-  return shuffle(selector, value, lanes === QWORDS ? order(0, 1, 0, 1) : 0);
-}
-
-export function selectLane(selector: Selector, { type, args, imm }: Inst): Value {
-  const lanes = lanesOf(type);
-  const vector = selector.value(args[0]);
-  if (lanes <= WORDS) {
-    const inst = selector.add(forms.unary, op.PEXTRW, 4);
-    inst.right = selector.use(inst, vector);
-    inst.immediate = lanes === BYTES ? imm >> 1 : imm;
-    const word = selector.define(inst, GENERAL);
-    return lanes === BYTES && imm % 2 === 1 ? selector.modify(op.SHR, 4, word, 8) : word;
+/** For a factor that is the sum or the difference of two powers of two, and otherwise null. */
+function multiplyByShifting(selector: Selector, lanes: number, value: Value, factor: bigint): Value | null {
+  const lowest = factor & -factor;
+  const times = (power: bigint): Value =>
+    power === 1n ? value : shift(selector, Op.Shl, lanes, value, power.toString(2).length - 1);
+  if (factor === lowest) return factor === 0n ? null : times(factor);
+  for (const [other, opcodes] of [
+    [factor - lowest, op.PADD],
+    [factor + lowest, op.PSUB],
+  ] as const) {
+    const fits = (other & (other - 1n)) === 0n && other < 1n << BigInt(8 << lanes);
+    if (fits) return selector.sse(opcodes[lanes], times(other), times(lowest));
   }
-  const lowest = lanes === QWORDS ? order(2 * imm, 2 * imm + 1) : imm;
-  if (isFloat(type)) return selector.unary(op.PSHUFD, 4, FLOAT, vector, lowest);
-  return selector.extract(op.MOVD_FROM_SSE, sizeOf(type), imm === 0 ? vector : shuffle(selector, vector, lowest));
+  return null;
 }
 
-export function selectWiden(selector: Selector, { op: operation, args, imm }: Inst): Value {
-  const lanes = lanesOf(args[0].type);
-  const value = selector.value(args[0]);
-  const zero = repeated(0n, 64);
-  const upper = operation === Op.ZWiden ? zero : selector.sse(op.PCMPGT[lanes], zero, value);
-  return selector.sse((imm === 0 ? op.PUNPCKL : op.PUNPCKH)[lanes], value, upper);
-}
-
-/** The packing instructions saturate, so each lane is first made to fit. */
-export function selectNarrow(selector: Selector, { args }: Inst): Value {
-  const lanes = lanesOf(args[0].type);
-  const [low, high] = args.map((arg) => {
-    const value = selector.value(arg);
-    if (lanes === WORDS) return selector.sse(op.PAND, value, repeated(0xffn, 16));
-    return lanes === DWORDS ? shift(selector, Op.AShr, DWORDS, shift(selector, Op.Shl, DWORDS, value, 16), 16) : value;
-  });
-  return lanes === QWORDS
-    ? selector.sse(op.SHUFPS, low, high, PACK_EVEN)
-    : selector.sse(lanes === WORDS ? op.PACKUSWB : op.PACKSSDW, low, high);
+function multiplyBytes(selector: Selector, left: Value, right: Value): Value {
+  const even = selector.sse(op.PAND, selector.sse(op.PMULLW, left, right), repeated(0xffn, 16));
+  const upper = selector.sse(op.PAND, right, repeated(0xff00n, 16));
+  return selector.sse(op.POR, even, selector.sse(op.PMULLW, shift(selector, Op.LShr, WORDS, left, 8), upper));
 }
