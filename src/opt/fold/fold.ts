@@ -48,6 +48,7 @@ function foldBinary(inst: Inst, out: Emitter): Inst | null {
 
 /** Only rewrites whose result is exactly the same. */
 function foldFloat({ op, type }: Inst, left: Inst, right: number, out: Emitter): Inst | null {
+  if (op === Op.FMul ? right === 1 : Object.is(right, op === Op.FAdd ? -0 : op === Op.FSub ? 0 : null)) return left;
   if (op === Op.FMul && right === 2) return out.binary(Op.FAdd, left, left);
   if (op !== Op.FDiv) return null;
   const exponent = Math.round(Math.log2(Math.abs(right)));

@@ -28,6 +28,8 @@ export function isBrief(unit: Unit): boolean {
 export function sizeBound({ op, type, args, imm, value }: Inst): number {
   if (op === Op.Const) return imm >= 0 && imm < 0x7fffffff ? imm : Number(unsigned(type, value));
   if (op === Op.ZExt) return sizeBound(args[0]);
+  if (op === Op.Add && isSmall(args[1]) && args[1].imm > 0 && args[0].op !== Op.Add)
+    return sizeBound(args[0]) + args[1].imm;
   return (op === Op.URem || op === Op.And) && args[1].op === Op.Const ? sizeBound(args[1]) : 2 ** bitsOf(type);
 }
 

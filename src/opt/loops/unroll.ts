@@ -1,5 +1,6 @@
 /** Replaces a loop of a few known rounds by that many copies of its body. Simplifying then removes the loop itself. */
 import type { Inst } from "../../mir/ir.ts";
+import { Op } from "../../mir/opcodes.ts";
 import { Duplicator } from "../support/duplicate.ts";
 import { evaluate } from "../support/evaluate.ts";
 import { codeSize } from "../support/insts.ts";
@@ -9,6 +10,8 @@ import { type SimpleLoop, simpleLoops } from "./shape.ts";
 const MAX_ROUNDS = 32;
 /** The most code for all the rounds together. */
 const MAX_UNROLLED = { speed: 260, size: 140 };
+/** The same, where only the count and its test fold away. */
+const MAX_UNFOLDED = 48;
 /** A round's own count, test and branch, which the copies do without. */
 const OVERHEAD = 3;
 
@@ -17,7 +20,8 @@ export function unrollLoops(unit: Unit): boolean {
   let duplicator: Duplicator | null = null;
   for (const loop of simpleLoops(unit)) {
     if (!loop.isInnermost || !loop.repeats || loop.latchExit === null) continue;
-    const rounds = countRounds(loop, Math.min(MAX_ROUNDS, limit / Math.max(codeSize(loop.blocks) - OVERHEAD, 1)));
+    const most = usesCounter(loop) ? limit : MAX_UNFOLDED;
+    const rounds = countRounds(loop, Math.min(MAX_ROUNDS, most / Math.max(codeSize(loop.blocks) - OVERHEAD, 1)));
     if (rounds === null) continue;
     duplicator ??= new Duplicator(unit);
     for (let round = 0, from = loop.preheader; round < rounds; round++) {
@@ -26,6 +30,17 @@ export function unrollLoops(unit: Unit): boolean {
     }
   }
   return duplicator?.finish() ?? false;
+}
+
+/** Whether a round does more with a value that starts as a constant than to step it and test it. */
+function usesCounter(loop: SimpleLoop): boolean {
+  const counters = loop.header.phis.filter((phi) => {
+    const { op, args } = loop.nextValue(phi);
+    return loop.firstValue(phi).op === Op.Const && args[0] === phi && op !== Op.Phi && args[1]?.op === Op.Const;
+  });
+  const own = [loop.latch.terminator.args[0], ...counters, ...counters.map((phi) => loop.nextValue(phi))];
+  const uses = (inst: Inst): boolean => !own.includes(inst) && inst.args.some((arg) => own.indexOf(arg) > 0);
+  return loop.blocks.some(({ insts }) => insts.some(uses));
 }
 
 /** How many rounds it takes the latch to leave, found by running its test. Null if that is unknown or over `most`. */

@@ -2,6 +2,7 @@
 import type { Inst } from "../../mir/ir.ts";
 import { Op } from "../../mir/opcodes.ts";
 import { laneOf, Ty } from "../../mir/types.ts";
+import { isDivision } from "../support/insts.ts";
 
 export function vectorCost({ op, type, args }: Inst): number {
   const lane = laneOf(args[0]?.type ?? type);
@@ -10,7 +11,8 @@ export function vectorCost({ op, type, args }: Inst): number {
     case Op.Bitcast:
       return 0;
     case Op.Mul:
-      return lane === Ty.I16 ? 1 : lane === Ty.I64 ? 8 : 5;
+      if (lane === Ty.I64) return args[0].op === Op.ZWiden ? 2 : 8;
+      return lane === Ty.I16 ? 1 : 5;
     case Op.Shl:
     case Op.LShr:
       return lane === Ty.I8 ? 2 : 1;
@@ -43,7 +45,7 @@ const SLOW_FLOAT = 8;
 
 export function scalarCost({ op }: Inst): number {
   if (op === Op.FDiv || op === Op.FSqrt) return SLOW_FLOAT;
-  if (op === Op.UDiv || op === Op.URem) return op === Op.UDiv ? 3 : 5;
+  if (isDivision(op)) return (op === Op.SDiv || op === Op.UDiv ? 3 : 5) + (op === Op.SDiv || op === Op.SRem ? 1 : 0);
   // One multiplier, and two ports for floats, against four for the rest.
   return op === Op.ZExt || op === Op.Trunc ? 0.5 : op === Op.Mul || (op >= Op.FAdd && op <= Op.SToF) ? 1.5 : 1;
 }

@@ -4,6 +4,7 @@ import { Op } from "../../mir/opcodes.ts";
 import { integerOfSize, laneOf, sizeOf, TYPE_NAMES, Ty, vectorOf } from "../../mir/types.ts";
 import type { CountedLoop } from "../counted/counted-loop.ts";
 import type { FastLoop } from "../counted/fast-loop.ts";
+import { fullBound } from "../facts/ranges.ts";
 import type { Affine } from "../loops/recurrences.ts";
 import type { Builder } from "../support/builder.ts";
 
@@ -14,7 +15,8 @@ export const VECTOR_BYTES = 16;
 export class Lanes {
   private readonly counted: CountedLoop;
   private readonly fast: FastLoop;
-  private readonly out: Builder;
+  /** Builds in the loop. */
+  readonly out: Builder;
   private readonly module: Module;
   private readonly count: number;
   /** Whether addresses fall, so that the lowest lane holds the last round. */
@@ -82,6 +84,10 @@ export class Lanes {
     return front.emit(Op.Splat, vector, [func.int(laneOf(vector), value)]);
   }
 
+  withInt(op: Op, vector: Inst, value: number): Inst {
+    return this.out.binary(op, vector, this.splat(vector.type, value));
+  }
+
   access(inst: Inst, address: Affine): void {
     const { out } = this;
     if (address.step.imm === 0) {
@@ -141,6 +147,10 @@ export class Lanes {
       at === 0 ? phi : this.out.binary(Op.Add, phi, splat(front.withInt(Op.Mul, perLane, at * perPart))),
     );
   }
+}
+
+export function laneHolding(bound: number): Ty {
+  return [Ty.I8, Ty.I16, Ty.I32].find((lane) => bound <= fullBound(lane)) ?? Ty.I64;
 }
 
 /** The data that holds 0, 1, 2 and so on in lanes of this type. */

@@ -5,10 +5,11 @@
 import type { Inst } from "../../mir/ir.ts";
 import { OPS, Op } from "../../mir/opcodes.ts";
 import { bitsOf, isFloat, isInteger, laneOf, Ty, vectorOf } from "../../mir/types.ts";
-import { EXACT, fullBound, Ranges, signedBound } from "../facts/ranges.ts";
+import { fullBound, Ranges, signedBound } from "../facts/ranges.ts";
 import type { Builder } from "../support/builder.ts";
-import { isIntCompare, isSmall } from "../support/insts.ts";
-import type { Lanes, Parts } from "./lanes.ts";
+import { isDivision, isIntCompare, isSmall } from "../support/insts.ts";
+import { divide } from "./division.ts";
+import { type Lanes, laneHolding, type Parts } from "./lanes.ts";
 
 /** How far to look into a value from outside the loop for its range. */
 const RANGE_DEPTH = 3;
@@ -19,7 +20,7 @@ const NARROWABLE: readonly Op[] = [Op.Add, Op.Sub, Op.Mul, Op.And, Op.Or, Op.Xor
 export function hasVectorForm({ op, type, args }: Inst): boolean {
   if (op === Op.Load) return true;
   if (op >= Op.Shl && op <= Op.RotL) return args[1].op === Op.Const && args[1].imm > 0 && args[1].imm < bitsOf(type);
-  if (op === Op.UDiv || op === Op.URem) return isSmall(args[1]) && args[1].imm > 1;
+  if (isDivision(op)) return isSmall(args[1]) && args[1].imm > 1;
   if (op === Op.Select) return type !== Ty.I1;
   if (op === Op.SToF) return type === Ty.F32 && args[0].type !== Ty.I64;
   if (op === Op.Eq || op === Op.Ne) return args[0].type !== Ty.I1;
@@ -42,7 +43,7 @@ export class Operations {
   /** Its operands have been translated. False if it has no cheap form after all. */
   translate(inst: Inst): boolean {
     this.upper(inst);
-    const parts = inst.op === Op.UDiv || inst.op === Op.URem ? this.divide(inst) : this.compute(inst);
+    const parts = isDivision(inst.op) ? divide(inst, this.upper(inst.args[0]), this.lanes) : this.compute(inst);
     if (parts !== null) this.lanes.set(inst, parts);
     return parts !== null;
   }
@@ -66,7 +67,11 @@ export class Operations {
     if (op === Op.RotL) {
       const count = args[1].imm;
       return lanes.of(args[0]).map((part) => {
-        return out.binary(Op.Or, this.withInt(Op.Shl, part, count), this.withInt(Op.LShr, part, bitsOf(type) - count));
+        return out.binary(
+          Op.Or,
+          lanes.withInt(Op.Shl, part, count),
+          lanes.withInt(Op.LShr, part, bitsOf(type) - count),
+        );
       });
     }
     const lane = this.laneFor(inst, args);
@@ -96,44 +101,13 @@ export class Operations {
     return lane === args[0].type ? op : strict ? Op.ULt : Op.ULe;
   }
 
-  /** By a multiplication and a shift, if the product fits in 32 bits. */
-  private divide({ op, type, args: [value, { imm: divisor }] }: Inst): Parts | null {
-    const { lanes, out } = this;
-    const upper = this.upper(value);
-    let shift = 1;
-    const factorAt = (bits: number): number => Math.ceil(2 ** bits / divisor);
-    // The factor is too large by a fraction, which must not add up to 1 / divisor.
-    while (shift < 31 && (factorAt(shift) * divisor - 2 ** shift) * upper >= 2 ** shift) shift++;
-    const factor = factorAt(shift);
-    if (shift === 31 || upper >= EXACT || upper * factor > fullBound(Ty.I32)) return null;
-    const wide = Math.max(
-      laneHolding(Math.max(upper * factor, factor, 2 ** shift)),
-      Ty.I16,
-      lanes.heldIn(value),
-      lanes.narrowest,
-    );
-    const lane = Math.min(type, Math.max(laneHolding(Math.max(upper, divisor)), lanes.heldIn(value), lanes.narrowest));
-    const scaled = lanes
-      .as(value, wide)
-      .map((part) => this.withInt(Op.LShr, this.withInt(Op.Mul, part, factor), shift));
-    const quotients = lanes.resize(scaled, lane, Op.ZWiden);
-    if (op === Op.UDiv) return quotients;
-    return lanes
-      .as(value, lane)
-      .map((part, at) => out.binary(Op.Sub, part, this.withInt(Op.Mul, quotients[at], divisor)));
-  }
-
   private fromMasks(op: Op, type: Ty, args: readonly Inst[]): Parts {
     const { lanes, out } = this;
     if (op === Op.SExt) return lanes.mask(args[0], type);
     const lane = Math.max(...args.map((value) => lanes.heldIn(value)));
-    if (op === Op.ZExt) return lanes.mask(args[0], Math.min(lane, type)).map((mask) => this.withInt(Op.And, mask, 1));
+    if (op === Op.ZExt) return lanes.mask(args[0], Math.min(lane, type)).map((mask) => lanes.withInt(Op.And, mask, 1));
     const right = lanes.mask(args[1], lane);
     return lanes.mask(args[0], lane).map((mask, at) => out.binary(op, mask, right[at]));
-  }
-
-  private withInt(op: Op, vector: Inst, value: number): Inst {
-    return this.out.binary(op, vector, this.lanes.splat(vector.type, value));
   }
 
   /** A bound that follows from the value's form alone. */
@@ -147,8 +121,4 @@ export class Operations {
     }
     return this.ranges.upper(value);
   }
-}
-
-function laneHolding(bound: number): Ty {
-  return [Ty.I8, Ty.I16, Ty.I32].find((lane) => bound <= fullBound(lane)) ?? Ty.I64;
 }
