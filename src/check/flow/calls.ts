@@ -57,6 +57,16 @@ function copyItems(pass: Pass, call: Call, args: readonly Contents[]): void {
   for (const { place } of pointers(args[0])) store(pass, place.child(ANY), items, false, call.range);
 }
 
+/** Items that can hold loans get a place of their own, so that those are followed. */
+function allocatedItems(pass: Pass, call: Call, args: readonly Contents[]): Contents {
+  const view = call.type.kind === "maybe" ? call.type.inner : null;
+  if (view?.kind !== "span" || !pass.points(view.element)) return null;
+  const { place } = pass.table.unnamedRoot(call, 0);
+  place.root.isHeap = true;
+  store(pass, place.child(ANY), args[args.length - 1], false, call.range);
+  return carrying([place.loan({ kind: "escape", writable: true, shifted: true, via: null })]);
+}
+
 /** The loans of a library function's result that no body shows. They only limit how long the result lives. */
 function hiddenLoans(pass: Pass, call: Call, func: FunctionSymbol, args: readonly Contents[]): Contents {
   const vague = (loans: readonly Loan[]): Contents =>
@@ -65,7 +75,8 @@ function hiddenLoans(pass: Pass, call: Call, func: FunctionSymbol, args: readonl
   const first = types[0]?.kind === "ref" ? unqualified(types[0].inner) : null;
   if (first !== null && func.generics.some(({ bound }) => bound === "Allocator")) {
     // An allocator works on addresses, and its memory is that of the buffer which it holds.
-    return vague(pointers(args[0]).flatMap(({ place }) => pointers(part(pass.load(place), WITHIN))));
+    const buffers = pointers(args[0]).flatMap(({ place }) => pointers(part(pass.load(place), WITHIN)));
+    return join(vague(buffers), allocatedItems(pass, call, args));
   }
   // What a value gives back when it is dropped lives no longer than the value.
   if (first?.kind === "record" && first.decl.methods.has("drop")) return vague(pointers(args[0]));

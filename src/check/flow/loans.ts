@@ -116,10 +116,12 @@ export function unregister(holder: Root): void {
 
 /** Reports the loans of `value` that `holder`, or with no holder the result, would outlive, and gives the rest. */
 export function withinLifetime(pass: Pass, value: Contents, holder: Root | null, at: SourceRange): Contents {
-  const endsFirst = (loan: Loan): boolean => loan.place.root.depth > (holder?.depth ?? 0);
-  const loan = allLoans(value).find(endsFirst);
+  if (value === null) return null;
+  const depth = holder?.depth ?? 0;
+  const ending = (loan: Loan): Root | undefined => throughHeap(pass, loan.place.root).find((root) => root.depth > depth);
+  const loan = allLoans(value).find(ending);
   if (loan === undefined) return value;
-  const { variable } = loan.place.root;
+  const { variable } = ending(loan) as Root;
   const lent = variable === null ? "a temporary value" : `'${variable.name}'`;
   const name = holder && spellPlace(pass.context.types, holder.place).root;
   const keeper = holder === null ? "the result" : holder.origin === null ? `'${name}'` : `the storage behind '${name}'`;
@@ -133,5 +135,15 @@ export function withinLifetime(pass: Pass, value: Contents, holder: Root | null,
     related: variable === null ? [] : [{ range: variable.range, message: "it ends with the block that declares it" }],
     help,
   });
-  return mapLoans(value, (each) => (endsFirst(each) ? null : each));
+  return mapLoans(value, (each) => (ending(each) === undefined ? each : null));
+}
+
+/** `start`, and if it is on the heap, all that it points to. */
+function throughHeap({ state }: Pass, start: Root): Root[] {
+  if (!start.isHeap) return [start];
+  const reached = new Set([start]);
+  for (const root of reached) {
+    if (root.isHeap) for (const { place } of allLoans(contentsOf(state, root))) reached.add(place.root);
+  }
+  return [...reached];
 }

@@ -25,6 +25,8 @@ export class Root {
   readonly origin: Place | null;
   /** How many pointers lead to it from a parameter. */
   readonly distance: number;
+  /** Whether it is what one call of an allocator gives. That lives as long as anything points to it. */
+  isHeap = false;
   // Whether any path has done this to a part of it. They spare most accesses a search.
   lent = false;
   lentMutably = false;
