@@ -6,6 +6,7 @@ import { type Type, type TypeTable, U8, unqualified } from "./types.ts";
 export class TypeFacts {
   private readonly types: TypeTable;
   private readonly owning: (boolean | undefined)[] = [];
+  private readonly dropping: (boolean | undefined)[] = [];
   private readonly pointing: (boolean | undefined)[] = [];
   private readonly sizes: (number | undefined)[] = [];
 
@@ -35,6 +36,14 @@ export class TypeFacts {
   owns(type: Type): boolean {
     this.owning[type.id] ??= type.kind === "owned" || this.members(type).some((member) => this.owns(member));
     return this.owning[type.id] === true;
+  }
+
+  /** Whether dropping a value calls any `drop`. */
+  drops(type: Type): boolean {
+    const held = unqualified(type);
+    const hasOwn = type.kind === "owned" && held.kind === "record" && held.decl.methods.has("drop");
+    this.dropping[type.id] ??= hasOwn || this.members(type).some((member) => this.drops(member));
+    return this.dropping[type.id] === true;
   }
 
   /** Whether a value may hold a reference or a view, and so carry a loan. */

@@ -176,7 +176,7 @@ export function read(pass: Pass, expr: Expr, location: Location, inspected: bool
     requireUnmoved(pass, expr, place, "both");
     if (points) value = join(value, pass.load(place));
   }
-  if (moves) for (const place of location.places) move(pass, place, expr.range);
+  if (moves) move(pass, expr, location);
   return value;
 }
 

@@ -86,7 +86,7 @@ export class Instances {
   /** The `drop` methods that dropping a value of `type` calls. */
   private drops(type: Type, at: SourceRange, add: (instance: Instance) => void): void {
     const { facts } = this.context;
-    if (!facts.owns(type) || this.dropped.has(type)) return;
+    if (!facts.drops(type) || this.dropped.has(type)) return;
     this.dropped.add(type);
     const held = unqualified(type);
     if (type.kind === "owned" && held.kind === "record") {

@@ -118,7 +118,8 @@ export function unregister(holder: Root): void {
 export function withinLifetime(pass: Pass, value: Contents, holder: Root | null, at: SourceRange): Contents {
   if (value === null) return null;
   const depth = holder?.depth ?? 0;
-  const ending = (loan: Loan): Root | undefined => throughHeap(pass, loan.place.root).find((root) => root.depth > depth);
+  const ending = (loan: Loan): Root | undefined =>
+    throughHeap(pass, loan.place.root).find((root) => root.depth > depth);
   const loan = allLoans(value).find(ending);
   if (loan === undefined) return value;
   const { variable } = ending(loan) as Root;

@@ -3,7 +3,7 @@ import type { Code, Diagnostic } from "../../diagnostics/diagnostic.ts";
 import type { SourceRange } from "../../diagnostics/source.ts";
 import type { Variable } from "../body/checked.ts";
 import type { Context, Details } from "../context.ts";
-import type { Local } from "../program.ts";
+import type { Expr, Local } from "../program.ts";
 import type { Type } from "../types.ts";
 import { type Contents, partAt } from "./contents.ts";
 import type { Call, Instance } from "./instances.ts";
@@ -56,9 +56,11 @@ export class Pass {
   /** The last state at the top of each loop, so that an inner loop does not start over in each round of an outer. */
   readonly loopHeads = new Map<object, State>();
   /** For a payload's binding: the payload in the subject, which still owns it. */
-  readonly boundTo = new Map<Root, readonly Place[]>();
+  readonly boundTo = new Map<Root, Location>();
+  /** The roots in the caller's storage that something was moved out of. */
+  readonly emptied = new Set<Root>();
   /** The moves that a diagnostic has blamed. */
-  readonly blamed = new Set<SourceRange>();
+  readonly blamed = new Set<Expr>();
   /** The places that count as present only because their absence was reported. */
   readonly forgiven: Place[] = [];
   readonly diagnostics: Diagnostic[] = [];

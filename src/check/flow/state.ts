@@ -1,10 +1,16 @@
 /** What is known at one point of a function. States are immutable, so a branch starts from its parent's for free. */
-import type { SourceRange } from "../../diagnostics/source.ts";
+import type { Expr } from "../program.ts";
 import { type Carried, type Contents, initialContents, join } from "./contents.ts";
 import { type IdMap, intersection, lookup, union, updated } from "./id-map.ts";
 import type { Root } from "./places.ts";
 
 export type OutsideContents = ReadonlyMap<Root, Contents>;
+
+export interface Move {
+  readonly expr: Expr;
+  /** The variable that the place was reached from. */
+  readonly from: Root | null;
+}
 
 export interface State {
   /**
@@ -17,7 +23,9 @@ export interface State {
   /** Of the caller's storage, where the function has changed it. */
   readonly outside: OutsideContents;
   /** By place: where it was moved, on some path. */
-  readonly moved: IdMap<SourceRange>;
+  readonly moved: IdMap<Move>;
+  /** The same for what was moved from behind a pointer and has a `drop`, until something may have replaced it. */
+  readonly vacated: IdMap<Move>;
   /** The `Maybe`s, by their places as written, that are present on every path. */
   readonly proofs: IdMap<true>;
   /** Whether the path comes through faulty code, which may have been meant to prove anything. */
@@ -29,6 +37,7 @@ export const START: State = {
   contents: null,
   outside: new Map(),
   moved: null,
+  vacated: null,
   proofs: null,
   excused: false,
 };
@@ -65,7 +74,9 @@ export function widen(a: State, b: State): State {
   const contents = union(a.contents, b.contents, join);
   const outside = joinOutside(a.outside, b.outside);
   const moved = union(a.moved, b.moved, (first) => first);
-  return contents === a.contents && outside === a.outside && moved === a.moved ? a : { ...a, contents, outside, moved };
+  const vacated = union(a.vacated, b.vacated, (first) => first);
+  const isSame = contents === a.contents && outside === a.outside && moved === a.moved && vacated === a.vacated;
+  return isSame ? a : { ...a, contents, outside, moved, vacated };
 }
 
 /** Gives `a` itself if `b` adds nothing to it. */

@@ -3,10 +3,10 @@ import { isMutable } from "../body/places.ts";
 import type { Arm, Block, Expr, Local, Stmt, StmtOf } from "../program.ts";
 import { INVALID } from "../types.ts";
 import { type Contents, join, part } from "./contents.ts";
-import { branch, evaluate, locate, read } from "./expressions.ts";
+import { branch, evaluate, locate, read, step } from "./expressions.ts";
 import { intersection } from "./id-map.ts";
 import { checkAccess, store, unregister, withinLifetime } from "./loans.ts";
-import { forgetMoves, requireUnmoved } from "./moves.ts";
+import { forgetMoves, refill, requireRefilled, requireUnmoved } from "./moves.ts";
 import type { Jumps, Location, Pass } from "./pass.ts";
 import { endForgiveness, endProofs } from "./proofs.ts";
 import { meet, type State, widen, withContents } from "./state.ts";
@@ -74,6 +74,7 @@ function end(pass: Pass, local: Local): void {
   const root = pass.table.variables[local.index];
   if (root === undefined) return;
   pass.state = withContents(pass.state, root, null);
+  if (root.variable?.role !== "parameter") requireRefilled(pass, root);
   forgetMoves(pass, root.place);
   endProofs(pass, root.place);
 }
@@ -149,6 +150,7 @@ function assign(pass: Pass, target: Expr, location: Location, stored: Contents, 
   if (written !== null) endProofs(pass, written);
   for (const place of places) {
     requireUnmoved(pass, target, place, "around");
+    refill(pass, target, place, written?.root ?? null);
     if (places.length === 1) forgetMoves(pass, place);
     if (place !== written) endProofs(pass, place);
     if (pass.points(target.type)) store(pass, place, stored, places.length === 1, value.range);
@@ -214,8 +216,7 @@ function walkMatch(pass: Pass, { subject, arms, fallback }: StmtOf<"match">): vo
     const start = earlier.reduce((all, each) => meet(all, each.state), low === 1n ? whenTrue : whenFalse);
     pass.state = start;
     if (binding !== null && location !== null) {
-      const payloads = location.places.map((place) => place.child(Number(low)));
-      if (pass.owns(binding.type)) pass.boundTo.set(pass.root(binding), payloads);
+      if (pass.owns(binding.type)) pass.boundTo.set(pass.root(binding), step(location, Number(low)));
       if (pass.points(binding.type)) declare(pass, binding, part(value, Number(low)), subject);
     }
     if (guard === null) {

@@ -7,6 +7,7 @@ import type { Context } from "../context.ts";
 import type { Type } from "../types.ts";
 import { initialContents, join } from "./contents.ts";
 import type { Instance, Instances } from "./instances.ts";
+import { requireRefilled } from "./moves.ts";
 import { Pass, type Summary } from "./pass.ts";
 import { PlaceTable } from "./places.ts";
 import { joinOutside, meet, withContents } from "./state.ts";
@@ -91,7 +92,9 @@ export class Summaries {
     analysis.isStale = false;
     analysis.diagnostics = pass.diagnostics;
     for (const callee of used) callee.callers.add(analysis);
-    const { outside } = meet(pass.jumps.leave, pass.state);
+    pass.state = meet(pass.jumps.leave, pass.state);
+    for (const root of pass.emptied) requireRefilled(pass, root);
+    const { outside } = pass.state;
     const before = analysis.summary;
     const result = join(before?.result ?? null, pass.result);
     const stores = joinOutside(before?.stores ?? outside, outside);
