@@ -6,7 +6,7 @@ import { propagateArguments, traceOrigins, trimSignature } from "./calls/signatu
 import { isBrief } from "./loops/brief.ts";
 import { PASSES, type PassName } from "./passes.ts";
 import { summarize } from "./support/effects.ts";
-import { type Level, type Program, Unit } from "./support/unit.ts";
+import { type Level, type Program, programOf, Unit } from "./support/unit.ts";
 
 export interface OptimizeOptions {
   readonly level: Level;
@@ -34,9 +34,8 @@ class Pipeline {
   private readonly units = new Map<Func, Unit>();
 
   constructor(module: Module, options: OptimizeOptions) {
-    const { level, vectors } = options;
     this.options = options;
-    this.program = { module, level, vectors, effects: new Map(), callees: new Map(), origins: new Map() };
+    this.program = programOf(module, options.level, options.vectors);
     for (const func of module.functions) if (func.blocks.length > 0) this.units.set(func, new Unit(func, this.program));
   }
 

@@ -7,7 +7,7 @@ import { unsigned } from "../../mir/evaluate.ts";
 import { type Block, type Inst, resolve } from "../../mir/ir.ts";
 import { OPS, Op } from "../../mir/opcodes.ts";
 import { isInteger, Ty } from "../../mir/types.ts";
-import { Facts } from "../facts/facts.ts";
+import type { Facts } from "../facts/facts.ts";
 import { assumeInductions } from "../facts/induction.ts";
 import { expandRemainder, foldByFacts } from "../facts/narrow.ts";
 import { fullBound } from "../facts/ranges.ts";
@@ -16,29 +16,20 @@ import { fold } from "../fold/fold.ts";
 import { Builder } from "../support/builder.ts";
 import { keepOnlyEdge, removePred, removeUnreachable, targetFor } from "../support/edges.ts";
 import { isConstant, isDivision, isIntCompare, isSpeculable } from "../support/insts.ts";
-import type { Program, Unit } from "../support/unit.ts";
+import type { Unit } from "../support/unit.ts";
 import { MemoryChain } from "./memory.ts";
 import { soleValue, twinPhi } from "./phis.ts";
 import { ValueTable } from "./value-table.ts";
 
-/** A walk leaves nothing in its tables that the next one reads, so a program's functions share them. */
-const factsOfProgram = new WeakMap<Program, Facts>();
-
 export function simplify(unit: Unit): boolean {
-  return walk(unit, false);
+  return new Simplifier(unit, false).run();
 }
 
 /** `simplify`, with the rewrites that hide a value's range from any later walk. */
 export function expandRemainders(unit: Unit): boolean {
   const repeatsRemainder = (block: Block): boolean =>
     block.insts.some(({ op }) => op === Op.URem) && unit.repeats(block);
-  return unit.func.blocks.some(repeatsRemainder) && walk(unit, true);
-}
-
-function walk(unit: Unit, expands: boolean): boolean {
-  const facts = factsOfProgram.get(unit.program) ?? new Facts();
-  factsOfProgram.set(unit.program, facts);
-  return new Simplifier(unit, facts, expands).run();
+  return unit.func.blocks.some(repeatsRemainder) && new Simplifier(unit, true).run();
 }
 
 class Simplifier extends Builder {
@@ -51,10 +42,10 @@ class Simplifier extends Builder {
   private changed = false;
   private edgeRemoved = false;
 
-  constructor(unit: Unit, facts: Facts, expands: boolean) {
+  constructor(unit: Unit, expands: boolean) {
     super(unit.func, unit.func.blocks[0], null);
     this.unit = unit;
-    this.facts = facts;
+    this.facts = unit.program.facts;
     this.expands = expands;
     this.dominators = unit.dominators();
     this.values = new ValueTable(this.dominators);

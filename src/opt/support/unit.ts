@@ -2,6 +2,7 @@
 import { Dominators } from "../../mir/dominators.ts";
 import type { Block, Func, Inst, Module } from "../../mir/ir.ts";
 import { Loops } from "../../mir/loops.ts";
+import { Facts } from "../facts/facts.ts";
 import type { Effects } from "./effects.ts";
 
 /** How hard to work, and how much code may grow for speed. */
@@ -18,6 +19,12 @@ export interface Program {
   readonly callees: Map<Func, Callee>;
   /** By pointer parameter, where known: the slots and data objects that it can point into. */
   readonly origins: Map<Inst, readonly unknown[]>;
+  /** Tables as large as a function. A user leaves nothing in them that the next one reads, so all share them. */
+  readonly facts: Facts;
+}
+
+export function programOf(module: Module, level: Level, vectors: boolean): Program {
+  return { module, level, vectors, effects: new Map(), callees: new Map(), origins: new Map(), facts: new Facts() };
 }
 
 export interface Callee {

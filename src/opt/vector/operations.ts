@@ -5,7 +5,7 @@
 import type { Inst } from "../../mir/ir.ts";
 import { OPS, Op } from "../../mir/opcodes.ts";
 import { bitsOf, isFloat, isInteger, laneOf, Ty, vectorOf } from "../../mir/types.ts";
-import { fullBound, Ranges, signedBound } from "../facts/ranges.ts";
+import { fullBound, type Ranges, signedBound } from "../facts/ranges.ts";
 import type { Builder } from "../support/builder.ts";
 import { isDivision, isIntCompare, isSmall } from "../support/insts.ts";
 import { divide } from "./division.ts";
@@ -32,12 +32,13 @@ export function hasVectorForm({ op, type, args }: Inst): boolean {
 export class Operations {
   private readonly lanes: Lanes;
   private readonly out: Builder;
-  private readonly ranges = new Ranges();
+  private readonly ranges: Ranges;
   private readonly measured = new Set<Inst>();
 
-  constructor(lanes: Lanes, out: Builder) {
+  constructor(lanes: Lanes, ranges: Ranges) {
     this.lanes = lanes;
-    this.out = out;
+    this.out = lanes.out;
+    this.ranges = ranges;
   }
 
   /** Its operands have been translated. False if it has no cheap form after all. */

@@ -26,7 +26,7 @@ const MAX_LANES = 16;
 const WORTHWHILE = 0.85;
 
 /** Every counted round goes through all of the loop's blocks, and has no effect but its stores. */
-export function planVectors(counted: CountedLoop, aliases: Aliases, { module }: Program): FastPath | null {
+export function planVectors(counted: CountedLoop, aliases: Aliases, { module, facts }: Program): FastPath | null {
   const { loop, limits } = counted;
   const found = loop.header.phis.filter((phi) => counted.exact(phi) === null).map((phi) => reductionOf(phi, loop));
   const reductions = found.filter((reduction) => reduction !== null);
@@ -42,7 +42,7 @@ export function planVectors(counted: CountedLoop, aliases: Aliases, { module }: 
   const fast = new FastLoop(counted, width);
   const falls = [...addresses.values()].some(({ step }) => step.imm < 0);
   const lanes = new Lanes(counted, fast, module, width, falls);
-  const operations = new Operations(lanes, fast.top);
+  const operations = new Operations(lanes, facts.ranges);
   for (const inst of work.insts) {
     const address = addresses.get(inst);
     fast.top.location = inst.location;
