@@ -46,10 +46,10 @@ const FEATURES = {
 };
 
 /**
- * A `mixed` program has a little of everything, but seldom in the pure form that the deepest optimisations need. Each
- * other theme is that of the file of its name.
+ * A `mixed` program has a little of everything, but seldom in the pure form that the deepest optimisations need. `memory`
+ * is loops that read, write and call through references to a few records. Each other theme has a file of its name.
  */
-export type Theme = "mixed" | "kernels" | "lanes" | "relations";
+export type Theme = "mixed" | "kernels" | "lanes" | "relations" | "memory";
 
 export type Feature = keyof typeof FEATURES;
 
@@ -80,7 +80,8 @@ export class Catalogue {
   constructor(random: Random) {
     this.random = random;
     this.theme = random.choose<Theme>(
-      [10, () => "mixed"],
+      [8, () => "mixed"],
+      [3, () => "memory"],
       [3, () => "kernels"],
       [4, () => "lanes"],
       [3, () => "relations"],
@@ -91,7 +92,7 @@ export class Catalogue {
     const narrow = (width: number): IntType => random.pick(INTEGERS.filter((type) => type.bits === width));
     this.integers = this.isAboutArrays
       ? random.list(2, 3, () => narrow(bits()))
-      : random.list(1, 4, () => random.pick(INTEGERS));
+      : random.list(1, this.theme === "memory" ? 2 : 4, () => random.pick(INTEGERS));
     this.numbers = [...this.integers, ...(this.uses("floats") ? random.list(1, 2, () => random.pick([F32, F64])) : [])];
     this.risk = this.theme === "lanes" ? 0 : random.pick([0, 0, 0, 0.03, 0.1]);
     if (this.uses("choices"))
@@ -100,6 +101,7 @@ export class Catalogue {
       if (this.uses("records")) this.addRecord();
       if (this.uses("choices")) this.addChoice();
     }
+    if (this.theme === "memory") this.addRecord();
     if (this.uses("generics")) this.addGenericRecord();
   }
 

@@ -45,6 +45,11 @@ import { addCall, observe, resultOf, swap } from "./statements.ts";
 export function anyFunction(catalogue: Catalogue): Func {
   if (catalogue.theme === "kernels") return kernelFunction(catalogue);
   if (catalogue.theme === "lanes") return lanesFunction(catalogue);
+  if (catalogue.theme === "memory") {
+    if (catalogue.callable.length > 0) return loopFunction(catalogue);
+    // A recursion is sure to stay a call.
+    return catalogue.random.chance(0.6) ? recursiveFunction(catalogue) : ordinaryFunction(catalogue);
+  }
   if (catalogue.theme === "relations") return relationsFunction(catalogue);
   return catalogue.random.choose<Func>(
     [5, () => ordinaryFunction(catalogue)],
@@ -112,6 +117,9 @@ function end(scope: Scope): Func {
 function parameterType(catalogue: Catalogue): Type {
   const { random, numbers, records } = catalogue;
   const mutable = random.chance(0.65);
+  if (catalogue.theme === "memory" && random.chance(0.8)) {
+    return random.chance(0.6) ? refOf(records[0], mutable) : spanOf(random.pick(numbers), mutable);
+  }
   return random.choose<Type>(
     [6, () => random.pick(numbers)],
     [5, () => catalogue.valueType()],
@@ -150,6 +158,24 @@ function ordinaryFunction(catalogue: Catalogue): Func {
   const params = owner === null ? [] : [{ name: "self", type: refOf(owner, random.chance(0.7)) }];
   const scope = begin(catalogue, types, resultType(catalogue), { owner, params });
   scope.fill(2, 6);
+  return end(scope);
+}
+
+/** Its loops work on what its parameters point to, and so does the function that they call. */
+function loopFunction(catalogue: Catalogue): Func {
+  const { random } = catalogue;
+  const shared = catalogue.callable[0].params.map(({ type }) => type).filter(({ kind }) => kind === "span");
+  const types = [...shared.slice(0, 1), parameterType(catalogue), refOf(catalogue.records[0], true)];
+  const scope = begin(catalogue, [USIZE, ...types], U64);
+  for (let count = random.between(1, 2); count > 0; count--) {
+    const rounds = scope.declareHidden(USIZE, binary(scope.value(USIZE, 0), "%", size(7)), false);
+    scope.fill(0, 1);
+    countOver(scope, { type: USIZE, from: size(0), to: binary(rounds, "+", size(random.below(3))) }, (body) => {
+      body.fill(1, 2);
+      if (random.chance(0.5)) addCall(body);
+      body.fill(0, 2);
+    });
+  }
   return end(scope);
 }
 

@@ -93,6 +93,10 @@ export function digest(catalogue: Catalogue, value: Expr): Expr {
   if (type.kind === "int" || type.kind === "char") return cast(value, U64);
   if (isGeneric(elementOf(type) ?? type)) return word(0);
   if (type.kind === "record" && value.type.kind === "ref") return digestFields(catalogue, value);
+  // A view would take the array's address, and that changes how it is compiled.
+  if (type.kind === "array" && type.inner.kind === "int" && type.length !== null && type.length < 6) {
+    return Array.from({ length: type.length }, (_, index) => digest(catalogue, at(value, size(index)))).reduce(mix);
+  }
   const argument = asArgument(value);
   const callee = catalogue.helper(`digest ${argument.type.name}`, () => {
     const body = digestBody(catalogue, named("value", argument.type));

@@ -128,7 +128,7 @@ export function findSequence(
     return usable(root) && root.role !== "frozen" && (!writable || inside(type, mutable, root).mutable);
   };
   // Arguments that share their storage too often would always keep a loop from its fast path.
-  const reuse = !catalogue.isAboutArrays ? 0.85 : inner === null ? 0.97 : 0.3;
+  const reuse = !catalogue.isAboutArrays ? 0.85 : inner === null ? 0.97 : 0.45;
   const found = random.chance(reuse) ? findPlace(scope, wanted, 0) : null;
   if (found !== null) return found;
   const element = inner ?? random.pick(catalogue.numbers);

@@ -51,7 +51,11 @@ function anyProgram(catalogue: Catalogue): Program {
       ),
     );
   }
-  for (let count = catalogue.theme === "mixed" ? random.pick([1, 1, 2, 2, 3]) : 1; count > 0; count--) {
+  for (
+    let count = catalogue.theme === "mixed" ? random.pick([1, 1, 2, 2, 3]) : catalogue.theme === "memory" ? 2 : 1;
+    count > 0;
+    count--
+  ) {
     const made = anyFunction(catalogue);
     functions.push(made);
     callable.push(made);
@@ -65,12 +69,17 @@ function fillEntry(scope: Scope): void {
   const world = scope.world as Expr;
   const extra = catalogue.theme === "mixed" ? 1 : 0;
   if (extra > 0) for (const type of new Set(catalogue.numbers)) scope.variable(type);
-  for (const callee of catalogue.callable) {
+  for (const callee of catalogue.callable.slice(extra > 0 ? 0 : -1)) {
     scope.fill(0, extra);
     // A function that is called twice is less likely to be inlined or specialised.
     if (random.chance(extra > 0 ? 0.25 : 0.1)) addCall(scope, callee);
     if (extra > 0 && random.chance(0.3)) addCall(scope, callee);
-    else addSweep(scope, callee, { mixed: random.between(2, 7), kernels: 2, lanes: 2, relations: 42 }[catalogue.theme]);
+    else
+      addSweep(
+        scope,
+        callee,
+        { mixed: random.between(2, 7), memory: 5, kernels: 2, lanes: 2, relations: 42 }[catalogue.theme],
+      );
   }
   scope.fill(0, extra);
   scope.body.push(perform(show(world, summary(scope))), give(random.chance(0.2) ? scope.value(U8, 0) : integer(U8, 0)));

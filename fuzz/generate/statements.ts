@@ -45,7 +45,7 @@ export function addStatement(scope: Scope): void {
   const nests = scope.depth < 3 ? 1 : 0;
   const repeats = scope.loops < 2 ? nests : 0;
   random.choose<unknown>(
-    [8, () => addVariable(scope)],
+    [catalogue.theme === "memory" ? 2 : 8, () => addVariable(scope)],
     [16 + scope.depth * 10, () => addAssignment(scope)],
     [scope.loops > 0 ? 1 : 3, () => addShow(scope)],
     [scope.loops > 0 ? 1 : 4, () => addCall(scope)],

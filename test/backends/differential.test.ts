@@ -6,6 +6,8 @@ import { hasTool } from "../support/cli.ts";
 import { passesKit } from "../support/kit.ts";
 
 describe.each(["debug", "dev", "fast", "small", "tiny"])("zero-elf64, %s", (profile) => passesKit(elf64, { profile }));
+// This profile adds only symbols to `small`.
+describe("zero-elf64, audit", () => passesKit(elf64, { profile: "audit" }, /^zero\//));
 
 // Undefined behaviour shows only under optimisation, and the two clangs differ most in what they read.
 describe.each([
