@@ -15,7 +15,7 @@ export interface NamedModule extends Module {
 
 export function readSource(path: string, files: Files): TextFile {
   const size = files.stat(path)?.size ?? 0;
-  if (size > MAX_SOURCE_BYTES) throw new Refusal(sourceTooLarge(path, size));
+  if (size > MAX_SOURCE_BYTES) throw new Refusal(sourceTooLarge(path, size, "bytes"));
   return new TextFile(path, files.bytes(path, MAX_SOURCE_BYTES));
 }
 

@@ -5,6 +5,9 @@ import type { Expr } from "./ast.ts";
 
 export const MAX_SOURCE_BYTES = 8 * 1024 * 1024;
 
+/** Memory grows with tokens, not with bytes. A file of this many builds in a heap of 1 GiB. */
+export const MAX_TOKENS = 2_000_000;
+
 /** Blocks, brackets, prefix operators and types that are open at one point. */
 export const MAX_NESTING = 256;
 
@@ -14,14 +17,14 @@ export const MAX_EXPRESSION_DEPTH = 1024;
 /** Syntax errors reported for one file. */
 export const MAX_SYNTAX_ERRORS = 100;
 
-export function sourceTooLarge(path: string, bytes: number): Diagnostic {
+export function sourceTooLarge(path: string, size: number, unit: "bytes" | "tokens"): Diagnostic {
   return {
     code: "PAR100",
     range: null,
     path,
     message: "this source file is too large",
-    expected: `at most ${MAX_SOURCE_BYTES} bytes`,
-    actual: `${bytes} bytes`,
+    expected: `at most ${unit === "bytes" ? MAX_SOURCE_BYTES : MAX_TOKENS} ${unit}`,
+    actual: `${size} ${unit}`,
     help: "split it into modules",
   };
 }

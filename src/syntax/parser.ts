@@ -5,7 +5,7 @@ import type { Module } from "./ast.ts";
 import { Cursor } from "./cursor.ts";
 import { parseDeclarations } from "./declarations.ts";
 import { tokenize } from "./lexer.ts";
-import { MAX_SOURCE_BYTES, MAX_SYNTAX_ERRORS, sourceTooLarge } from "./limits.ts";
+import { MAX_SOURCE_BYTES, MAX_SYNTAX_ERRORS, MAX_TOKENS, sourceTooLarge } from "./limits.ts";
 
 /** Appends the file's syntax errors to `diagnostics`, in the order of their lines. */
 export function parseModule(file: TextFile, diagnostics: Diagnostic[]): Module {
@@ -15,7 +15,12 @@ export function parseModule(file: TextFile, diagnostics: Diagnostic[]): Module {
     return { file, decls: [] };
   }
   const errors: Diagnostic[] = [];
-  const decls = parseDeclarations(new Cursor(file, tokenize(file, errors), errors));
+  const tokens = tokenize(file, errors);
+  if (tokens.kinds.length > MAX_TOKENS) {
+    diagnostics.push(sourceTooLarge(file.path, tokens.kinds.length, "tokens"));
+    return { file, decls: [] };
+  }
+  const decls = parseDeclarations(new Cursor(file, tokens, errors));
   if ((errors.length > 0 || decls.length === 0) && hasOnlyCarriageReturns(file.text)) {
     diagnostics.push(wrongEncoding(file, "ends its lines with a carriage return alone", "with LF or CRLF line ends"));
   } else {
@@ -26,7 +31,7 @@ export function parseModule(file: TextFile, diagnostics: Diagnostic[]): Module {
 }
 
 function refuseFile(file: TextFile): Diagnostic | null {
-  if (file.text.length > MAX_SOURCE_BYTES) return sourceTooLarge(file.path, file.text.length);
+  if (file.text.length > MAX_SOURCE_BYTES) return sourceTooLarge(file.path, file.text.length, "bytes");
   return isUtf16(file.text) ? wrongEncoding(file, "is encoded as UTF-16", "as UTF-8") : null;
 }
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { MAX_SUGGESTIONS } from "../../src/check/limits.ts";
-import { MAX_EXPRESSION_DEPTH, MAX_NESTING, MAX_SOURCE_BYTES } from "../../src/syntax/limits.ts";
+import { MAX_EXPRESSION_DEPTH, MAX_NESTING, MAX_SOURCE_BYTES, MAX_TOKENS } from "../../src/syntax/limits.ts";
 import { BIN, execute, folderWith } from "../support/cli.ts";
 import { parseBytes } from "./support.ts";
 
@@ -70,6 +70,7 @@ describe("past a limit", () => {
     ["a sum of 200,000 terms", `x = x${" + x".repeat(200_000)}`, "PAR100"],
     ["a type of 200,000 levels", `let m: ${nest("Maybe<", "u8", ">")(200_000)} = null`, "PAR100"],
     ["a terabyte array", "var huge: [1099511627776]u8 = [0; 1099511627776]", "MEM003"],
+    ["a file of too many tokens", "x=x\n".repeat(MAX_TOKENS / 4), "PAR100"],
     ["a file that is too large", "\n".repeat(MAX_SOURCE_BYTES), "PAR100"],
   ])("%s is refused under a 1 GiB heap", (_, body, code) => {
     const { status, stderr } = zeroWithSmallHeap(["build"], program(body));
