@@ -11,7 +11,7 @@ import { Liveness, type LiveRange } from "./liveness.ts";
 import { Occupancy } from "./occupancy.ts";
 import { RegionSplitter } from "./region.ts";
 import { resolve } from "./resolve.ts";
-import { splitAtLoops, splitAtOperands } from "./split.ts";
+import { splitAtLoops, splitAtOperands, splitAtPrologue } from "./split.ts";
 
 const MAX_GENERATIONS = 3;
 /** A bundle with more points than this for each operand is not worth the time of a region split. */
@@ -19,17 +19,22 @@ const SPARSE_LENGTH = 1500;
 /** Placing a bundle costs its length. Once they add up to this many for each instruction, sparse ones are not tried. */
 const EFFORT = 400;
 
-/** Gives every operand a location, and adds the moves. It takes `preferred` registers before others. */
+/** Gives every operand a location, and adds the moves. It takes `preferred` registers, which need no saving, first. */
 export function allocateRegisters(func: MachineFunction, preferred: number, occupancy = new Occupancy()): void {
   const liveness = new Liveness(func);
   const origins = coalesce(func, liveness);
   const allocator = new Allocator(func, liveness, occupancy, preferred);
+  const frameless = func.prologue.index === 0 ? null : func.blocks.filter((block) => block.frameless);
+  for (const { from, to } of frameless ?? []) occupancy.forbid(from, to, ~preferred);
   for (let id = 0; id < origins.length; id++) {
     const bundle = origins[id];
     if (bundle === null || bundle.length > 0) continue;
     bundle.from = (bundle.first as LiveRange).from;
     bundle.to = (bundle.last as LiveRange).to;
-    allocator.enqueue(allocator.admit(bundle));
+    allocator.admit(bundle);
+    const parts = frameless === null ? null : splitAtPrologue(bundle, func.prologue, frameless);
+    if (parts === null) allocator.enqueue(bundle);
+    else for (const part of parts) allocator.enqueue(allocator.admit(part));
   }
   allocator.run();
   func.changedRegisters = occupancy.touched;

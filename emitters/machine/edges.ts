@@ -3,7 +3,7 @@ import { commonLoop } from "./flow.ts";
 import { MachineBlock, type MachineFunction, type MachineInst, type Move } from "./ir.ts";
 
 /** Returns the blocks that are left once those that only jump are skipped, with new ones just before their targets. */
-export function placeEdgeMoves({ blocks }: MachineFunction, createJump: () => MachineInst): MachineBlock[] {
+export function placeEdgeMoves({ blocks, prologue }: MachineFunction, createJump: () => MachineInst): MachineBlock[] {
   const count = blocks.length;
   const leaders: (MachineBlock[] | undefined)[] = new Array(count);
   for (let index = 0; index < count; index++) {
@@ -23,6 +23,8 @@ export function placeEdgeMoves({ blocks }: MachineFunction, createJump: () => Ma
       }
     }
   }
+  // An empty list of moves keeps the block from being skipped.
+  prologue.insts[0].before ??= [];
   const reached: boolean[] = new Array(blocks.length).fill(false);
   for (let index = 0; index < blocks.length; index++) {
     const { succs } = blocks[index];
@@ -70,6 +72,7 @@ function splitEdge(
   edge.insts.push(jump);
   edge.succs.push(succ);
   edge.rare = succ.rare;
+  edge.frameless = block.frameless;
   edge.loop = commonLoop(block.loop, succ.loop);
   block.succs[at] = edge;
   blocks.push(edge);

@@ -133,6 +133,8 @@ export class MachineBlock {
   frequency: number;
   /** By successor: the part of that which goes there. */
   shares: readonly number[];
+  /** Whether it runs before a prologue that is not at the entry, and so must leave saved registers alone. */
+  frameless: boolean;
   /** Whether it ends in a jump through a table. */
   dispatches: boolean;
   /** Whether every path from it ends the program. */
@@ -151,6 +153,7 @@ export class MachineBlock {
     this.loop = null;
     this.frequency = frequency;
     this.shares = CERTAIN;
+    this.frameless = false;
     this.dispatches = false;
     this.rare = false;
     this.from = 0;
@@ -161,6 +164,8 @@ export class MachineBlock {
 export class MachineFunction {
   /** Each comes after its predecessors, except along back edges. */
   readonly blocks: MachineBlock[];
+  /** The block that starts by setting up the frame. */
+  prologue: MachineBlock;
   readonly values: Value[];
   /** Pairs of values that would save a move by sharing a register, the more important first. Phis need no entry. */
   readonly affinities: Value[];
@@ -170,10 +175,19 @@ export class MachineFunction {
 
   constructor(blocks: MachineBlock[]) {
     this.blocks = blocks;
+    this.prologue = blocks[0];
     this.values = [];
     this.affinities = [];
     this.spillSlots = [];
     this.changedRegisters = 0;
+  }
+
+  /** Moves the prologue to a block with one predecessor, which is in no loop. */
+  deferPrologue(prologue: MachineBlock): void {
+    this.prologue = prologue;
+    for (const block of this.blocks) {
+      block.frameless = block.index === 0 || (block !== prologue && block.preds.some((pred) => pred.frameless));
+    }
   }
 
   addValue(registerClass: RegisterClass, constant: bigint | object | null): Value {

@@ -1,6 +1,7 @@
 /**
  * Numbers the points of a function and finds exactly where each value is live, by walking back from its uses to its
  * definition. That costs only as much as the value is live, and most values never leave their block.
+ * Thousands of values across thousands of blocks would still be quadratic, so past a budget it settles for a bound.
  */
 import {
   FIRST_SLOT,
@@ -52,6 +53,9 @@ export class LiveRange {
   }
 }
 
+/** How many blocks the walks of one function may pass. */
+const WALK_BUDGET = 1 << 20;
+
 export class Liveness {
   /** By instruction number. */
   readonly insts: MachineInst[] = [];
@@ -62,6 +66,7 @@ export class Liveness {
   /** By block index: the id of the last value found live there. */
   private readonly liveIn: number[];
   private readonly liveOut: number[];
+  private walked = 0;
 
   constructor({ blocks, values }: MachineFunction) {
     this.blocks = blocks;
@@ -100,7 +105,10 @@ export class Liveness {
     let last = first;
     while (last.nextOfValue !== null) last = last.nextOfValue;
     if (last.block === first.block) return new LiveRange(value, first.point, last.point + 1, first);
-    return this.joinLiveBlocks(value, first, this.markLiveBlocks(value.id, first));
+    if (this.walked > WALK_BUDGET) return new LiveRange(value, first.point, latestNeed(first, last), first);
+    const lastIndex = this.markLiveBlocks(value.id, first);
+    this.walked += lastIndex - first.block.index;
+    return this.joinLiveBlocks(value, first, lastIndex);
   }
 
   /** Returns the index of the last block where the value is live. */
@@ -143,6 +151,15 @@ export class Liveness {
     }
     return first;
   }
+}
+
+/** A value is dead after its last use, and after any loop around that use which its definition is not in. */
+function latestNeed(def: Operand, last: Operand): number {
+  let end = last.point + 1;
+  for (let loop = last.block.loop; loop !== null && loop.header.index > def.block.index; loop = loop.parent) {
+    end = loop.last.to;
+  }
+  return end;
 }
 
 /** Called on blocks from last to first. */

@@ -46,6 +46,14 @@ export class Occupancy {
     this.touched |= read | written;
   }
 
+  /** Keeps bundles out of some registers, which do not count as touched for that. */
+  forbid(from: number, to: number, registers: number): void {
+    for (let point = from; point < to; point++) {
+      this.taken[point] |= registers;
+      this.reserved[point] |= registers;
+    }
+  }
+
   takenBetween(from: number, to: number): number {
     const { taken } = this;
     let registers = 0;

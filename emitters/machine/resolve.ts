@@ -80,15 +80,12 @@ function assignLocations({ first, register, origin }: Bundle): void {
 class Resolver {
   private readonly func: MachineFunction;
   private readonly liveness: Liveness;
-  /** By block index: where the value being connected is at its end. */
-  private readonly exitLocations: number[];
   /** By value id: the slot that holds it from its definition on, or 0. */
   private readonly storedIn: number[];
 
   constructor(func: MachineFunction, liveness: Liveness) {
     this.func = func;
     this.liveness = liveness;
-    this.exitLocations = new Array(func.blocks.length).fill(0);
     this.storedIn = new Array(func.values.length).fill(0);
   }
 
@@ -103,7 +100,7 @@ class Resolver {
         storeFrequency += succ === null ? block.frequency : Math.min(block.frequency, succ.frequency);
     }
     // Rounding must not decide between one store and several that are just as frequent together.
-    const stored = def.location >= FIRST_SLOT || def.block.frequency <= storeFrequency * 1.01;
+    const stored = def.location >= FIRST_SLOT || (!def.block.frameless && def.block.frequency <= storeFrequency * 1.01);
     if (stored) {
       this.storedIn[value.id] = slot;
       const fixed = def.constraint < FIRST_SLOT;
@@ -118,32 +115,35 @@ class Resolver {
     }
   }
 
+  /** It looks only at edges with an end outside the longest range's location, so a long stay in memory costs nothing. */
   private findTransitions(first: LiveRange): Transition[] {
     const transitions: Transition[] = [];
-    const { liveness, exitLocations } = this;
+    const { liveness } = this;
     const { blocks } = this.func;
-    let moves = false;
+    const ranges = [first];
+    let longest = first;
     for (let range = first; range.nextOfValue !== null; range = range.nextOfValue) {
-      const { from, location } = range.nextOfValue;
+      const { from, to, location } = range.nextOfValue;
+      ranges.push(range.nextOfValue);
+      if (to - from > longest.to - longest.from) longest = range.nextOfValue;
       if (location === range.location) continue;
-      moves = true;
       const block = liveness.blockAt(from);
       if (from !== block.from) transitions.push({ from: range.location, to: location, point: from, block, succ: null });
     }
-    if (!moves) return transitions;
-    for (let range: LiveRange | null = first; range !== null; range = range.nextOfValue) {
-      let index = liveness.blockAt(range.from).index;
-      for (; index < blocks.length && blocks[index].to <= range.to; index++) exitLocations[index] = range.location;
-    }
-    for (let range: LiveRange | null = first; range !== null; range = range.nextOfValue) {
-      let index = liveness.blockAt(range.from).index;
-      if (range === first || blocks[index].from < range.from) index++;
-      for (; index < blocks.length && blocks[index].from < range.to; index++) {
-        const succ = blocks[index];
-        for (let at = 0; at < succ.preds.length; at++) {
-          const block = succ.preds[at];
-          const from = exitLocations[block.index];
-          if (from !== range.location) transitions.push({ from, to: range.location, point: 0, block, succ });
+    const usual = longest.location;
+    for (const { from, to, location } of ranges) {
+      if (location === usual) continue;
+      for (let index = liveness.blockAt(from).index; index < blocks.length && blocks[index].from < to; index++) {
+        const here = blocks[index];
+        for (let at = 0; here.from >= from && here.from > first.from && at < here.preds.length; at++) {
+          const block = here.preds[at];
+          const source = rangeAt(ranges, block.to - 1)?.location ?? location;
+          if (source !== location) transitions.push({ from: source, to: location, point: 0, block, succ: here });
+        }
+        for (let at = 0; here.to <= to && at < here.succs.length; at++) {
+          const succ = here.succs[at];
+          if (succ.from <= first.from || rangeAt(ranges, succ.from)?.location !== usual) continue;
+          transitions.push({ from: location, to: usual, point: 0, block: here, succ });
         }
       }
     }
@@ -204,6 +204,16 @@ class Resolver {
     } else if (inst.after === null) inst.after = [move];
     else inst.after.push(move);
   }
+}
+
+function rangeAt(ranges: LiveRange[], point: number): LiveRange | undefined {
+  let low = 0;
+  for (let high = ranges.length - 1; low < high; ) {
+    const middle = (low + high) >> 1;
+    if (ranges[middle].to <= point) low = middle + 1;
+    else high = middle;
+  }
+  return ranges[low].from <= point && point < ranges[low].to ? ranges[low] : undefined;
 }
 
 function addEdgeMove(block: MachineBlock, succ: MachineBlock, from: number, to: number, value: Value): void {

@@ -1,6 +1,6 @@
 /** The ways to cut up a bundle that gets no register whole. Cuts fall only where moves can go. */
 import { Bundle } from "./bundles.ts";
-import { IN_REGISTER, type MachineLoop, POINTS_PER_INST, READ_POINT, Role } from "./ir.ts";
+import { IN_REGISTER, type MachineBlock, type MachineLoop, POINTS_PER_INST, READ_POINT, Role } from "./ir.ts";
 import type { Liveness, LiveRange } from "./liveness.ts";
 
 /** Sends each stretch of a bundle's points to another bundle. */
@@ -83,6 +83,17 @@ export function splitAtLoops(bundle: Bundle, liveness: Liveness): Bundle[] | nul
     }
   }
   return partition === null ? null : partition.apply();
+}
+
+/** Parts a bundle that lives both before and after a deferred prologue. Returns null for any other. */
+export function splitAtPrologue(bundle: Bundle, prologue: MachineBlock, frameless: MachineBlock[]): Bundle[] | null {
+  let range = bundle.first;
+  while (range !== null && range.to <= prologue.from) range = range.next;
+  if (range === null || range.from > prologue.from) return null;
+  const partition = new Partition(bundle);
+  const early = partition.addPart();
+  for (const { from, to } of frameless) partition.send(from, to, early);
+  return partition.apply();
 }
 
 /** The last resort: a minimal part for each operand that needs a register. The rest is for memory. */

@@ -25,6 +25,7 @@ export function threadDispatches(order: MachineBlock[], blocks: MachineBlock[], 
       const copy = new MachineBlock(blocks.length, block.frequency);
       copy.insts = original.insts;
       copy.loop = block.loop;
+      copy.frameless = block.frameless;
       copy.shares = original.shares;
       for (const succ of successors.get(original) ?? []) copy.succs.push(succ);
       previous.succs[previous.succs.indexOf(original)] = copy;

@@ -10,7 +10,7 @@ import { CALLEE_SAVED, CALLER_SAVED } from "./assemble/registers.ts";
 import type { Contents } from "./assemble/sections.ts";
 import { Encoder } from "./encode/encoder.ts";
 import { jump } from "./encode/forms.ts";
-import { X64Inst } from "./inst.ts";
+import { usesFrame, X64Inst } from "./inst.ts";
 import { selectInstructions } from "./select/select.ts";
 import { type Platform, type Procedure, type Routine, Unit } from "./unit.ts";
 
@@ -55,7 +55,8 @@ export function compile(module: Module, options: CompileOptions): Code {
     if (unit.profile.optimization === "speed" && called.has(func) && !func.cold) asm.align(FUNCTION_ALIGNMENT);
     const procedure = unit.begin(callee.label, func);
     procedure.frameBytes = frame.bytes;
-    new Encoder(unit, procedure, frame, blocks, machine.blocks.length).run();
+    const deferred = machine.prologue.index > 0 && frame.clobbers(unit) === 0 && !blocks.some(usesFrameEarly);
+    new Encoder(unit, procedure, frame, blocks, machine.blocks.length).run(deferred ? machine.prologue : null);
     asm.bind(procedure.end);
   }
   if (options.start !== null) unit.routine(options.start);
@@ -67,6 +68,10 @@ export function compile(module: Module, options: CompileOptions): Code {
   }
   const sections = [asm, unit.readOnly, unit.writable, unit.zeroed].map((section) => section.finish());
   return { sections, procedures: unit.procedures };
+}
+
+function usesFrameEarly({ frameless, insts }: MachineBlock): boolean {
+  return frameless && (insts as X64Inst[]).some(usesFrame);
 }
 
 function orderBlocks(machine: MachineFunction, tuned: boolean, { optimization }: Profile): MachineBlock[] {

@@ -1,9 +1,16 @@
 /** An x86-64 instruction over virtual registers. */
 import type { Location } from "../../src/backend/index.ts";
-import type { MachineInst, Move, Operand, RegisterClass, Value } from "../machine/ir.ts";
+import {
+  FIRST_SLOT,
+  type MachineInst,
+  type Move,
+  type Operand,
+  type RegisterClass,
+  type Value,
+} from "../machine/ir.ts";
 import { Condition, type Opcode } from "./assemble/opcodes.ts";
 import { GENERAL_REGISTERS, SSE_REGISTERS } from "./assemble/registers.ts";
-import type { Label } from "./assemble/sections.ts";
+import { Label } from "./assemble/sections.ts";
 import type { Encoder } from "./encode/encoder.ts";
 import type { FrameObject } from "./frame.ts";
 
@@ -88,4 +95,17 @@ export class X64Inst implements MachineInst {
     this.readsFlags = false;
     this.target = null;
   }
+}
+
+/** Whether an allocated instruction, with its moves, needs its function's frame. */
+export function usesFrame({ place, operands, before, after }: X64Inst): boolean {
+  const inFrame = (where: unknown): boolean =>
+    where instanceof Place && where.anchor !== null && !(where.anchor instanceof Label);
+  for (let operand = operands; operand !== null; operand = operand.next) {
+    if (operand.location >= FIRST_SLOT || inFrame(operand.value.constant)) return true;
+  }
+  const moves = [...(before ?? []), ...(after ?? [])];
+  return (
+    inFrame(place) || moves.some(({ from, to, value }) => Math.max(from, to) >= FIRST_SLOT || inFrame(value.constant))
+  );
 }

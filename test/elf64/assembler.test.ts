@@ -231,6 +231,17 @@ test("instructions with the register in the opcode", () => {
   }
 });
 
+test("a rare jump goes by way of a near one with its condition", () => {
+  const decoded = assembled((asm) => {
+    const far = new Label();
+    for (const condition of [Condition.Below, Condition.Equal, Condition.Below]) asm.leap(far, condition);
+    for (let count = 0; count < 200; count++) asm.plain(op.CDQ);
+    asm.leap(far, Condition.Below);
+    asm.bind(far);
+  });
+  expect(decoded.filter((text) => text !== "cdq")).toEqual(["jb 0xdc", "je 0xdc", "jb 0", "jb 0xdc"]);
+});
+
 test("jumps reach their labels across other jumps and padding, and are short where they can be", () => {
   const step = fc.record({ filler: fc.nat(70), align: fc.constantFrom(0, 0, 16, 64), to: fc.nat(), when: fc.nat(16) });
   forAll(

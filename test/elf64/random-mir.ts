@@ -66,6 +66,8 @@ class Generator {
   /** Those that dominate the end of `block`. */
   private values: Inst[];
   private readonly slot: Inst;
+  /** Some functions have one block that returns. */
+  private exit: Block | null = null;
   private callsLeft = 2;
 
   constructor(
@@ -82,7 +84,13 @@ class Generator {
   run(): void {
     const { func, random } = this;
     const bytes = func.int(Ty.I64, MEMORY_BYTES);
-    // Some functions have no frame, and some return before they need theirs.
+    if (random.below(2) === 0) {
+      const exit = func.addBlock();
+      const phis = func.results.map((type) => func.append(exit, Op.Phi, type, [], 0, null));
+      func.append(exit, Op.Return, Ty.Void, phis, 0, null);
+      this.exit = exit;
+    }
+    // Some return before they need their frame.
     if (random.below(2) === 0) this.leaveIf();
     this.add(Op.Copy, Ty.Void, [this.slot, func.address(this.memory), bytes]);
     this.statements(10 + random.below(60), 0);
@@ -92,15 +100,21 @@ class Generator {
   }
 
   private leave(): void {
-    this.add(
-      Op.Return,
-      Ty.Void,
-      this.func.results.map((type) => this.operand(type)),
-    );
+    const results = this.func.results.map((type) => this.operand(type));
+    if (this.exit === null) {
+      this.add(Op.Return, Ty.Void, results);
+      return;
+    }
+    this.add(Op.Jump, Ty.Void, []);
+    link(this.block, this.exit);
+    for (const [at, phi] of this.exit.phis.entries()) phi.args.push(results[at]);
   }
 
   private leaveIf(): void {
-    const rare = this.add(Op.And, Ty.I1, [this.compute(Ty.I1), this.compute(Ty.I1)]);
+    const rare = this.add(this.random.pick([Op.And, Op.And, Op.Xor]), Ty.I1, [
+      this.compute(Ty.I1),
+      this.compute(Ty.I1),
+    ]);
     this.add(Op.Branch, Ty.Void, [rare]);
     const [early, rest] = [this.follow(this.block), this.follow(this.block)];
     const outer = this.values.length;

@@ -62,6 +62,8 @@ export class Assembler {
   private readonly spans: Span[] = [];
   private readonly fixups: Fixup[] = [];
   private readonly labels: Label[] = [];
+  /** By target, then by condition: where the last `leap` is. */
+  private readonly relays = new Map<Label, Label[]>();
   private alignment = 1;
 
   constructor(absolute: boolean) {
@@ -182,6 +184,16 @@ export class Assembler {
 
   jump(target: Label, condition: Condition = Condition.Always): void {
     this.spans.push(new Span(this.length, target, condition, 0, null));
+  }
+
+  /** A jump that is seldom taken. To be short, it may go by way of the last one with the same target and condition. */
+  leap(target: Label, condition: Condition): void {
+    const span = new Span(this.length, target, condition, 0, null);
+    const relays = this.relays.get(target) ?? [];
+    this.relays.set(target, relays);
+    span.relay = relays[condition] ?? null;
+    relays[condition] = this.bind();
+    this.spans.push(span);
   }
 
   align(boundary: number): void {

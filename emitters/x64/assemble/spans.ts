@@ -23,6 +23,8 @@ export class Span {
   readonly align: number;
   /** For padding before a loop: where the loop ends. */
   readonly end: Label | null;
+  /** For a jump: where it can go instead, while that is within a short jump. */
+  relay: Label | null;
   size: number;
   /** The size of all spans up to and including this one. */
   shift: number;
@@ -33,6 +35,7 @@ export class Span {
     this.condition = condition;
     this.align = align;
     this.end = end;
+    this.relay = null;
     this.size = target === null ? 0 : SHORT_JUMP;
     this.shift = 0;
   }
@@ -70,8 +73,9 @@ export function sizeSpans(spans: Span[]): void {
     for (let index = 0; index < spans.length; index++) {
       const span = spans[index];
       if (span.target === null || span.size !== SHORT_JUMP) continue;
-      const distance = distanceOf(spans, span, span.target);
+      const distance = distanceOf(spans, span, span.relay ?? span.target);
       if (distance >= -128 && distance < 128 && round < MAX_ROUNDS) continue;
+      span.relay = null;
       span.size = span.condition === Condition.Always ? 5 : 6;
       grown = true;
     }
@@ -101,7 +105,7 @@ export function writeSpan(spans: Span[], span: Span, out: Buffer): void {
     for (let at = start; at < end; at += NOPS.length - 1) out.set(NOPS[Math.min(end - at, NOPS.length - 1)], at);
     return;
   }
-  const distance = distanceOf(spans, span, target);
+  const distance = distanceOf(spans, span, span.relay ?? target);
   const always = condition === Condition.Always;
   if (size === SHORT_JUMP) {
     out[start] = always ? 0xeb : 0x70 + condition;

@@ -31,6 +31,8 @@ export class Encoder {
   /** Whether to spend bytes on speed. */
   readonly tuned: boolean;
   block: MachineBlock;
+  /** Whether the frame is set up in this block. */
+  framed = true;
   /** The block that this one falls into. */
   following: MachineBlock | null = null;
   /** The next instruction of the block, unless a move comes first. */
@@ -57,11 +59,12 @@ export class Encoder {
     this.labels = new Array(blockCount);
   }
 
-  run(): void {
+  /** `prologue` is the block that sets up the frame, unless that is done on entry. */
+  run(prologue: MachineBlock | null): void {
     const { asm, unit } = this;
     const order = this.order.filter((block) => this.needsCode(block));
     this.noteLocation(this.procedure.func?.location ?? null);
-    this.frame.enter(unit);
+    if (prologue === null) this.frame.enter(unit);
     this.location = null;
     let loopEnd: Label | null = null;
     for (let index = 0; index < order.length; index++) {
@@ -72,6 +75,8 @@ export class Encoder {
       const inner = this.tuned && loop?.innermost === true;
       if (inner && loopEnd === null) loopEnd = asm.fitLines();
       asm.bind(this.labels[block.index]);
+      if (block === prologue) this.frame.enter(unit);
+      this.framed = prologue === null || !block.frameless;
       this.flagsRegister = NONE;
       this.writeBlock(block.insts as X64Inst[]);
       if (loopEnd !== null && this.following?.loop !== loop) {
@@ -136,7 +141,7 @@ export class Encoder {
 
   /** A debugger needs a return address to tell where a trap came from. */
   trapIf(condition: op.Condition, trap: Label): void {
-    if (!this.unit.profile.debugInfo) this.asm.jump(trap, condition);
+    if (!this.unit.profile.debugInfo) this.asm.leap(trap, condition);
     else if (condition === op.Condition.Always) this.asm.call(trap);
     else this.detour(condition, () => this.asm.call(trap));
   }

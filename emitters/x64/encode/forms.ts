@@ -169,8 +169,8 @@ export function branch(encoder: Encoder, { condition }: X64Inst): void {
   encoder.goTo(succs[1 - taken]);
 }
 
-export function leave({ asm, frame, unit }: Encoder): void {
-  frame.leave(unit);
+export function leave({ asm, frame, framed, unit }: Encoder): void {
+  if (framed) frame.leave(unit);
   asm.plain(op.RET);
   frame.noteWhole(unit);
 }

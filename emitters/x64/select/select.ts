@@ -2,6 +2,7 @@
 import { type Block, type Func, type Inst, isVector, Op, Ty } from "../../../src/backend/index.ts";
 import { buildFlow } from "../../machine/flow.ts";
 import { ANYWHERE, type MachineBlock, Operand, Role, type Value } from "../../machine/ir.ts";
+import { placePrologue } from "../../machine/prologue.ts";
 import * as forms from "../encode/forms.ts";
 import type { Unit } from "../unit.ts";
 import { accessedPlace } from "./addresses.ts";
@@ -21,8 +22,10 @@ import { load } from "./transfers.ts";
 import { selectVectorArithmetic } from "./vectors.ts";
 
 export function selectInstructions(unit: Unit, func: Func): Selector {
+  const prologue = unit.tunes(func) ? placePrologue(func) : null;
   const flow = buildFlow(func);
   const selector = new Selector(unit, func, flow);
+  if (prologue !== null) selector.machine.deferPrologue(flow.machineBlocks[prologue.id]);
   const { blocks, sources } = flow;
   for (let index = 0; index < blocks.length; index++) definePhis(selector, blocks[index], sources[index]);
   for (let index = blocks.length - 1; index >= 0; index--) {
