@@ -126,12 +126,11 @@ export function withinLifetime(pass: Pass, value: Contents, holder: Root | null,
   const lent = variable === null ? "a temporary value" : `'${variable.name}'`;
   const name = holder && spellPlace(pass.context.types, holder.place).root;
   const keeper = holder === null ? "the result" : holder.origin === null ? `'${name}'` : `the storage behind '${name}'`;
+  const remedy = variable === null ? "store the value in a variable" : `declare ${lent}`;
   const help =
-    variable === null
-      ? "store the value in a variable first"
-      : holder?.origin === null
-        ? `declare ${lent} in the block of ${keeper}, or in one around it`
-        : "let the caller provide the storage, or pass on a copy of the value";
+    holder?.origin === null
+      ? `${remedy} in the block of ${keeper}, or in one around it`
+      : "let the caller provide the storage, or pass on a copy of the value";
   pass.report("BOR002", at, `${keeper} would point to ${lent}, which does not live as long`, {
     related: variable === null ? [] : [{ range: variable.range, message: "it ends with the block that declares it" }],
     help,
