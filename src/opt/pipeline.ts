@@ -113,7 +113,8 @@ class Pipeline {
   }
 
   private finish(unit: Unit): void {
-    while (unit.recursive && this.run("inline-self", unit)) this.tidy(unit);
+    // Size alone would not end this: a body that is nothing but its call never grows.
+    for (let round = 0; round < 8 && unit.recursive && this.run("inline-self", unit); round++) this.tidy(unit);
     if (this.program.level === "size-min" || unit.loops().all.length === 0) return;
     this.run("rotate", unit);
     this.run("clean-graph", unit);
