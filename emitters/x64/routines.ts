@@ -6,10 +6,12 @@ import { RAX, RCX, RDI, RDX, RSI, setOf, XMM0 } from "./assemble/registers.ts";
 import { Label } from "./assemble/sections.ts";
 import type { Routine } from "./unit.ts";
 
-const XMM1 = XMM0 + 1;
-const XMM2 = XMM0 + 2;
 /** From here on, the speed of `rep` makes up for its slow start. */
-const REP_BYTES = 512;
+const REP_COPY_BYTES = 512;
+const REP_FILL_BYTES = 1024;
+const PAGE_BYTES = 4096;
+/** `rep` copies ten times slower when its two addresses are this near, even on different pages. */
+const NEAR_BYTES = 64;
 
 /** The last `size` of the `rdx` bytes at `base`. */
 function tail(base: number, size: number): Address {
@@ -32,49 +34,64 @@ function shortCounts(asm: Assembler, write: (size: number) => void): void {
 /** (to, from, bytes) */
 export const COPY: Routine = {
   name: "zero.copy",
-  clobbers: setOf(RAX, RCX, RDX, RSI, RDI, XMM0, XMM1, XMM2),
+  clobbers: setOf(RAX, RCX, RDX, RSI, RDI) | (0b111111 << XMM0),
   emit(asm) {
-    const [short, ends, backwards, repeated] = [new Label(), new Label(), new Label(), new Label()];
+    const [short, outer, ends, backwards, repeated] = Array.from({ length: 5 }, () => new Label());
+    const load = (xmm: number, from: Address): void => asm.emit(op.MOVUPS, 4, XMM0 + xmm, from);
+    const store = (xmm: number, to: Address): void => asm.emit(op.MOVUPS_STORE, 4, XMM0 + xmm, to);
     const moveChunk = (): void => {
-      asm.emit(op.MOVUPS, 4, XMM2, new Address(RSI, 0, RCX));
-      asm.emit(op.MOVUPS_STORE, 4, XMM2, new Address(RDI, 0, RCX));
+      for (const half of [0, 1]) load(4 + half, new Address(RSI, 16 * half, RCX));
+      for (const half of [0, 1]) store(4 + half, new Address(RDI, 16 * half, RCX));
     };
     asm.apply(op.CMP_IMM, 8, RDX, 16);
     asm.jump(short, Condition.Below);
-    // Both ends are read first and written last, so the loops need not reach them exactly.
-    asm.emit(op.MOVUPS, 4, XMM0, new Address(RSI));
-    asm.emit(op.MOVUPS, 4, XMM1, tail(RSI, 16));
+    // 32 bytes at each end are read first and written last, so the loops need not reach them exactly.
+    load(0, new Address(RSI));
+    load(1, tail(RSI, 16));
     asm.apply(op.CMP_IMM, 8, RDX, 32);
+    asm.jump(outer, Condition.BelowOrEqual);
+    load(2, new Address(RSI, 16));
+    load(3, tail(RSI, 32));
+    asm.apply(op.CMP_IMM, 8, RDX, 64);
     asm.jump(ends, Condition.BelowOrEqual);
     asm.emit(op.MOV, 8, RAX, RDI);
     asm.emit(op.SUB, 8, RAX, RSI);
     asm.emit(op.CMP, 8, RAX, RDX);
     asm.jump(backwards, Condition.Below);
-    // `rep` crawls when the source is only just ahead.
-    asm.apply(op.CMP_IMM, 8, RAX, -64);
-    const near = new Label();
-    asm.jump(near, Condition.Above);
-    asm.apply(op.CMP_IMM, 8, RDX, REP_BYTES);
-    asm.jump(repeated, Condition.AboveOrEqual);
-    asm.bind(near);
-    asm.lea(RAX, new Address(RDX, -16));
-    asm.set(RCX, 16);
+    const forwards = new Label();
+    asm.apply(op.CMP_IMM, 8, RDX, REP_COPY_BYTES);
+    asm.jump(forwards, Condition.Below);
+    asm.apply(op.ADD_IMM, 4, RAX, NEAR_BYTES);
+    asm.apply(op.TEST_IMM, 4, RAX, PAGE_BYTES - 2 * NEAR_BYTES);
+    asm.jump(repeated, Condition.NotEqual);
+
+    // Each loop starts where its stores are aligned.
+    asm.bind(forwards);
+    asm.lea(RAX, new Address(RDX, -32));
+    asm.emit(op.MOV, 4, RCX, RDI);
+    asm.apply(op.NEG, 4, RCX);
+    asm.apply(op.AND_IMM, 4, RCX, 31);
     const up = asm.bind();
     moveChunk();
-    asm.apply(op.ADD_IMM, 8, RCX, 16);
+    asm.apply(op.ADD_IMM, 8, RCX, 32);
     asm.emit(op.CMP, 8, RCX, RAX);
     asm.jump(up, Condition.Below);
     asm.jump(ends);
 
     asm.bind(backwards);
-    asm.lea(RCX, new Address(RDX, -32));
+    asm.lea(RCX, tail(RDI, 32));
+    asm.apply(op.AND_IMM, 8, RCX, -32);
+    asm.emit(op.SUB, 8, RCX, RDI);
     const down = asm.bind();
     moveChunk();
-    asm.apply(op.SUB_IMM, 8, RCX, 16);
+    asm.apply(op.SUB_IMM, 8, RCX, 32);
     asm.jump(down, Condition.Above);
     asm.bind(ends);
-    asm.emit(op.MOVUPS_STORE, 4, XMM0, new Address(RDI));
-    asm.emit(op.MOVUPS_STORE, 4, XMM1, tail(RDI, 16));
+    store(2, new Address(RDI, 16));
+    store(3, tail(RDI, 32));
+    asm.bind(outer);
+    store(0, new Address(RDI));
+    store(1, tail(RDI, 16));
     asm.plain(op.RET);
 
     asm.bind(repeated);
@@ -99,7 +116,7 @@ export const FILL: Routine = {
   emit(asm) {
     const [short, repeated] = [new Label(), new Label()];
     asm.emit(op.MOVZX8, 4, RAX, RSI);
-    asm.apply(op.CMP_IMM, 8, RDX, REP_BYTES);
+    asm.apply(op.CMP_IMM, 8, RDX, REP_FILL_BYTES);
     asm.jump(repeated, Condition.AboveOrEqual);
     asm.set(RCX, 0x0101010101010101n);
     asm.emit(op.IMUL, 8, RAX, RCX);

@@ -38,3 +38,8 @@ not_a_minimum:
   orps xmm2, xmm0
   movaps xmm0, xmm2
   ret
+
+bit_of_word:
+  bt rdi, rsi
+  jae zero.trap.index
+  ret

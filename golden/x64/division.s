@@ -63,3 +63,11 @@ variable:
   cqo
   idiv rsi
   jmp .1
+
+both_results:
+  mov rax, rdi
+  test esi, esi
+  je zero.trap.division_by_zero
+  xor edx, edx
+  div esi
+  ret

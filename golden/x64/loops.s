@@ -40,3 +40,17 @@ rare_call:
   pop rbp
   pop rbx
   ret
+
+hash:
+  xor ecx, ecx
+  mov eax, 7
+  nop
+.1:
+  mov edx, dword [rdi+rcx*4]
+  sub edx, eax
+  shl eax, 5
+  add eax, edx
+  inc rcx
+  cmp rcx, rsi
+  jb .1
+  ret

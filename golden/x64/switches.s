@@ -37,3 +37,31 @@ sparse:
 .4:
   mov eax, 2
   ret
+
+interpreter:
+  xor eax, eax
+  jmp .2
+.1:
+  add rax, 5
+.2:
+  movzx ecx, byte [rdi]
+  inc rdi
+  cmp rcx, 4
+  jae .5
+  jmp qword [rcx*8+data]
+.3:
+  shl rax, 2
+  movzx ecx, byte [rdi]
+  inc rdi
+  cmp rcx, 4
+  jae .5
+  jmp qword [rcx*8+data]
+.4:
+  not rax
+  movzx ecx, byte [rdi]
+  inc rdi
+  cmp rcx, 4
+  jae .5
+  jmp qword [rcx*8+data]
+.5:
+  ret

@@ -23,6 +23,13 @@ function listing({ sections, procedures }: Code): string {
     const text = refersToData ? line.text.replace(/\[0x\w+\]|\]|\b0$/, dataIn) : line.text;
     return { offset: line.offset, text: text.replace(/^(nop.*|xchg ax, ax)/, "nop") };
   });
+  // A jump to a trap may go by way of an earlier one.
+  for (const line of all) {
+    const [, jump, target] = line.text.match(JUMP) ?? [];
+    const relay = all.find(({ offset }) => offset === Number(target) && offset < line.offset);
+    const [, next, trap] = relay?.text.match(JUMP) ?? [];
+    if (relay !== undefined && next === jump && names.has(Number(trap))) line.text = relay.text;
+  }
   const entries = sections[Section.ReadOnly].relocations.map(({ target }) => target.offset);
   const functions = procedures.filter(({ func }) => func !== null);
   const texts = functions.map(({ name, start, end }) => {
