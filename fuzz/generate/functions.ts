@@ -18,6 +18,7 @@ import {
 } from "../model/ast.ts";
 import {
   arrayOf,
+  BOOL,
   type Field,
   isNumber,
   maybeOf,
@@ -118,7 +119,7 @@ function parameterType(catalogue: Catalogue): Type {
   const { random, numbers, records } = catalogue;
   const mutable = random.chance(0.65);
   if (catalogue.theme === "memory" && random.chance(0.8)) {
-    return random.chance(0.6) ? refOf(records[0], mutable) : spanOf(random.pick(numbers), mutable);
+    return random.chance(0.6) ? refOf(records[0], mutable) : spanOf(random.pick([...numbers, records[0]]), mutable);
   }
   return random.choose<Type>(
     [6, () => random.pick(numbers)],
@@ -157,7 +158,7 @@ function ordinaryFunction(catalogue: Catalogue): Func {
   const owner = random.chance(0.3) ? random.pickOrNull(catalogue.owners) : null;
   const params = owner === null ? [] : [{ name: "self", type: refOf(owner, random.chance(0.7)) }];
   const scope = begin(catalogue, types, resultType(catalogue), { owner, params });
-  scope.fill(2, 6);
+  scope.fill(2, random.chance(0.05) ? 30 : 6);
   return end(scope);
 }
 
@@ -218,6 +219,7 @@ function themedFunction(
 function lanesFunction(catalogue: Catalogue): Func {
   const { random, numbers } = catalogue;
   const spans = random.list(2, 3, (index) => spanOf(random.pick(numbers), index === 0 || random.chance(0.3)));
+  if (random.chance(0.25)) spans.push(spanOf(BOOL, true));
   return themedFunction(catalogue, [...spans, ...random.list(1, 2, () => random.pick(numbers))], addLaneLoops);
 }
 

@@ -8,12 +8,13 @@ import {
   type Expr,
   integer,
   lengthOf,
+  literal,
   type Stmt,
   size,
   test,
   when,
 } from "../model/ast.ts";
-import { elementOf, type IntType, type Type, U64, USIZE } from "../model/types.ts";
+import { BOOL, elementOf, I32, INTEGERS, type IntType, type Type, U64, USIZE } from "../model/types.ts";
 import { COMPARISONS } from "./expressions.ts";
 import { digest, mix, word } from "./helpers.ts";
 import { anyLiteral } from "./literals.ts";
@@ -25,19 +26,20 @@ export function addLaneLoops(scope: Scope, spans: readonly Expr[], scalars: read
   const { random, catalogue } = scope;
   const hash = scope.declare(U64, word(0), true).expr;
   const writable = spans.filter(({ type }) => type.kind === "span" && type.mutable);
+  const flags = spans.find(({ type }) => elementOf(type) === BOOL);
+  const numbers = spans.filter((span) => span !== flags);
   for (let count = random.between(3, 5); count > 0; count--) {
     const target = random.chance(0.6) ? random.pick(writable) : null;
     const totals = random.list(target === null ? 1 : 0, random.pick([1, 1, 2]) - (target === null ? 0 : 1), () => {
       const type = random.pick(catalogue.integers);
       return scope.declareHidden(type, cast(random.pick(scalars), type), true);
     });
-    const from = size(random.pick([0, 0, 0, 1]));
-    countOver(scope, { type: USIZE, from, to: lengthOf(spans[0]) }, (body, counter) => {
-      const read = (span: Expr): Expr =>
-        body.declareHidden(elementOf(span.type) as Type, at(span, random.chance(0.9) ? counter : size(0)), false);
-      const items = random.shuffled(spans).slice(0, random.between(1, 2)).map(read);
-      const lanes = new Lanes(body, items, random.chance(0.15) ? [counter] : scalars);
-      if (target !== null) lanes.store(at(target, counter));
+    (random.chance(0.88) ? byIndex : bySlices)(scope, spans, (body, element, counter) => {
+      const read = (span: Expr): Expr => body.declareHidden(elementOf(span.type) as Type, element(span), false);
+      const items = random.shuffled(numbers).slice(0, random.between(1, 2)).map(read);
+      const flag = flags !== undefined && random.chance(0.6) ? read(flags) : null;
+      const lanes = new Lanes(body, items, counter !== null && random.chance(0.15) ? [counter] : scalars, flag);
+      if (target !== null) lanes.store(element(target));
       for (const total of totals) lanes.reduce(total);
     });
     for (const result of target === null ? totals : [target, ...totals]) {
@@ -46,22 +48,51 @@ export function addLaneLoops(scope: Scope, spans: readonly Expr[], scalars: read
   }
 }
 
+/** `element` gives a span's element for this round. */
+type Round = (body: Scope, element: (span: Expr) => Expr, counter: Expr | null) => void;
+
+function byIndex(scope: Scope, spans: readonly Expr[], round: Round): void {
+  const { random } = scope;
+  const type = random.chance(0.75) ? USIZE : random.pick([I32, I32, ...INTEGERS]);
+  const range = { type, from: integer(type, random.pick([0, 0, 0, 1])), to: cast(lengthOf(spans[0]), type) };
+  countOver(scope, range, (body, counter) =>
+    round(body, (span) => at(span, random.chance(0.93) ? counter : size(0)), counter),
+  );
+}
+
+/** Each round takes the first elements off copies of the spans. */
+function bySlices(scope: Scope, spans: readonly Expr[], round: Round): void {
+  const block = scope.nested();
+  const rests = spans.map((span) => block.declareHidden(span.type, span, true));
+  const body = block.loop(false);
+  round(body, (span) => at(rests[spans.indexOf(span)], size(0)), null);
+  for (const base of rests)
+    body.body.push(assign(base, { kind: "slice", type: base.type, base, from: size(1), to: null }));
+  block.body.push({ kind: "while", condition: test(lengthOf(rests[0]), ">", size(0)), body: body.body });
+  scope.body.push(when(literal(BOOL, true), block.body));
+}
+
 /** Makes one loop's body out of the elements that it has read, and values from outside. */
 class Lanes {
   private readonly scope: Scope;
   private readonly items: readonly Expr[];
   private readonly others: readonly Expr[];
+  private readonly flag: Expr | null;
 
-  constructor(scope: Scope, items: readonly Expr[], others: readonly Expr[]) {
+  constructor(scope: Scope, items: readonly Expr[], others: readonly Expr[], flag: Expr | null) {
     this.scope = scope;
     this.items = items;
     this.others = others;
+    this.flag = flag;
   }
 
   store(target: Expr): void {
     const { random, body } = this.scope;
-    const value = random.chance(0.1) ? this.operand(target.type) : this.value(target.type, random.between(1, 3));
-    body.push(assign(target, value));
+    const { type } = target;
+    const computed = (): Expr => (type === BOOL ? this.condition() : this.value(type, random.between(1, 3)));
+    const stored = assign(target, random.chance(0.1) && type !== BOOL ? this.operand(type) : computed());
+    if (random.chance(0.85)) body.push(stored);
+    else body.push(when(test(this.named(target), "!=", anyLiteral(random, type) as Expr), [stored]));
   }
 
   reduce(total: Expr): void {
@@ -144,6 +175,7 @@ class Lanes {
   private condition(): Expr {
     const { random, catalogue } = this.scope;
     const comparison = (): Expr => {
+      if (this.flag !== null && random.chance(0.5)) return this.flag;
       const type = random.chance(0.6) ? random.pick(this.items).type : random.pick(catalogue.numbers);
       const left = random.chance(0.05) ? this.operand(type) : this.value(type, random.pick([0, 0, 1]));
       const right = this.value(type, 0);

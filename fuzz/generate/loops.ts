@@ -1,5 +1,5 @@
 /** Loops, in the many ways that a program can count. One that never ends is thrown away with its program. */
-import { assign, binary, cast, type Expr, integer, lengthOf, named, size, test, when } from "../model/ast.ts";
+import { assign, binary, cast, type Expr, integer, lengthOf, literal, named, size, test, when } from "../model/ast.ts";
 import { BOOL, elementOf, INTEGERS, type IntType, USIZE } from "../model/types.ts";
 import { findPlace } from "./places.ts";
 import type { Scope } from "./scope.ts";
@@ -24,21 +24,28 @@ export function countOver(scope: Scope, { type, from, to }: Range, fill: (body: 
     return scope.body.push({ kind: "for", name, from, to, body: body.body });
   }
   const rises = form === "up";
-  const counter = scope.declareHidden(type, rises ? from : to, true);
-  const body = scope.loop(!rises, { expr: counter, mutable: false, below });
-  if (!rises) body.body.push(assign(counter, binary(counter, "-", one)));
+  // It starts on the last value and ends below the first, where an unsigned one could wrap.
+  const passes = !rises && type.signed && random.chance(0.5);
+  const counter = scope.declareHidden(type, rises ? from : passes ? binary(to, "-", one) : to, true);
+  const body = scope.loop(!rises && !passes, { expr: counter, mutable: false, below });
+  if (!rises && !passes) body.body.push(assign(counter, binary(counter, "-", one)));
   fill(body, counter);
   const step = random.chance(scope.catalogue.isAboutArrays ? 0.9 : 0.6) ? 1 : random.between(2, 4);
-  if (rises) body.body.push(assign(counter, binary(counter, "+", integer(type, step))));
+  if (rises || passes) body.body.push(assign(counter, binary(counter, rises ? "+" : "-", integer(type, step))));
   const [low, high] = rises ? [counter, to] : [from, counter];
-  const condition = random.choose<Expr>(
-    [6, () => test(low, "<", high)],
-    [3, () => test(high, ">", low)],
-    [step === 1 ? 2 : 0, () => test(low, "!=", high)],
-    [1, () => test(binary(low, "+", one), "<=", high)],
-  );
+  const condition = passes
+    ? test(high, ">=", low)
+    : random.choose<Expr>(
+        [6, () => test(low, "<", high)],
+        [3, () => test(high, ">", low)],
+        [step === 1 ? 2 : 0, () => test(low, "!=", high)],
+        [1, () => test(binary(low, "+", one), "<=", high)],
+        [1, () => test(low, "<=", binary(high, "-", one))],
+      );
   if (random.chance(0.4)) scope.bindings.push({ expr: counter, mutable: false });
-  return scope.body.push({ kind: "while", condition, body: body.body });
+  if (body.canContinue || random.chance(0.85)) return scope.body.push({ kind: "while", condition, body: body.body });
+  body.body.push(when(condition, [], [{ kind: "break" }]));
+  return scope.body.push(when(condition, [{ kind: "while", condition: literal(BOOL, true), body: body.body }]));
 }
 
 export function addLoop(scope: Scope): number {

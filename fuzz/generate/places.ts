@@ -133,7 +133,10 @@ export function findSequence(
   if (found !== null) return found;
   const element = inner ?? random.pick(catalogue.numbers);
   const root = scope.variable(
-    arrayOf(element, catalogue.numbers.includes(element) ? catalogue.length() : random.between(1, 5)),
+    arrayOf(
+      element,
+      catalogue.numbers.includes(element) || element.kind === "bool" ? catalogue.length() : random.between(1, 5),
+    ),
   );
   return { ...root, root };
 }
