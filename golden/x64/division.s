@@ -45,23 +45,18 @@ signed_power:
 
 variable:
   mov rax, rdi
-  test rsi, rsi
-  je zero.trap.division_by_zero
-  mov rdx, rax
-  or rdx, rsi
-  shr rdx, 0x20
-  jne .2
-  div esi
+  lea rdx, [rsi+1]
+  cmp rdx, 2
+  jb .2
 .1:
-  ret
-.2:
-  cmp rsi, -1
-  jne .3
-  cmp rax, 1
-  jo zero.trap.division_overflow
-.3:
   cqo
   idiv rsi
+  ret
+.2:
+  test rsi, rsi
+  je zero.trap.division_by_zero
+  cmp rax, 1
+  jo zero.trap.division_overflow
   jmp .1
 
 both_results:

@@ -30,3 +30,14 @@ narrow_any:
   packuswb xmm1, xmm0
   movups xmmword [rdi], xmm1
   ret
+
+dot_product:
+  movups xmm0, xmmword [rdi]
+  movups xmm1, xmmword [rsi]
+  pshufd xmm2, xmm0, -0x12
+  punpcklwd xmm0, xmm2
+  pshufd xmm2, xmm1, -0x12
+  punpcklwd xmm1, xmm2
+  pmaddwd xmm0, xmm1
+  movups xmmword [rdi], xmm0
+  ret

@@ -23,7 +23,7 @@ import { comparisonType } from "../../src/mir/typing.ts";
 const INTEGERS = [Ty.I8, Ty.I16, Ty.I32, Ty.I32, Ty.I64, Ty.I64];
 const FLOATS = [Ty.F32, Ty.F64];
 const INTEGER_VECTORS = [Ty.I8x16, Ty.I16x8, Ty.I32x4, Ty.I64x2];
-const STORED = [...INTEGERS, ...INTEGERS, ...FLOATS, ...FLOATS, ...INTEGER_VECTORS, Ty.F32x4, Ty.F64x2];
+const STORED = [...INTEGERS, ...INTEGERS, ...FLOATS, ...FLOATS, ...INTEGER_VECTORS, Ty.I32x4, Ty.F32x4, Ty.F64x2];
 const TYPES = [Ty.I1, Ty.I1, ...STORED];
 const LOGIC = [Op.And, Op.Or, Op.Xor];
 const SHIFTS = [Op.Shl, Op.LShr, Op.AShr];
@@ -275,6 +275,10 @@ class Generator {
       return this.add(Op.Sub, type, [left, either(Op.Mul, quotient, divisor)]);
     }
     const one = func.int(type, 1);
+    if (random.below(3) === 0) {
+      const bit = func.int(type, random.pick([1, 4, 6, 128, 1 << 30]));
+      return this.add(Op.ZExt, type, [this.add(random.pick([Op.Eq, Op.Ne]), Ty.I1, [either(Op.And, left, bit), bit])]);
+    }
     const masked =
       kind === 3
         ? either(Op.And, this.add(Op.LShr, type, [left, right]), one)
@@ -305,6 +309,24 @@ class Generator {
         return this.add(Op.LShr, Ty.I32x4, [product, splat(Ty.I32x4, count)]);
       });
       return this.add(Op.Narrow, type, halves);
+    }
+    if (type === Ty.I32x4 && random.below(2) === 0) {
+      const factors = [0, 1].map(() => ({
+        words: random.below(3) === 0 ? small(Ty.I16x8) : this.operand(Ty.I16x8),
+        widening: random.pick([Op.SWiden, Op.SWiden, Op.ZWiden]),
+        constant:
+          random.below(5) === 0 ? splat(type, random.pick([-32769, -32768, -77, 32767, 32768, 65535, 65536])) : null,
+        flipped: random.below(8) === 0 ? 1 : 0,
+      }));
+      const product = (half: number): Inst =>
+        this.add(
+          Op.Mul,
+          type,
+          factors.map(
+            ({ words, widening, constant, flipped }) => constant ?? this.add(widening, type, [words], half ^ flipped),
+          ),
+        );
+      return this.add(Op.Add, type, [product(random.below(2)), product(random.below(2))]);
     }
     if (kind === 1 && type !== Ty.I64x2) return this.add(Op.Narrow, type, [part(type + 1), part(type + 1)]);
     if (kind === 2 && type !== Ty.I8x16) return this.add(Op.SWiden, type, [part(type - 1)], random.below(2));

@@ -29,7 +29,7 @@ export class Encoder {
   readonly asm: Assembler;
   readonly frame: Frame;
   /** Whether to spend bytes on speed. */
-  readonly tuned: boolean;
+  private readonly tuned: boolean;
   block: MachineBlock;
   /** Whether the frame is set up in this block. */
   framed = true;

@@ -71,6 +71,10 @@ function compareWithImmediate(
     const carried = condition === Condition.Above ? Condition.AboveOrEqual : Condition.Below;
     return compareWithImmediate(selector, size, inst, immediate + 1, carried);
   }
+  const oneBit = immediate > 0 && (immediate & (immediate - 1)) === 0;
+  if (equality && oneBit && selector.isOwned(inst, Op.And) && isConstant(inst.args[1], immediate)) {
+    return compareWithImmediate(selector, size, inst, 0, condition ^ 1);
+  }
   if (immediate === 0 && equality && selector.isOwned(inst, Op.And)) {
     const [value, mask] = inst.args;
     if (testsBit(selector, value, mask) || testsBit(selector, mask, value))

@@ -4,6 +4,7 @@
  */
 import { bitsOf, type Inst, Op, sizeOf, TrapCode } from "../../../src/backend/index.ts";
 import { IN_REGISTER, Role, type Value } from "../../machine/ir.ts";
+import { Address } from "../assemble/assembler.ts";
 import * as op from "../assemble/opcodes.ts";
 import { Condition } from "../assemble/opcodes.ts";
 import { RAX, RDX, setOf } from "../assemble/registers.ts";
@@ -145,37 +146,30 @@ function divide(selector: Selector, inst: Inst, signed: boolean, remainder: bool
   return selector.define(machine, GENERAL, remainder ? RDX : RAX);
 }
 
-/** `immediate` is the size of the type. Many processors divide 32 bits several times faster than 64, so try that. */
+/** `immediate` is the size of the type. */
 function writeDivision(encoder: Encoder, inst: X64Inst): void {
   const { asm, unit } = encoder;
   const { opcode, size } = inst;
   const divisor = forms.registerOf(inst.right);
-  const divideInFull = (): void => {
-    if (opcode === op.DIV) asm.emit(op.XOR, 4, RDX, RDX);
-    else {
-      asm.apply(op.CMP_IMM, size, divisor, -1);
-      const safe = encoder.skipIf(Condition.NotEqual);
+  const signed = opcode === op.IDIV;
+  if (signed) {
+    // One test finds both 0 and -1.
+    asm.emit(op.LEA, size, RDX, new Address(divisor, 1));
+    asm.apply(op.CMP_IMM, size, RDX, 2);
+    encoder.detour(Condition.Below, () => {
+      asm.emit(op.TEST, size, divisor, divisor);
+      encoder.trapIf(Condition.Equal, unit.trap(TrapCode.DivisionByZero));
       // Only the least number overflows when one is taken from it.
       asm.apply(op.CMP_IMM, inst.immediate, RAX, 1);
       encoder.trapIf(Condition.Overflow, unit.trap(TrapCode.DivisionOverflow));
-      asm.bind(safe);
-      asm.plain(size === 8 ? op.CQO : op.CDQ);
-    }
-    asm.apply(opcode, size, divisor);
-  };
-  asm.emit(op.TEST, size, divisor, divisor);
-  encoder.trapIf(Condition.Equal, unit.trap(TrapCode.DivisionByZero));
-  if (size === 4 || !encoder.tuned) {
-    divideInFull();
-    return;
+      asm.jump(safe);
+    });
+  } else {
+    asm.emit(op.TEST, size, divisor, divisor);
+    encoder.trapIf(Condition.Equal, unit.trap(TrapCode.DivisionByZero));
   }
-  asm.emit(op.MOV, 8, RDX, RAX);
-  asm.emit(op.OR, 8, RDX, divisor);
-  asm.apply(op.SHR, 8, RDX, 32);
-  encoder.detour(Condition.NotEqual, () => {
-    divideInFull();
-    asm.jump(done);
-  });
-  asm.apply(op.DIV, 4, divisor);
-  const done = asm.bind();
+  const safe = asm.bind();
+  if (signed) asm.plain(size === 8 ? op.CQO : op.CDQ);
+  else asm.emit(op.XOR, 4, RDX, RDX);
+  asm.apply(opcode, size, divisor);
 }

@@ -47,9 +47,16 @@ export function selectWiden(selector: Selector, { op: operation, args: [from], i
   const value = selector.value(from);
   let upper = repeated(0n, 64);
   if (operation === Op.SWiden && !fitsIn(from, (8 << lanes) - 1)) {
-    upper = isMask(from) ? value : selector.sse(op.PCMPGT[lanes], upper, value);
+    if (isMask(from)) upper = value;
+    else if (lanes === DWORDS) upper = selector.sse(op.PCMPGT[lanes], upper, value);
+    else return selector.modify(op.psra(lanes + 1), 4, interleave(selector, lanes, imm, value, value), 8 << lanes);
   }
-  return selector.sse((imm === 0 ? op.PUNPCKL : op.PUNPCKH)[lanes], value, upper);
+  return interleave(selector, lanes, imm, value, upper);
+}
+
+/** The low (0) or high (1) halves of two vectors, with their lanes taken in turn. */
+export function interleave(selector: Selector, lanes: number, half: number, even: Value, odd: Value): Value {
+  return selector.sse((half === 0 ? op.PUNPCKL : op.PUNPCKH)[lanes], even, odd);
 }
 
 /** The packing instructions saturate, so a lane that may not fit is first made to. */

@@ -5,6 +5,7 @@ import * as op from "../assemble/opcodes.ts";
 import { shiftCount } from "./facts.ts";
 import { BYTES, DWORDS, fitsIn, laneConstant, lanesOf, QWORDS, WORDS } from "./lane-facts.ts";
 import { ODD_LANES, order, PACK_EVEN, shuffle } from "./lanes.ts";
+import { productOfWords, sumOfProducts } from "./products.ts";
 import { repeated, type Selector } from "./selector.ts";
 
 /** The instruction for `Add`, `Sub`, `And`, `Or` or `Xor`. */
@@ -20,6 +21,8 @@ export function selectVectorArithmetic(selector: Selector, { op: operation, type
       ? multiply(selector, lanes, left, right)
       : multiply(selector, lanes, right, left);
   }
+  const sum = operation === Op.Add && lanes === DWORDS ? sumOfProducts(selector, left, right) : null;
+  if (sum !== null) return sum;
   const value = selector.value(left);
   if (operation >= Op.Shl) return shift(selector, operation, lanes, value, shiftCount(right.args[0]));
   return selector.sse(laneOpcode(operation, lanes), value, selector.value(right));
@@ -37,6 +40,7 @@ function shift(selector: Selector, operation: Op, lanes: number, value: Value, c
     );
   }
   const left = operation === Op.Shl;
+  if (left && count === 1) return selector.sse(op.PADD[lanes], value, value);
   const moved = selector.modify((left ? op.psll : op.psrl)(Math.max(lanes, WORDS)), 4, value, count);
   return lanes === BYTES
     ? selector.sse(op.PAND, moved, repeated(BigInt(left ? 0xff << count : 0xff >> count), 8))
@@ -44,11 +48,11 @@ function shift(selector: Selector, operation: Op, lanes: number, value: Value, c
 }
 
 function multiply(selector: Selector, lanes: number, first: Inst, second: Inst): Value {
+  const product = lanes === DWORDS ? productOfWords(selector, first, second) : null;
+  if (product !== null) return product;
   const left = selector.value(first);
   const right = selector.value(second);
   if (lanes === WORDS) return selector.sse(op.PMULLW, left, right);
-  // The upper words are zero, so this sum of two products is the one that is wanted.
-  if (lanes === DWORDS && fitsIn(first, 15) && fitsIn(second, 15)) return selector.sse(op.PMADDWD, left, right);
   const factor = laneConstant(second);
   const shifted = factor === null ? null : multiplyByShifting(selector, lanes, left, factor);
   if (shifted !== null) return shifted;
