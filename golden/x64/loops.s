@@ -54,3 +54,13 @@ hash:
   cmp rcx, rsi
   jb .1
   ret
+
+shift_up:
+  mov eax, dword [rdi+rsi*4-4]
+  cmp edx, eax
+  jge .1
+  mov dword [rdi+rsi*4], eax
+  dec rsi
+  jne shift_up
+.1:
+  ret

@@ -483,6 +483,11 @@ class Generator {
     const counter = this.add(Op.Phi, Ty.I32, [func.int(Ty.I32, 1 + random.below(3))]);
     const phis = starts.map((start) => this.add(Op.Phi, start.type, [start]));
     this.values.push(counter, ...phis);
+    const type = random.pick([Ty.I32, Ty.I64]);
+    const index = this.add(Op.Phi, type, [func.int(type, random.below(9))]);
+    const step = this.add(Op.Add, type, [index, func.int(type, random.pick([1, -1, 4]))]);
+    index.args.push(step);
+    this.values.push(index, step, index, step);
     this.statements(random.below(16), depth);
     for (const phi of phis) phi.args.push(this.operand(phi.type));
     counter.args.push(this.add(Op.Sub, Ty.I32, [counter, func.int(Ty.I32, 1)]));

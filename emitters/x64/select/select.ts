@@ -3,6 +3,7 @@ import { type Block, type Func, type Inst, isVector, Op, Ty } from "../../../src
 import { buildFlow } from "../../machine/flow.ts";
 import { ANYWHERE, type MachineBlock, Operand, Role, type Value } from "../../machine/ir.ts";
 import { placePrologue } from "../../machine/prologue.ts";
+import { sinkSteps } from "../../machine/steps.ts";
 import * as forms from "../encode/forms.ts";
 import type { Unit } from "../unit.ts";
 import { accessedPlace } from "./addresses.ts";
@@ -24,6 +25,7 @@ import { selectVectorArithmetic } from "./vectors.ts";
 export function selectInstructions(unit: Unit, func: Func): Selector {
   const prologue = unit.tunes(func) ? placePrologue(func) : null;
   const flow = buildFlow(func);
+  if (unit.tunes(func)) sinkSteps(func, flow);
   const selector = new Selector(unit, func, flow);
   if (prologue !== null) selector.machine.deferPrologue(flow.machineBlocks[prologue.id]);
   const { blocks, sources } = flow;
