@@ -25,11 +25,11 @@ import {
   STRING,
   type Type,
   U64,
-  UNSIGNED,
   USIZE,
 } from "../model/types.ts";
 import { callGiving, handle } from "./calls.ts";
 import { draw, NOISE, newNoise, some, word } from "./helpers.ts";
+import { bitTest, shiftCount, twoDivisions, twoShifts } from "./idioms.ts";
 import { anyLiteral, integerLiteral } from "./literals.ts";
 import { anySpan, findInteger, findPlace, placeOfType } from "./places.ts";
 import type { Scope } from "./scope.ts";
@@ -161,6 +161,7 @@ function integerOperation(scope: Scope, type: IntType, depth: number): Expr {
     [isLeaf ? 1 : 0, () => binary(binary(left, op(), scope.value(type, 0)), op(), left)],
     [1, () => ({ kind: "unary", type, op: random.pick(["-", "~"]), base: left })],
     [catalogue.weigh("division", 3), () => binary(left, random.pick(["/", "%"]), divisor(scope, type, depth))],
+    [isLeaf ? catalogue.weigh("division", 2) : 0, () => twoDivisions(scope, left, divisor(scope, type, 0))],
     [catalogue.weigh("shifts", 3), () => binary(left, random.pick(["<<", ">>"]), shiftCount(scope, type))],
     [isLeaf ? catalogue.weigh("shifts", 1) : 0, () => twoShifts(scope, left, type)],
     [scope.plain ? 0 : 1, () => plusLength(scope, left)],
@@ -180,25 +181,6 @@ function divisor(scope: Scope, type: IntType, depth: number): Expr {
   return constant.kind === "literal" && (constant.value === 0n || constant.value === -1n) ? integer(type, 7) : constant;
 }
 
-/** A constant count must be below the width. */
-function shiftCount(scope: Scope, { bits }: IntType): Expr {
-  const type = scope.random.pick(UNSIGNED);
-  const variable = scope.random.chance(0.3) ? findInteger(scope) : null;
-  return variable === null ? integer(type, scope.random.below(bits)) : cast(variable, type);
-}
-
-/** A rotation, a near miss of one, or a shift there and back. */
-function twoShifts({ random }: Scope, value: Expr, { bits }: IntType): Expr {
-  const count = random.between(1, bits - 1);
-  const other = random.chance(0.2) ? random.below(bits) : null;
-  const up = binary(value, "<<", word(count));
-  if (random.chance(0.5))
-    return binary(up, random.pick(["|", "^", "+"]), binary(value, ">>", word(other ?? bits - count)));
-  return random.chance(0.5)
-    ? binary(up, ">>", word(other ?? count))
-    : binary(binary(value, ">>", word(count)), "<<", word(other ?? count));
-}
-
 function condition(scope: Scope, depth: number): Expr {
   const { random, catalogue } = scope;
   const equality = (type: Type): Expr =>
@@ -208,6 +190,7 @@ function condition(scope: Scope, depth: number): Expr {
   const presence = (base: Expr | undefined): Expr | null => (base ? { kind: "has", type: BOOL, base } : null);
   return random.choose<Expr>(
     [14, () => comparison(scope, depth)],
+    [depth < 0 ? 0 : catalogue.weigh("shifts", 2), () => bitTest(scope, random.pick(catalogue.integers))],
     [depth > 0 ? 5 : 0, () => test(scope.value(BOOL, depth), random.pick(["&&", "||"]), scope.value(BOOL, depth))],
     [depth > 0 ? 1 : 0, () => ({ kind: "unary", type: BOOL, op: "!", base: scope.value(BOOL, depth) })],
     [

@@ -163,10 +163,13 @@ class Lanes {
     );
   }
 
-  /** A clamp, a minimum, or any other choice of two. */
+  /** A clamp, a minimum, a change of sign, or any other choice of two. */
   private selection(first: Expr, second: Expr): Expr {
     const { random, body } = this.scope;
-    const [chosen, other] = [this.named(first), this.named(second)];
+    const chosen = this.named(first);
+    const negated: Expr = { kind: "unary", type: first.type, op: "-", base: chosen };
+    const changed = random.chance(0.5) ? negated : binary(chosen, random.pick(["+", "-"]), second);
+    const other = this.named(random.chance(0.3) ? changed : second);
     const condition = random.chance(0.5) ? test(chosen, random.pick(COMPARISONS), other) : this.condition();
     body.push(when(condition, [assign(chosen, other)]));
     return chosen;

@@ -9,6 +9,7 @@ import {
   type Expr,
   field,
   give,
+  integer,
   perform,
   type Stmt,
   show,
@@ -50,7 +51,7 @@ export function addStatement(scope: Scope): void {
     [scope.loops > 0 ? 1 : 3, () => addShow(scope)],
     [scope.loops > 0 ? 1 : 4, () => addCall(scope)],
     [nests * 6, () => addIf(scope)],
-    [2, () => addSelection(scope)],
+    [4, () => addSelection(scope)],
     [2, () => addPermutation(scope)],
     [repeats * 5, () => addLoop(scope)],
     [repeats * catalogue.weigh("kernels", 3), () => addKernel(scope)],
@@ -112,13 +113,17 @@ function addPermutation(scope: Scope): number | null {
   return scope.body.push(assign(target, aggregate(type, parts.map(alike))));
 }
 
-/** A minimum, a maximum, a swap or another short branch that could become a select. */
+/** A minimum, a maximum, a count, a swap or another short branch that could become a select. */
 function addSelection(scope: Scope): number | null {
   const { random } = scope;
   const target = findTarget(scope, isNumber);
   if (target === null) return null;
   const other = scope.declare(target.type, scope.value(target.type, 1), true).expr;
   const condition = random.chance(0.7) ? test(other, random.pick(COMPARISONS), target) : scope.value(BOOL, 1);
+  if (target.type.kind === "int" && random.chance(0.25)) {
+    const counted = assign(target, binary(target, random.pick(["+", "-"]), integer(target.type, 1)));
+    return scope.body.push(when(condition, [counted]));
+  }
   if (random.chance(0.3)) return scope.body.push(when(condition, swap(scope.nested(), target, other)));
   return scope.body.push(
     when(condition, [assign(target, other)], random.chance(0.4) ? [assign(target, scope.value(target.type, 1))] : []),
