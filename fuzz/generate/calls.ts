@@ -1,6 +1,16 @@
 /** Calls, with arguments that often alias each other, and the handling of what they raise. */
 import { binary, call, cast, type Expr, type Func, integer, named, show } from "../model/ast.ts";
-import { BOOL, type Generics, type IntType, PARAM, same, substitute, type Type, U8 } from "../model/types.ts";
+import {
+  BOOL,
+  type Generics,
+  type IntType,
+  isGeneric,
+  PARAM,
+  same,
+  substitute,
+  type Type,
+  U8,
+} from "../model/types.ts";
 import { addDigestMethod, either, word } from "./helpers.ts";
 import { findSequence, fixedLength, reference, sliceOf } from "./places.ts";
 import type { Scope } from "./scope.ts";
@@ -57,7 +67,7 @@ export function callOf(
     if (type.kind === "world") return scope.world as Expr;
     if (type.kind === "span") {
       const span = sliceOf(scope, wholes[index] as Expr, type, length);
-      if (random.chance(0.9)) return span;
+      if (random.chance(0.9) || isGeneric(type)) return span;
       const other = sliceOf(scope, findSequence(scope, type.inner, type.mutable).expr, type, length);
       return either(catalogue, scope.value(BOOL, 0), type, span, other);
     }
