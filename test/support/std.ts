@@ -17,6 +17,7 @@ import { inspect } from "node:util";
 import fc from "fast-check";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { readDeclarations, readModule } from "../../scripts/library/catalogue.ts";
+import { build } from "../../src/index.ts";
 import { ROOT, zero } from "./cli.ts";
 import { type Launch, Server } from "./std/server.ts";
 import { decodeReply, dispatcher, type Endpoint, encodeRequest, endpoint } from "./std/wire.ts";
@@ -36,11 +37,17 @@ export type Launcher = (launch: Launch) => [module: Functions, probes: Functions
 export function buildProgram(source: string | (() => string), name = basename(`${source}`, ".0")): string {
   const folder = mkdtempSync(join(tmpdir(), "zero-test-"));
   const executable = join(folder, name);
-  beforeAll(() => {
+  beforeAll(async () => {
     const input = typeof source === "string" ? source : `${executable}.0`;
     if (typeof source !== "string") writeFileSync(input, source(), "latin1");
-    const built = zero(["build", ...FLAGS, input, "--out", executable], { cwd: ROOT });
-    if (built.status !== 0) throw new Error(built.stderr + built.stdout);
+    if (FLAGS.length > 0) {
+      expect(zero(["build", ...FLAGS, input, "--out", executable], { cwd: ROOT })).toMatchObject({ status: 0 });
+      return;
+    }
+    // In this process the compiler is warm, and several times faster.
+    const built = await build({ input });
+    if (!built.ok) throw new Error(inspect(built.diagnostics));
+    writeFileSync(executable, built.bytes, { mode: 0o755 });
   });
   afterAll(() => rmSync(folder, { recursive: true, force: true }));
   return executable;
