@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { decodeBytes } from "../../src/diagnostics/display.ts";
 import { sample } from "../graph/support.ts";
 import { bytes } from "../project/support.ts";
 import { CASES } from "../support/cases.ts";
@@ -14,7 +15,11 @@ const lone = ["collatz", "tank", "std-words"].flatMap((name) => [
 
 test.each([...lone, "calendar", "calendar-text"])("%s prints its output", (input) => {
   const ran = zero(["run", join(CASES, "graph", input)], { cwd: folderWith() });
-  expect(ran).toMatchObject({ status: 0, stderr: "", stdout: sample(`${input.replace(/\..*|-text/, "")}.stdout`) });
+  expect(ran).toMatchObject({
+    status: 0,
+    stderr: "",
+    stdout: decodeBytes(sample(`${input.replace(/\..*|-text/, "")}.stdout`)),
+  });
 });
 
 test("edited sources are compiled with a note, and the graph is left alone", () => {
