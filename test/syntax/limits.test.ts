@@ -33,7 +33,7 @@ const DOUBLING = `type T0 {\n}\n${lines(60, (at) => `type T${at + 1} {\na: T${at
 /** The default of each `Dn.a` is 1, by a sum of that depth over the default before it. */
 function chainOfDefaults(count: number, depth: number): string {
   const link = (at: number) => `type D${at + 1} {\na: i32 = D${at} {}.a${" + 0".repeat(depth)},\n}`;
-  return `type D0 {\na: i32 = 1${" + 0".repeat(MAX_EXPRESSION_DEPTH)},\n}\n${lines(count, link)}\n`;
+  return `type D0 {\na: i32 = 1,\n}\n${lines(count, link)}\n`;
 }
 
 /** With the deepest `n` that is allowed in `main`'s body. Each leaves `x` at 1. */
@@ -108,9 +108,8 @@ describe("within the limits", () => {
     },
   );
 
-  test("the deepest defaults can be filled in at the bottom of the deepest expression", () => {
-    const inner = `D1 {}.a${" + 0".repeat(MAX_EXPRESSION_DEPTH - MAX_NESTING)}`;
-    const body = `x = ${nest("same(", inner, ")")(MAX_NESTING - 1)}`;
+  test("the deepest defaults can be filled in at the bottom of the longest sum", () => {
+    const body = `x = D1 {}.a${" + 0".repeat(MAX_EXPRESSION_DEPTH - 1)}`;
     expect(zeroWithSmallHeap(["run"], chainOfDefaults(1, MAX_NESTING - 1) + program(body))).toMatchObject({
       status: 1,
       stderr: "",

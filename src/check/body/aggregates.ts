@@ -92,15 +92,20 @@ export function checkDefault(body: BodyChecker, type: RecordType, index: number,
   if (++body.defaultCount > MAX_DEFAULTS) {
     return body.fail("MEM003", literal, `too many field defaults are filled in here: the limit is ${MAX_DEFAULTS}`);
   }
-  if (body.openDefaultsDepth > MAX_NESTING) {
-    return body.fail("MET001", literal, `defaults are nested too deeply here: the limit is ${MAX_NESTING} operations`, {
-      help: "give this literal a value for every field",
-    });
+  const depth = expressionDepth(initial);
+  if (body.openDefaultsDepth + depth > MAX_NESTING) {
+    return body.fail(
+      "MET001",
+      literal,
+      `the defaults here are too long: the limit is a depth of ${MAX_NESTING} operations`,
+      {
+        help: "compute parts of them in constants or functions",
+      },
+    );
   }
   const generics = new Map(record.generics.map((generic, at) => [generic.name, { generic, argument: type.args[at] }]));
   const site: Site = { code: "TYP002", describe: () => `the default of '${name.text}'` };
   const check = (): Expr => checkAs(body, initial, body.types.fieldType(type, index), site);
-  const depth = expressionDepth(initial);
   body.openDefaults.push(initial);
   body.openDefaultsDepth += depth;
   const value = body.context.nested(initial, () => body.detached({ ...record.scope, generics }, check));
