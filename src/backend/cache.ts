@@ -3,8 +3,9 @@
  * rename. So builds can share the folder without locks, and a damaged entry is only a miss.
  */
 import { createHash, randomUUID } from "node:crypto";
-import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { makeFolders } from "./folders.ts";
 
 const DIGEST_BYTES = 32;
 
@@ -40,7 +41,7 @@ function read(folder: string, name: string): Uint8Array | null {
 function write(folder: string, name: string, bytes: Uint8Array): void {
   const temporary = join(folder, `${randomUUID()}.tmp`);
   try {
-    mkdirSync(folder, { recursive: true });
+    makeFolders(folder);
     try {
       writeFileSync(temporary, Buffer.concat([seal(name, bytes), bytes]));
       renameSync(temporary, join(folder, name));

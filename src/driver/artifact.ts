@@ -3,7 +3,6 @@
  * are complete. No input is ever replaced, under whatever name or link it is reached.
  */
 import {
-  mkdirSync,
   readFileSync,
   realpathSync,
   renameSync,
@@ -15,6 +14,7 @@ import {
 } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { Failure, fail, reasonOf } from "../backend/failure.ts";
+import { makeFolders } from "../backend/folders.ts";
 import type { Workshop } from "../backend/workshop.ts";
 
 export interface OutputFile {
@@ -91,15 +91,6 @@ function refuseToReplace(
 /** An earlier artifact, such as `tool-1.0`, is not. */
 function isText(path: string): boolean {
   return !readFileSync(path).includes(0);
-}
-
-/** Gives those that it made, outermost first. */
-function makeFolders(path: string): string[] {
-  const first = mkdirSync(path, { recursive: true });
-  const made: string[] = [];
-  for (let folder = path; first !== undefined && folder.startsWith(first); folder = dirname(folder))
-    made.unshift(folder);
-  return made;
 }
 
 function removeIfEmpty(folder: string): void {

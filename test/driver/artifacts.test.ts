@@ -122,3 +122,11 @@ describe("an interrupt leaves no temporary files", () => {
     expect(await interrupt(["test", "wait.0"], cwd, "SIGINT")).toEqual([null, "SIGINT"]);
   });
 });
+
+test.runIf(existsSync("/proc/self"))(
+  "a folder that exists but takes no new entry is an error, not a hang",
+  async () => {
+    const cwd = folderWith({ "hello.0": HELLO });
+    expect(await shell("zero build hello.0 --out /proc/new/hello", cwd)).toMatchObject(refused("cannot write"));
+  },
+);

@@ -1,7 +1,8 @@
 /** `zero doctor`. Only what stops every build is an error: a missing optional tool or a broken backend is a warning. */
-import { mkdirSync, mkdtempSync, rmdirSync } from "node:fs";
+import { mkdtempSync, rmdirSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { messageOf, reasonOf } from "../../backend/failure.ts";
+import { makeFolders } from "../../backend/folders.ts";
 import type { Offer } from "../backends/catalog.ts";
 import type { DoctorReport, HealthCheck } from "../schemas/installation.ts";
 import type { Session } from "../session.ts";
@@ -53,7 +54,7 @@ function advice(name: string, holds: boolean, message: string): HealthCheck {
 function writeAccess(directory: string): HealthCheck {
   const name = ".zero-write";
   try {
-    mkdirSync(join(directory, ".zero"), { recursive: true });
+    makeFolders(join(directory, ".zero"));
     rmdirSync(mkdtempSync(join(directory, ".zero", "doctor-")));
     return { name, status: "ok", message: ".zero can be written" };
   } catch (error) {
