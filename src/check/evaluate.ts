@@ -64,6 +64,8 @@ function fold(expr: Expr): Expr {
       return { ...expr, value: fold(expr.value) };
     case "choice":
       return { ...expr, payload: expr.payload && fold(expr.payload) };
+    case "slice":
+      return foldSlice(expr);
     case "field":
     case "index":
     case "has":
@@ -89,11 +91,21 @@ function fold(expr: Expr): Expr {
   }
 }
 
-/** The value of `expr` without the names and conversions around it. */
+/** The array becomes a constant of its own, so that the view lasts for the whole run. */
+function foldSlice(expr: ExprOf<"slice">): Expr {
+  const value = fold(expr.base);
+  const { range, type } = value;
+  const isWhole = unqualified(type).kind === "array" && expr.from === null && expr.to === null;
+  if (!isWhole) throw new NotConstant(expr.range, "a slice");
+  if (value.kind === "constant") return expr;
+  return { ...expr, base: { kind: "constant", range, type, constant: { id: -1, name: "items", range, value } } };
+}
+
+/** The value of `expr` without the names, conversions and views around it. */
 function inner(expr: Expr): Expr {
   let value = fold(expr);
-  while (value.kind === "constant" || value.kind === "convert") {
-    value = value.kind === "constant" ? value.constant.value : value.operand;
+  while (value.kind === "constant" || value.kind === "convert" || value.kind === "slice") {
+    value = value.kind === "constant" ? value.constant.value : value.kind === "slice" ? value.base : value.operand;
   }
   return value;
 }

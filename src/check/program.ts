@@ -39,7 +39,7 @@ export interface LibraryCall {
 }
 
 interface Declared {
-  /** Unique among a program's declarations. */
+  /** Unique among a program's declarations, and -1 for the unnamed array that a constant views. */
   readonly id: number;
   readonly name: string;
   readonly range: SourceRange;
@@ -67,7 +67,7 @@ export interface ChoiceDecl extends Declared {
 }
 
 export interface ConstantDecl extends Declared {
-  /** Evaluated: only literals, and array, repeat, record, choice and conversion nodes over literals and constants. */
+  /** Evaluated: only literals, constants, whole slices of constants, and the aggregates and conversions of these. */
   readonly value: Expr;
 }
 

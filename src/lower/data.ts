@@ -8,15 +8,15 @@ import { flatParts } from "./places.ts";
 import { lengthOf, type Shape, storedSize, tagType } from "./shapes.ts";
 import type { Unit } from "./unit.ts";
 
-/** Data holds no pointers, so those to strings are listed apart, to be stored at run time. */
+/** Data holds no pointers, so those of strings and spans are listed apart, to be stored at run time. */
 interface Image {
   readonly bytes: Uint8Array;
-  readonly strings: { readonly offset: number; readonly text: string }[];
+  readonly views: { readonly offset: number; readonly pointer: (builder: Builder) => Inst }[];
 }
 
 interface Table {
   readonly object: DataObject;
-  readonly strings: Image["strings"];
+  readonly views: Image["views"];
 }
 
 /** Whether the value is known now, and is bytes alone or a named constant. */
@@ -77,22 +77,22 @@ export class Data {
     const value = expr.kind === "constant" ? expr.constant.value : expr;
     let table = this.tables.get(value);
     if (table === undefined) {
-      const { bytes, strings } = this.image(value, shape);
+      const { bytes, views } = this.image(value, shape);
       const name = `constant.${expr.kind === "constant" ? expr.constant.name : this.objects.length}`;
       const contents = bytes.some((byte) => byte !== 0) ? bytes : null;
-      table = { object: this.add(name, bytes.length, shape.align, strings.length > 0, contents), strings };
+      table = { object: this.add(name, bytes.length, shape.align, views.length > 0, contents), views };
       // A literal in a generic function has other bytes in each instance.
       if (!value.type.generic) this.tables.set(value, table);
     }
-    if (table.strings.length > 0) this.linkStrings(builder, table);
+    if (table.views.length > 0) this.linkViews(builder, table);
     return builder.func.address(table.object);
   }
 
   /** The byte that a static value repeats, if it is one. */
   repeatedByte(expr: Expr, shape: Shape): number | null {
     if (expr.kind === "repeat") return this.repeatedByte(expr.value, this.unit.shapes.elementOf(shape));
-    const { bytes, strings } = this.image(expr, shape);
-    return strings.length === 0 && bytes.every((byte) => byte === bytes[0]) ? bytes[0] : null;
+    const { bytes, views } = this.image(expr, shape);
+    return views.length === 0 && bytes.every((byte) => byte === bytes[0]) ? bytes[0] : null;
   }
 
   heapState(size: number): DataObject {
@@ -107,19 +107,19 @@ export class Data {
   }
 
   /** Stores the table's pointers on its first use, which shows in the last of them still being null. */
-  private linkStrings(builder: Builder, { object, strings }: Table): void {
+  private linkViews(builder: Builder, { object, views }: Table): void {
     const link = this.unit.helper(object, `${object.name}.link`, [], builder.location, (inner) => {
-      for (const { offset, text } of strings) {
-        inner.emit(Op.Store, Ty.Void, [inner.func.address(object), this.string(inner, text)[0]], offset);
+      for (const { offset, pointer } of views) {
+        inner.emit(Op.Store, Ty.Void, [inner.func.address(object), pointer(inner)], offset);
       }
       inner.terminate(Op.Return, NO_ARGS);
     });
-    const last = builder.emit(Op.Load, Ty.Ptr, [builder.func.address(object)], strings[strings.length - 1].offset);
+    const last = builder.emit(Op.Load, Ty.Ptr, [builder.func.address(object)], views[views.length - 1].offset);
     builder.when(builder.binary(Op.Eq, last, builder.int(Ty.Ptr, 0)), () => builder.call(link, NO_ARGS));
   }
 
   private image(expr: Expr, shape: Shape): Image {
-    const image: Image = { bytes: new Uint8Array(Math.max(shape.size, 1)), strings: [] };
+    const image: Image = { bytes: new Uint8Array(Math.max(shape.size, 1)), views: [] };
     this.encode(image, 0, expr, shape);
     return image;
   }
@@ -136,9 +136,15 @@ export class Data {
         break;
       }
       case "string":
-        if (expr.bytes !== "") image.strings.push({ offset, text: expr.bytes });
+        if (expr.bytes !== "") image.views.push({ offset, pointer: (builder) => this.string(builder, expr.bytes)[0] });
         put(image, offset + 8, Ty.I64, BigInt(expr.bytes.length));
         break;
+      case "slice": {
+        const array = this.unit.shapes.of(expr.base.type);
+        image.views.push({ offset, pointer: (builder) => this.table(builder, expr.base, array) });
+        put(image, offset + 8, Ty.I64, BigInt(lengthOf(array)));
+        break;
+      }
       case "null":
         break;
       case "constant":
