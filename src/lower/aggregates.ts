@@ -8,6 +8,7 @@ import type { BodyLowering } from "./body.ts";
 import { lowerCall } from "./calls.ts";
 import { isStatic } from "./data.ts";
 import { lowerHandle, lowerUnwrap } from "./errors.ts";
+import { lowerOperands } from "./operands.ts";
 import {
   type Address,
   caseAddress,
@@ -42,8 +43,7 @@ export function lowerInto(body: BodyLowering, expr: Expr, to: Address): void {
       lowerInto(body, expr.operand, to);
       break;
     case "record":
-      for (const [index, field] of expr.fields.entries())
-        lowerInto(body, field, memberAddress(to, shape.members[index]));
+      lowerParts(body, expr.fields, (index) => memberAddress(to, shape.members[index]));
       break;
     case "choice": {
       // Built in place, a payload would be stored with its own alias classes over that of another case.
@@ -73,6 +73,14 @@ export function lowerInto(body: BodyLowering, expr: Expr, to: Address): void {
   }
 }
 
+function lowerParts(body: BodyLowering, parts: readonly Expr[], addressOf: (index: number) => Address): void {
+  lowerOperands(body, parts, (part, index) => {
+    const address = addressOf(index);
+    lowerInto(body, part, address);
+    return address;
+  });
+}
+
 function isShort(array: Shape, element: Shape): boolean {
   return element.parts !== null && lengthOf(array) <= MAX_SEPARATE_STORES;
 }
@@ -84,9 +92,7 @@ function lowerArray(body: BodyLowering, expr: ExprOf<"array">, shape: Shape, to:
     if (!fill(body, expr, shape, to)) copy(builder, to, tableAddress(body, expr, shape), shape);
     return;
   }
-  for (const [index, value] of expr.elements.entries()) {
-    lowerInto(body, value, elementAddress(builder, first, builder.size(index), element.size));
-  }
+  lowerParts(body, expr.elements, (index) => elementAddress(builder, first, builder.size(index), element.size));
 }
 
 function lowerRepeat(body: BodyLowering, expr: ExprOf<"repeat">, shape: Shape, to: Address): void {

@@ -8,7 +8,8 @@ import { Ty } from "../mir/types.ts";
 import { copyToTemporary, inMemory, isStable } from "./access.ts";
 import type { BodyLowering } from "./body.ts";
 import { lowerIntrinsic, lowerRuntimeCall } from "./intrinsics.ts";
-import { type Address, pointerTo } from "./places.ts";
+import { lowerOperands } from "./operands.ts";
+import { type Address, fixed, pointerTo } from "./places.ts";
 import { partTypes } from "./shapes.ts";
 import { qualifiedName } from "./unit.ts";
 import { contains } from "./walk.ts";
@@ -76,18 +77,20 @@ function lowerArguments(body: BodyLowering, exprs: readonly Expr[]): Inst[] {
   const args: Inst[] = [];
   let exposed: number | undefined;
   body.argumentDepth++;
-  for (let index = 0; index < exprs.length; index++) {
-    const expr = exprs[index];
+  lowerOperands(body, exprs, (expr, index) => {
     const shape = body.shapeOf(expr.type);
-    if (shape.parts !== null) args.push(...body.values(expr));
-    else {
-      const place = inMemory(body.take(expr));
-      const stable = isStable(expr);
-      if (!stable) exposed ??= countExposed(body, exprs);
-      const address = stable || index >= (exposed as number) ? place : copyToTemporary(body, place, shape);
-      args.push(pointerTo(body.builder, address));
+    if (shape.parts !== null) {
+      const values = body.values(expr);
+      args.push(...values);
+      return fixed(values);
     }
-  }
+    const place = inMemory(body.take(expr));
+    const stable = isStable(expr);
+    if (!stable) exposed ??= countExposed(body, exprs);
+    const address = stable || index >= (exposed as number) ? place : copyToTemporary(body, place, shape);
+    args.push(pointerTo(body.builder, address));
+    return address;
+  });
   body.argumentDepth--;
   return args;
 }

@@ -10,8 +10,9 @@ import { lowerCall, lowerStream } from "./calls.ts";
 import { packChoice } from "./choices.ts";
 import { integerBits } from "./data.ts";
 import { lowerHandle, lowerUnwrap } from "./errors.ts";
+import { lowerOperands } from "./operands.ts";
 import { compare, convert, floatArithmetic, integerArithmetic, isSigned, negate } from "./operators.ts";
-import { flatParts, read, readTag } from "./places.ts";
+import { fixed, flatParts, read, readTag } from "./places.ts";
 
 function scalarType(body: BodyLowering, expr: Expr): Ty {
   return flatParts(body.shapeOf(expr.type))[0].type;
@@ -38,7 +39,7 @@ export function lowerValues(body: BodyLowering, expr: Expr): readonly Inst[] {
     case "present":
       return [builder.bool(true), ...lowerValues(body, expr.operand)];
     case "record":
-      return expr.fields.flatMap((field) => lowerValues(body, field));
+      return lowerFields(body, expr.fields);
     case "choice": {
       const payload = expr.payload === null ? [] : lowerValues(body, expr.payload);
       return packChoice(builder, body.shapeOf(expr.type), expr.index, payload);
@@ -58,6 +59,16 @@ export function lowerValues(body: BodyLowering, expr: Expr): readonly Inst[] {
     default:
       return [lowerScalar(body, expr)];
   }
+}
+
+function lowerFields(body: BodyLowering, fields: readonly Expr[]): readonly Inst[] {
+  const parts: Inst[] = [];
+  lowerOperands(body, fields, (field) => {
+    const values = lowerValues(body, field);
+    parts.push(...values);
+    return fixed(values);
+  });
+  return parts;
 }
 
 export function lowerScalar(body: BodyLowering, expr: Expr): Inst {

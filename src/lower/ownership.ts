@@ -3,7 +3,7 @@ import type { Block, Expr, Local } from "../check/program.ts";
 import { Op } from "../mir/opcodes.ts";
 import type { BodyLowering } from "./body.ts";
 import { Drops } from "./drops.ts";
-import { Moves } from "./moves.ts";
+import { MovePath, Moves } from "./moves.ts";
 import type { Address } from "./places.ts";
 import type { Shape } from "./shapes.ts";
 
@@ -27,7 +27,17 @@ export class Ownership {
 
   /** Drops the value of `expr` when its statement ends, which it may do without having evaluated `expr`. */
   adoptTemporary(expr: Expr, address: Address, shape: Shape): void {
-    const { path } = this.moves.locate(expr);
+    this.adopt(this.moves.locate(expr).path, address, shape);
+  }
+
+  /** Drops a value if its statement is left before the code that the result emits. */
+  hold(address: Address, shape: Shape): () => void {
+    const path = new MovePath(null, true);
+    this.adopt(path, address, shape);
+    return () => this.drops.setLive(path, false);
+  }
+
+  private adopt(path: MovePath, address: Address, shape: Shape): void {
     this.drops.setLive(path, true);
     this.body.cleanup.add(false, () => {
       this.drops.drop(address, shape, path);

@@ -1,0 +1,31 @@
+/**
+ * Lowers the operands of a literal or a call. An owning one has no owner until the last is evaluated, so a `check`
+ * among those after it must drop it on its way out.
+ */
+import type { Expr } from "../check/program.ts";
+import { copyToTemporary } from "./access.ts";
+import type { BodyLowering } from "./body.ts";
+import type { Place } from "./places.ts";
+import { contains } from "./walk.ts";
+
+function leaves(expr: Expr): boolean {
+  return (expr.kind === "handle" || expr.kind === "unwrap") && expr.fallback === null;
+}
+
+/** `lower` evaluates one operand, and gives the place that it is in. */
+export function lowerOperands(
+  body: BodyLowering,
+  operands: readonly Expr[],
+  lower: (operand: Expr, index: number) => Place,
+): void {
+  const releases: (() => void)[] = [];
+  let lastExit: number | undefined;
+  for (let index = 0; index < operands.length; index++) {
+    const place = lower(operands[index], index);
+    const shape = body.shapeOf(operands[index].type);
+    if (!shape.drops) continue;
+    lastExit ??= operands.findLastIndex((operand) => contains(operand, leaves));
+    if (index < lastExit) releases.push(body.ownership.hold(copyToTemporary(body, place, shape), shape));
+  }
+  for (const release of releases) release();
+}
