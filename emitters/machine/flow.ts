@@ -27,8 +27,8 @@ const RARE_SHARE = 1 / 1024;
 const LEAST_FREQUENCY = 1e-6;
 const GREATEST_FREQUENCY = 1e12;
 
-export function buildFlow(func: Func): Flow {
-  const order = addPreheaders(func, reversePostorder(func));
+export function buildFlow(func: Func, withPreheaders: boolean): Flow {
+  const order = withPreheaders ? addPreheaders(func, reversePostorder(func)) : reversePostorder(func);
   const loops = new Loops(func, { order, rank: rankOf(func, order) });
   const sources = loops.all.length === 0 ? order : gatherLoops(func, order, loops);
   const blocks: MachineBlock[] = [];

@@ -31,7 +31,10 @@ interface Level {
 
 /** Paths that end the program go last. */
 export function rareLast(order: MachineBlock[]): MachineBlock[] {
-  return order.filter(({ rare }) => !rare).concat(order.filter(({ rare }) => rare));
+  const common: MachineBlock[] = [];
+  const rare: MachineBlock[] = [];
+  for (let index = 0; index < order.length; index++) (order[index].rare ? rare : common).push(order[index]);
+  return rare.length === 0 ? common : common.concat(rare);
 }
 
 /** `count` exceeds every block's index. */

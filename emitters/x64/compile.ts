@@ -11,6 +11,7 @@ import type { Contents } from "./assemble/sections.ts";
 import { Encoder } from "./encode/encoder.ts";
 import { jump } from "./encode/forms.ts";
 import { usesFrame, X64Inst } from "./inst.ts";
+import { Facts } from "./select/facts.ts";
 import { selectInstructions } from "./select/select.ts";
 import { type Platform, type Procedure, type Routine, Unit } from "./unit.ts";
 
@@ -40,9 +41,10 @@ export function compile(module: Module, options: CompileOptions): Code {
   const unit = new Unit(options.platform, options.profile);
   const { asm } = unit;
   const occupancy = new Occupancy();
+  const facts = new Facts();
   const { order, called } = calleesFirst(options.roots);
   for (const func of order) {
-    const selector = selectInstructions(unit, func);
+    const selector = selectInstructions(unit, func, facts);
     const { machine, frame } = selector;
     allocateRegisters(machine, CALLER_SAVED, occupancy);
     options.allocated?.(machine, func);

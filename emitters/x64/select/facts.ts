@@ -7,20 +7,29 @@
  */
 import { type Block, bitsOf, type Func, type Inst, OPS, Op, Ty } from "../../../src/backend/index.ts";
 
+/** One object serves each function in turn, since a typed array costs far more to make than to clear. */
 export class Facts {
   /** By id. */
-  readonly uses: Int32Array;
-  readonly feedsPhi: Uint8Array;
+  uses = new Int32Array(0);
+  feedsPhi = new Uint8Array(0);
   /** By id: two instructions have the same epoch if they share a block and nothing writes memory between them. */
-  readonly epoch: Int32Array;
-  private readonly knownBits: Uint8Array;
+  epoch = new Int32Array(0);
+  private knownBits = new Uint8Array(0);
 
-  constructor(func: Func, order: Block[]) {
-    const count = func.idLimit;
-    this.uses = new Int32Array(count);
-    this.feedsPhi = new Uint8Array(count);
-    this.epoch = new Int32Array(count);
-    this.knownBits = new Uint8Array(count).fill(64);
+  private clear(count: number): void {
+    if (count > this.uses.length) {
+      this.uses = new Int32Array(2 * count);
+      this.feedsPhi = new Uint8Array(2 * count);
+      this.epoch = new Int32Array(2 * count);
+      this.knownBits = new Uint8Array(2 * count);
+    }
+    this.uses.fill(0, 0, count);
+    this.feedsPhi.fill(0, 0, count);
+    this.knownBits.fill(64, 0, count);
+  }
+
+  study(func: Func, order: Block[]): void {
+    this.clear(func.idLimit);
     const { uses, knownBits } = this;
     for (const param of func.params) knownBits[param.id] = passedBits(param.type, func);
     let epoch = 0;

@@ -10,7 +10,7 @@ import { accessedPlace } from "./addresses.ts";
 import { selectCall, selectParameters, selectReturn } from "./calls.ts";
 import { selectCheck, selectChoices, selectComparison, selectCondition } from "./conditions.ts";
 import { selectDivision } from "./division.ts";
-import { isPassedExtended } from "./facts.ts";
+import { type Facts, isPassedExtended } from "./facts.ts";
 import * as floats from "./floats.ts";
 import * as integers from "./integers.ts";
 import * as lanes from "./lanes.ts";
@@ -22,11 +22,13 @@ import { selectSwitch } from "./switches.ts";
 import { load } from "./transfers.ts";
 import { selectVectorArithmetic } from "./vectors.ts";
 
-export function selectInstructions(unit: Unit, func: Func): Selector {
-  const prologue = unit.tunes(func) ? placePrologue(func) : null;
-  const flow = buildFlow(func);
-  if (unit.tunes(func)) sinkSteps(func, flow);
-  const selector = new Selector(unit, func, flow);
+export function selectInstructions(unit: Unit, func: Func, facts: Facts): Selector {
+  const tuned = unit.tunes(func);
+  const prologue = tuned ? placePrologue(func) : null;
+  const flow = buildFlow(func, tuned);
+  if (tuned) sinkSteps(func, flow);
+  facts.study(func, flow.sources);
+  const selector = new Selector(unit, func, flow, facts);
   if (prologue !== null) selector.machine.deferPrologue(flow.machineBlocks[prologue.id]);
   const { blocks, sources } = flow;
   for (let index = 0; index < blocks.length; index++) definePhis(selector, blocks[index], sources[index]);

@@ -13,7 +13,7 @@ import { Frame, type FrameObject } from "../frame.ts";
 import { FLOAT, GENERAL, Place, VECTOR, type X64Inst } from "../inst.ts";
 import type { Unit } from "../unit.ts";
 import { Builder, constant } from "./builder.ts";
-import { Facts } from "./facts.ts";
+import type { Facts } from "./facts.ts";
 
 /** A variable this large is aligned, so that no vector of it spans two cache lines. */
 const ARRAY_BYTES = 128;
@@ -64,13 +64,13 @@ export class Selector extends Builder {
   readonly results = new Map<number, Inst[]>();
   private readonly slots = new Map<Inst, FrameObject>();
 
-  constructor(unit: Unit, func: Func, flow: Flow) {
+  constructor(unit: Unit, func: Func, flow: Flow, facts: Facts) {
     super(new MachineFunction(flow.blocks), unit.tunes(func));
     this.unit = unit;
     this.func = func;
     this.tuned = unit.tunes(func);
     this.flow = flow;
-    this.facts = new Facts(func, flow.sources);
+    this.facts = facts;
     this.convention = new Convention(func.params, func.results, func.linkage !== null);
     this.root = flow.sources[0].terminator;
     this.values = new Array(func.idLimit).fill(undefined);
