@@ -38,7 +38,7 @@ export function allocateRegisters(func: MachineFunction, preferred: number, occu
   }
   allocator.run();
   func.changedRegisters = occupancy.touched;
-  resolve(func, liveness, allocator.bundles, origins);
+  resolve(func, liveness, occupancy, allocator.bundles, origins);
 }
 
 class Allocator {

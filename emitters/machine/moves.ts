@@ -1,5 +1,5 @@
 /** Orders moves that should happen all at once, so that none overwrites what another has yet to read. */
-import { CONSTANT, FIRST_SLOT, isRegister, type Move } from "./ir.ts";
+import { CONSTANT, FIRST_SLOT, firstRegister, isRegister, type Move } from "./ir.ts";
 
 export class MoveSequencer {
   private readonly spillSlots: number[];
@@ -13,8 +13,8 @@ export class MoveSequencer {
     this.spillSlots = spillSlots;
   }
 
-  /** No two of the moves have the same destination. */
-  sequence(moves: Move[]): Move[] {
+  /** No two of the moves have the same destination. `free` are registers that hold nothing before or after them. */
+  sequence(moves: Move[], free: number): Move[] {
     if (moves.length === 1) return moves;
     if (this.readers.length === 0) {
       this.readers = new Array(FIRST_SLOT + this.spillSlots.length).fill(0);
@@ -39,7 +39,7 @@ export class MoveSequencer {
       }
     }
     for (let index = 0; index < moves.length; index++) {
-      if (writers[moves[index].to] !== null) this.rotate(this.takeCycle(moves[index]), ordered);
+      if (writers[moves[index].to] !== null) this.rotate(this.takeCycle(moves[index]), free, ordered);
     }
     return ordered;
   }
@@ -55,18 +55,25 @@ export class MoveSequencer {
     return cycle;
   }
 
-  private rotate(cycle: Move[], ordered: Move[]): void {
+  private rotate(cycle: Move[], free: number, ordered: Move[]): void {
     const inRegisters = cycle.every((move) => isRegister(move.to));
     const { from, to, value } = cycle.pop() as Move;
-    if (inRegisters) {
+    const { registers, bytes } = value.registerClass;
+    // One exchange is no dearer than three moves, but a chain of them is.
+    if (inRegisters && (cycle.length === 1 || (free & registers) === 0)) {
       for (const move of cycle) ordered.push({ from: move.from, to: move.to, value: move.value, swap: true });
       return;
     }
+    const spare = (free & registers) === 0 ? this.spareSlot(bytes) : firstRegister(free & registers);
+    ordered.push({ from, to: spare, value, swap: false });
+    for (const move of cycle) ordered.push(move);
+    ordered.push({ from: spare, to, value, swap: false });
+  }
+
+  private spareSlot(bytes: number): number {
     if (this.spare === 0) this.spare = FIRST_SLOT + this.spillSlots.push(0) - 1;
     const slot = this.spare - FIRST_SLOT;
-    this.spillSlots[slot] = Math.max(this.spillSlots[slot], value.registerClass.bytes);
-    ordered.push({ from, to: this.spare, value, swap: false });
-    for (const move of cycle) ordered.push(move);
-    ordered.push({ from: this.spare, to, value, swap: false });
+    this.spillSlots[slot] = Math.max(this.spillSlots[slot], bytes);
+    return this.spare;
   }
 }

@@ -54,6 +54,11 @@ export class Occupancy {
     }
   }
 
+  /** The registers that the function changes anyway, and that hold nothing at either point. */
+  idleAt(point: number, other: number): number {
+    return this.touched & ~(this.taken[point] | this.taken[other]);
+  }
+
   takenBetween(from: number, to: number): number {
     const { taken } = this;
     let registers = 0;

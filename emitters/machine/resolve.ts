@@ -16,6 +16,7 @@ import {
 } from "./ir.ts";
 import type { Liveness, LiveRange } from "./liveness.ts";
 import { MoveSequencer } from "./moves.ts";
+import type { Occupancy } from "./occupancy.ts";
 
 /** How many spill slots are searched for one to reuse. */
 const REUSABLE_SLOTS = 64;
@@ -33,6 +34,7 @@ interface Transition {
 export function resolve(
   func: MachineFunction,
   liveness: Liveness,
+  occupancy: Occupancy,
   bundles: Bundle[],
   origins: (Bundle | null)[],
 ): void {
@@ -44,7 +46,7 @@ export function resolve(
     if (origin?.wasSplit) resolver.connectRanges(liveness.ranges[id] as LiveRange, origin.slot);
   }
   for (let index = 0; index < func.blocks.length; index++) resolver.connectPhis(func.blocks[index]);
-  resolver.finish();
+  resolver.finish(occupancy);
 }
 
 function assignSlots({ spillSlots }: MachineFunction, bundles: Bundle[]): void {
@@ -164,7 +166,7 @@ class Resolver {
   }
 
   /** Serves the operands that need a move of their own, and puts each set of moves in order. */
-  finish(): void {
+  finish(occupancy: Occupancy): void {
     const { insts } = this.liveness;
     const sequencer = new MoveSequencer(this.func.spillSlots);
     for (let index = 0; index < insts.length; index++) {
@@ -180,15 +182,15 @@ class Resolver {
           this.addMove(point, CONSTANT, location, value);
         }
       }
-      if (inst.before !== null) inst.before = sequencer.sequence(inst.before);
-      if (inst.after !== null) inst.after = sequencer.sequence(inst.after);
+      if (inst.before !== null) inst.before = sequencer.sequence(inst.before, occupancy.idleAt(point - 1, point));
+      if (inst.after !== null) inst.after = sequencer.sequence(inst.after, occupancy.idleAt(point + 1, point + 2));
     }
     const { blocks } = this.func;
     for (let index = 0; index < blocks.length; index++) {
-      const { edgeMoves } = blocks[index];
+      const { edgeMoves, succs, to } = blocks[index];
       for (let at = 0; edgeMoves !== null && at < edgeMoves.length; at++) {
         const moves = edgeMoves[at];
-        if (moves !== undefined) edgeMoves[at] = sequencer.sequence(moves);
+        if (moves !== undefined) edgeMoves[at] = sequencer.sequence(moves, occupancy.idleAt(to - 1, succs[at].from));
       }
     }
   }

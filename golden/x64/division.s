@@ -30,7 +30,7 @@ signed_32:
   sar rcx, 0x26
   mov rdx, rax
   shr rdx, 0x3f
-  add rcx, rdx
+  add ecx, edx
   imul ecx, 0x3e8
   sub eax, ecx
   ret

@@ -39,8 +39,8 @@ export function selectDivision(selector: Selector, inst: Inst): Value {
   if (remainder)
     return selector.binary(op.SUB, size, dividend, withConstant(selector, op.IMUL, size, quotient, magnitude));
   if (divisor < 0n) return selector.modify(op.NEG, size, quotient);
-  // A signed quotient was worked out in 64 bits.
-  return signed && size === 4 ? selector.unary(op.MOV, 4, GENERAL, quotient) : quotient;
+  // That of a signed number by 1 or 2 still has its sign in the upper half.
+  return signed && size === 4 && divisor <= 2n ? selector.unary(op.MOV, 4, GENERAL, quotient) : quotient;
 }
 
 /** A negative number is first raised by just less than the divisor, so that dropping bits rounds it towards zero. */
@@ -109,7 +109,7 @@ function unsignedQuotient(selector: Selector, value: Value, divisor: bigint, bit
   return shifted(selector, op.SHR, selector.binary(op.ADD, 8, half, high), shift - 65);
 }
 
-/** `value` is extended to 64 bits, and so is the result. The divisor is positive. */
+/** `value` is extended to 64 bits. The divisor is positive. */
 function signedQuotient(selector: Selector, value: Value, divisor: bigint, width: number): Value {
   if (divisor === 1n) return value;
   if (isPowerOfTwo(divisor)) {
@@ -124,7 +124,7 @@ function signedQuotient(selector: Selector, value: Value, divisor: bigint, width
     const high = highProduct(selector, op.IMUL_WIDE, value, factor);
     floor = shifted(selector, op.SAR, factor < 1n << 63n ? high : selector.binary(op.ADD, 8, high, value), shift - 64);
   }
-  return selector.binary(op.ADD, 8, floor, shifted(selector, op.SHR, value, 63));
+  return selector.binary(op.ADD, width < 64 ? 4 : 8, floor, shifted(selector, op.SHR, value, 63));
 }
 
 function divide(selector: Selector, inst: Inst, signed: boolean, remainder: boolean): Value {

@@ -119,6 +119,8 @@ export class Facts {
         return args[1].op === Op.Const ? Math.min(this.bits(args[0]) + shiftCount(args[1]), most) : most;
       case Op.LShr:
         return Math.max(this.valueBits(args[0]) - (args[1].op === Op.Const ? shiftCount(args[1]) : 0), 0);
+      case Op.FToU:
+        return width;
       case Op.Clz:
       case Op.Ctz:
         return 7;

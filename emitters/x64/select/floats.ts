@@ -26,10 +26,6 @@ function floatSource(selector: Selector, inst: Inst): Source {
   return isVector(inst.type) ? selector.value(inst) : sourceOf(selector, inst);
 }
 
-function double(value: number): Value {
-  return constant(FLOAT, floatToBits(Ty.F64, value));
-}
-
 export function selectFloatArithmetic(selector: Selector, inst: Inst): Value {
   const { type, args } = inst;
   if (inst.op === Op.FSqrt)
@@ -126,14 +122,18 @@ export function selectToInteger(selector: Selector, inst: Inst): Value {
       GENERAL,
     );
   }
-  if (from.type === Ty.F32) value = selector.unary(op.scalar(op.FCONVERT, false), 4, FLOAT, value);
+  // The limits of 32 bits and more are not all exact in single precision.
+  const type = width < 32 ? from.type : Ty.F64;
+  const bound = (limit: number): Value => constant(FLOAT, floatToBits(type, limit));
+  if (from.type !== type) value = selector.unary(op.scalar(op.FCONVERT, false), 4, FLOAT, value);
   if (signed)
-    value = selector.sse(op.ANDPS, value, selector.sse(op.scalar(op.FCMP, true), value, value, Predicate.Ordered));
+    value = selector.sse(op.ANDPS, value, selector.sse(opcodeFor(op.FCMP, type), value, value, Predicate.Ordered));
   const limit = 2 ** (signed ? width - 1 : width);
   // For an unsigned result this also turns NaN into 0.
-  value = selector.sse(op.scalar(op.FMAX, true), value, double(signed ? -limit : 0));
+  value = selector.sse(opcodeFor(op.FMAX, type), value, bound(signed ? -limit : 0));
   if (width === 64) return selector.define(convertBy(selector, writeToUnsigned, TRUNCATE_DOUBLE, 8, value), GENERAL);
-  return selector.unary(TRUNCATE_DOUBLE, 8, GENERAL, selector.sse(op.scalar(op.FMIN, true), value, double(limit - 1)));
+  value = selector.sse(opcodeFor(op.FMIN, type), value, bound(limit - 1));
+  return selector.unary(opcodeFor(op.TO_INTEGER, type), 8, GENERAL, value);
 }
 
 /** The processor gives the least integer for all that is out of range, which is right only below it. */
