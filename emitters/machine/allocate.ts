@@ -3,7 +3,7 @@
  *
  * Long bundles go first, and take a free register or one from lighter bundles. One that gets none is split at the
  * loops that use it. If that does not help, it waits until all others are placed, and is then split around whatever
- * is in its way. It ends because a bundle only evicts lighter ones, and every split makes smaller bundles.
+ * is in its way, or else at its uses. It ends because a bundle only evicts lighter ones, and is split only so often.
  */
 import { type Bundle, coalesce, NO_REGISTER } from "./bundles.ts";
 import { firstRegister, type MachineFunction } from "./ir.ts";
@@ -11,7 +11,7 @@ import { Liveness, type LiveRange } from "./liveness.ts";
 import { Occupancy } from "./occupancy.ts";
 import { RegionSplitter } from "./region.ts";
 import { resolve } from "./resolve.ts";
-import { splitAtLoops, splitAtOperands, splitAtPrologue } from "./split.ts";
+import { splitAtClusters, splitAtLoops, splitAtOperands, splitAtPrologue } from "./split.ts";
 
 const MAX_GENERATIONS = 3;
 /** A bundle with more points than this for each operand is not worth the time of a region split. */
@@ -152,10 +152,11 @@ class Allocator {
         return;
       }
     }
-    const partition = splitAtOperands(bundle);
+    const clusters = generation <= MAX_GENERATIONS && operandCount > 1;
+    const partition = clusters ? splitAtClusters(bundle) : splitAtOperands(bundle);
     const parts = partition.apply();
     for (let index = 0; index < parts.length; index++) {
-      this.admit(parts[index]);
+      this.admit(parts[index]).generation = MAX_GENERATIONS + 1;
       if (parts[index] !== partition.rest) this.enqueue(parts[index]);
     }
   }

@@ -1,6 +1,14 @@
 /** The ways to cut up a bundle that gets no register whole. Cuts fall only where moves can go. */
 import { Bundle } from "./bundles.ts";
-import { IN_REGISTER, type MachineBlock, type MachineLoop, POINTS_PER_INST, READ_POINT, Role } from "./ir.ts";
+import {
+  IN_REGISTER,
+  type MachineBlock,
+  type MachineLoop,
+  type Operand,
+  POINTS_PER_INST,
+  READ_POINT,
+  Role,
+} from "./ir.ts";
 import type { Liveness, LiveRange } from "./liveness.ts";
 
 /** Sends each stretch of a bundle's points to another bundle. */
@@ -94,6 +102,38 @@ export function splitAtPrologue(bundle: Bundle, prologue: MachineBlock, frameles
   const early = partition.addPart();
   for (const { from, to } of frameless) partition.send(from, to, early);
   return partition.apply();
+}
+
+/** Operands this many instructions apart, or fewer, are worth one stay in a register. */
+const CLUSTER_GAP = 6;
+
+/**
+ * A part for each run of operands that lie close together in a block, which may be heavy enough to evict where the
+ * whole was not. The rest is for memory.
+ */
+export function splitAtClusters(bundle: Bundle): Partition {
+  const partition = new Partition(bundle);
+  let first: Operand | null = null;
+  let last: Operand | null = null;
+  let needsRegister = false;
+  const close = (): void => {
+    if (first === null || last === null || !needsRegister) return;
+    partition.send(operandStart(first.point), operandEnd(last.point), partition.addPart());
+  };
+  for (let range = bundle.first; range !== null; range = range.next) {
+    for (let operand = range.operands; operand !== null && operand.point < range.to; operand = operand.nextOfValue) {
+      if (operand.role >= Role.PhiUse) continue;
+      if (last === null || operand.block !== last.block || operand.point - last.point > CLUSTER_GAP * POINTS_PER_INST) {
+        close();
+        first = operand;
+        needsRegister = false;
+      }
+      last = operand;
+      needsRegister ||= operand.constraint === IN_REGISTER;
+    }
+  }
+  close();
+  return partition;
 }
 
 /** The last resort: a minimal part for each operand that needs a register. The rest is for memory. */
