@@ -428,10 +428,9 @@ class Generator {
   }
 
   /** A branch or a switch, whose arms meet again. The first may be the edge itself. */
-  private fork(depth: number): void {
+  private fork(depth: number, arms = this.random.pick([2, 2, 2, 3, 6]), mostPhis = 6): void {
     const { random, func } = this;
-    const types = random.some(6, () => random.pick(TYPES));
-    const arms = random.pick([2, 2, 2, 3, 6]);
+    const types = random.some(mostPhis, () => random.pick(TYPES));
     const direct = random.below(2) === 0 ? types.map((type) => this.operand(type)) : null;
     if (arms === 2) this.add(Op.Branch, Ty.Void, [this.operand(Ty.I1)]);
     else {
@@ -463,15 +462,15 @@ class Generator {
       return values;
     });
     this.block = join;
-    this.values.push(
-      ...types.map((type, at) =>
-        this.add(
-          Op.Phi,
-          type,
-          incoming.map((values) => values[at]),
-        ),
-      ),
-    );
+    this.meet(types, incoming);
+  }
+
+  /** `incoming` has a list of values for each predecessor. */
+  private meet(types: Ty[], incoming: Inst[][]): void {
+    types.forEach((type, at) => {
+      const args = incoming.map((values) => values[at]);
+      this.values.push(this.add(Op.Phi, type, args));
+    });
   }
 
   private loop(depth: number): void {
@@ -488,12 +487,31 @@ class Generator {
     const step = this.add(Op.Add, type, [index, func.int(type, random.pick([1, -1, 4]))]);
     index.args.push(step);
     this.values.push(index, step, index, step);
-    this.statements(random.below(16), depth);
+    // Some are an interpreter's: a switch and little else.
+    const dispatches = starts.length <= 3 && random.below(3) === 0;
+    if (dispatches) this.fork(depth, 6, 2);
+    else this.statements(random.below(16), depth);
+    const exit = func.addBlock();
+    const types = random.some(3, () => random.pick(TYPES));
+    const incoming: Inst[][] = [];
+    let dominating = Number.POSITIVE_INFINITY;
+    for (let breaks = dispatches ? 0 : random.pick([0, 0, 1, 2]); breaks > 0; breaks--) {
+      incoming.push(types.map((type) => this.operand(type)));
+      this.add(Op.Branch, Ty.Void, [this.add(Op.And, Ty.I1, [this.compute(Ty.I1), this.compute(Ty.I1)])]);
+      link(this.block, exit);
+      this.block = this.follow(this.block);
+      dominating = Math.min(dominating, this.values.length);
+      this.statements(random.below(6), depth);
+    }
+    incoming.push(types.map((type) => this.operand(type)));
     for (const phi of phis) phi.args.push(this.operand(phi.type));
     counter.args.push(this.add(Op.Sub, Ty.I32, [counter, func.int(Ty.I32, 1)]));
     this.add(Op.Branch, Ty.Void, [this.add(Op.Ne, Ty.I1, [counter.args[1], func.int(Ty.I32, 0)])]);
     link(this.block, header);
-    this.block = this.follow(this.block);
+    link(this.block, exit);
+    this.block = exit;
+    this.values = this.values.slice(0, dominating);
+    this.meet(types, incoming);
   }
 }
 
