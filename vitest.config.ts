@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
 import { SkipReporter } from "./test/support/skips.ts";
@@ -16,6 +17,8 @@ export default defineConfig({
     include: ["test/**/*.test.ts", "backends/*/test/**/*.test.ts"],
     // Loading the compiler once per worker, not once per file, halves the run.
     isolate: false,
+    // The default leaves a core idle, which is half of a small machine.
+    maxWorkers: Math.min(availableParallelism(), 8),
     // What clang makes for the tests stays out of the user's own cache.
     env: { ZERO_CACHE_DIR: source(".zero/cache") },
     reporters: ["default", new SkipReporter()],

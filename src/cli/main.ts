@@ -20,6 +20,10 @@ export async function main(args: readonly string[]): Promise<number> {
     if (parsed.operand === undefined && /^[^[]/.test(command.operand ?? "")) return await showUsage(command, 1);
     return await perform(command, parsed);
   } catch (error) {
+    if (error instanceof RangeError && error.message.includes("call stack")) {
+      const status = (await import("./deep-stack.ts")).retryWithDeepStack();
+      if (status !== null) return status;
+    }
     await report(error, parsed);
     return 1;
   }

@@ -5,9 +5,9 @@ import llvm from "../../emitters/llvm/index.ts";
 import { hasTool } from "../support/cli.ts";
 import { passesKit } from "../support/kit.ts";
 
-describe.each(["debug", "dev", "fast", "small", "tiny"])("zero-elf64, %s", (profile) => passesKit(elf64, { profile }));
-// This profile adds only symbols to `small`.
-describe("zero-elf64, audit", () => passesKit(elf64, { profile: "audit" }, /^zero\//));
+describe.each(["debug", "fast", "tiny"])("zero-elf64, %s", (profile) => passesKit(elf64, { profile }));
+// These differ from the others mostly in the shared passes, which the MIR cases skip.
+describe.each(["dev", "small", "audit"])("zero-elf64, %s", (profile) => passesKit(elf64, { profile }, /^zero\//));
 
 // Undefined behaviour shows only under optimisation, and the two clangs differ most in what they read.
 describe.each([

@@ -108,8 +108,9 @@ describe("within the limits", () => {
     },
   );
 
-  test("the deepest defaults can be filled in at the bottom of the longest sum", () => {
-    const body = `x = D1 {}.a${" + 0".repeat(MAX_EXPRESSION_DEPTH - 1)}`;
+  test("the deepest defaults can be filled in at the bottom of the deepest expression", () => {
+    const inner = `D1 {}.a${" + 0".repeat(MAX_EXPRESSION_DEPTH - MAX_NESTING)}`;
+    const body = `x = ${nest("same(", inner, ")")(MAX_NESTING - 1)}`;
     expect(zeroWithSmallHeap(["run"], chainOfDefaults(1, MAX_NESTING - 1) + program(body))).toMatchObject({
       status: 1,
       stderr: "",
