@@ -1,8 +1,8 @@
 /** Compiles a backend's runtime units and links them with its output, through a C compiler and the cache. */
-import { readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Context, Emission, Link, RuntimeUnit } from "./types.ts";
-import type { Workshop } from "./workshop.ts";
+import { toolError, type Workshop } from "./workshop.ts";
 
 /** All files have fixed names in a fresh folder, so nothing that a user named reaches the compiler's arguments. */
 export function link(
@@ -26,8 +26,7 @@ export function link(
     const cwd = await workshop.folder();
     writeFileSync(join(cwd, input), emission.contents);
     for (const unit of units) writeFileSync(join(cwd, `${unit.stem}.o`), await compile(unit, compiler, workshop));
-    await workshop.run(compiler, args, { cwd });
-    return readFileSync(join(cwd, "linked"));
+    return produce(compiler, args, cwd, workshop);
   });
 }
 
@@ -36,7 +35,15 @@ function compile(unit: RuntimeUnit, compiler: string, workshop: Workshop): Promi
   return workshop.cached([workshop.stamp(compiler), unit], async () => {
     const cwd = await workshop.folder();
     writeFileSync(join(cwd, `${unit.stem}.c`), unit.source);
-    await workshop.run(compiler, [...(unit.flags ?? ["-O2"]), "-c", `${unit.stem}.c`, "-o", "unit.o"], { cwd });
-    return readFileSync(join(cwd, "unit.o"));
+    return produce(compiler, [...(unit.flags ?? ["-O2"]), "-c", `${unit.stem}.c`, "-o", "unit.o"], cwd, workshop);
   });
+}
+
+/** Runs the compiler, and gives the file that its last argument names. */
+async function produce(compiler: string, args: string[], cwd: string, workshop: Workshop): Promise<Uint8Array> {
+  const { stderr } = await workshop.run(compiler, args, { cwd });
+  const output = join(cwd, args[args.length - 1]);
+  if (!existsSync(output))
+    throw toolError(compiler, args, 0, "exited with status 0, but wrote no file", String(stderr));
+  return readFileSync(output);
 }

@@ -86,7 +86,7 @@ export class Workshop {
   }
 }
 
-function toolError(
+export function toolError(
   command: string,
   args: readonly string[],
   status: number | null,

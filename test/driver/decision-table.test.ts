@@ -106,6 +106,13 @@ test("zero test meets the same blockers", () => {
   expect(diagnostics[0].backendBlocker).toMatchObject({ backend: "llvm", stage: "toolchain" });
 });
 
+test("a clang that succeeds but writes nothing is a blocker too", () => {
+  const options = { cwd: workspace(), env: { ZERO_LLVM_CLANG: "/bin/true" } };
+  expect(zeroJson(words("build --backend llvm hello.0"), options).diagnostics).toMatchObject([
+    { code: "BLD004", backendBlocker: { backend: "llvm", stage: "toolchain", unsupportedFeature: "clang" } },
+  ]);
+});
+
 test("a clang that fails is a blocker with clang's own words, which check cannot see", () => {
   const options = { cwd: workspace(), env: BROKEN_CLANG };
   expect(zeroJson(words("check --backend llvm hello.0"), options).targetReadiness.stage).toBe("ready");
