@@ -21,7 +21,16 @@ export function parseModule(file: TextFile, diagnostics: Diagnostic[]): Module {
     return { file, decls: [] };
   }
   const decls = parseDeclarations(new Cursor(file, tokens, errors));
-  if ((errors.length > 0 || decls.length === 0) && hasOnlyCarriageReturns(file.text)) {
+  if (errors.length > 0 && isBinary(file.text)) {
+    const help = "give a .0 file, a graph file, or a package";
+    diagnostics.push({
+      code: "PAR100",
+      range: null,
+      path: file.path,
+      message: "this file is binary, not source",
+      help,
+    });
+  } else if ((errors.length > 0 || decls.length === 0) && hasOnlyCarriageReturns(file.text)) {
     diagnostics.push(wrongEncoding(file, "ends its lines with a carriage return alone", "with LF or CRLF line ends"));
   } else {
     errors.sort((a, b) => (a.range?.start ?? 0) - (b.range?.start ?? 0));
@@ -38,6 +47,11 @@ function refuseFile(file: TextFile): Diagnostic | null {
 /** By its byte order mark, or by the zero halves of its first two characters. */
 export function isUtf16(text: string): boolean {
   return /^(?:\xff\xfe|\xfe\xff|[^\0]\0[^\0]\0|\0[^\0]\0[^\0])/.test(text);
+}
+
+/** One stray zero byte is better shown in its place. */
+function isBinary(text: string): boolean {
+  return text.includes("\0\0\0");
 }
 
 function hasOnlyCarriageReturns(text: string): boolean {

@@ -131,6 +131,7 @@ describe("files as people save them", () => {
     ["UTF-16", Buffer.from(`\ufeff${text}`, "utf16le")],
     ["UTF-16", Buffer.from(text, "utf16le")],
     ["UTF-16", Buffer.from(`\ufeff${text}`, "utf16le").swap16()],
+    ["binary", Buffer.from("\x7fELF\x02\x01\x01\0\0\0\0\r\x03")],
     ["carriage return", Buffer.from(text.replaceAll("\n", "\r"))],
   ])("%s is named as the cause", (cause, saved) => {
     expect(parseBytes(saved.toString("latin1")).errors).toMatchObject([{ message: expect.stringContaining(cause) }]);
