@@ -131,6 +131,7 @@ function lowerIndex(body: BodyLowering, expr: ExprOf<"index">): Address {
   const index = lowerPosition(body, expr.index);
   body.at(expr.range);
   builder.check(builder.binary(Op.ULt, index, length), TrapCode.Index);
+  if (element.drops) body.ownership.noteIndex(expr, index);
   return elementAddress(builder, first, index, element.size);
 }
 

@@ -15,10 +15,20 @@ import type { Unit } from "./unit.ts";
 export class Drops {
   private readonly unit: Unit;
   private readonly builder: Builder;
+  /** Which of the places that a path stands for is meant. It is 0 except inside a spread array. */
+  private readonly position: Inst;
 
-  constructor(unit: Unit, builder: Builder) {
+  constructor(unit: Unit, builder: Builder, position = builder.size(0)) {
     this.unit = unit;
     this.builder = builder;
+    this.position = position;
+  }
+
+  /** For the paths inside one element of a spread array. */
+  element(index: Inst, length: number): Drops {
+    const { builder } = this;
+    const first = builder.binary(Op.Mul, this.position, builder.size(length));
+    return new Drops(this.unit, builder, builder.binary(Op.Add, first, index));
   }
 
   /** Drops what the flags of `path` say is there, or with no path all of it. */
@@ -35,12 +45,23 @@ export class Drops {
 
   /** Sets or clears the flags of `path` and of all below it. */
   setLive(path: MovePath, live: boolean): void {
-    const value = this.builder.int(Ty.I8, live ? 1 : 0);
-    for (const each of path.subtree()) this.builder.emit(Op.Store, Ty.Void, [this.flag(each), value]);
+    const { builder } = this;
+    const value = builder.int(Ty.I8, live ? 1 : 0);
+    for (const each of path.subtree()) {
+      const run = each.count / path.count;
+      if (run === 1) builder.emit(Op.Store, Ty.Void, [this.flag(each), value]);
+      else builder.emit(Op.Fill, Ty.Void, [this.flag(each, run), value, builder.size(run)]);
+    }
   }
 
-  private flag(path: MovePath): Inst {
-    path.flag ??= this.builder.initializedSlot(this.builder.int(Ty.I8, path.root.startsLive ? 1 : 0));
+  /** The first of `run` flags. Only variables are spread, and their declarations set all their flags. */
+  private flag(path: MovePath, run = 1): Inst {
+    const { builder } = this;
+    if (path.count > 1) {
+      path.flag ??= builder.func.addSlot({ size: path.count, align: 1, variable: null });
+      return builder.advance(path.flag, this.position, run);
+    }
+    path.flag ??= builder.initializedSlot(builder.int(Ty.I8, path.root.startsLive ? 1 : 0));
     return path.flag;
   }
 
@@ -99,6 +120,13 @@ export class Drops {
     const dropAt = (index: Inst, child: MovePath | null): void =>
       this.drop(elementAddress(builder, first, index, element.size), element, child);
     let end = lengthOf(array);
+    if (path !== null && path.spread > 0) {
+      builder.repeat(end, (done) => {
+        const index = builder.binary(Op.Sub, builder.size(end - 1), done);
+        this.element(index, end).drop(elementAddress(builder, first, index, element.size), element, path.child(0));
+      });
+      return;
+    }
     const dropDownTo = (start: number): void => {
       const last = builder.size(end - 1);
       if (start === end) return;

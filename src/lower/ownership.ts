@@ -1,21 +1,23 @@
 /** Keeps the drop flags of one function in step with its declarations, moves and assignments. */
 import type { Block, Expr, Local } from "../check/program.ts";
+import type { Inst } from "../mir/ir.ts";
 import { Op } from "../mir/opcodes.ts";
 import type { BodyLowering } from "./body.ts";
 import { Drops } from "./drops.ts";
-import { MovePath, Moves } from "./moves.ts";
+import { type Located, MovePath, Moves } from "./moves.ts";
 import type { Address } from "./places.ts";
-import type { Shape } from "./shapes.ts";
+import { lengthOf, type Shape } from "./shapes.ts";
 
 export class Ownership {
   private readonly body: BodyLowering;
   private readonly drops: Drops;
   private readonly moves: Moves;
+  private readonly indexes = new Map<Expr, Inst>();
 
   constructor(body: BodyLowering, block: Block) {
     this.body = body;
     this.drops = new Drops(body.unit, body.builder);
-    this.moves = new Moves(block, (expr) => body.shapeOf(expr.type).drops);
+    this.moves = new Moves(block, ({ type }) => body.shapeOf(type));
   }
 
   /** Drops an initialized local when its block is left. */
@@ -46,22 +48,37 @@ export class Ownership {
   }
 
   moveOut(place: Expr): void {
-    this.drops.setLive(this.moves.locate(place).path, false);
+    const located = this.moves.locate(place);
+    this.dropsAt(located).setLive(located.path, false);
+  }
+
+  /** Notes the value of an index into an array that holds values to drop. */
+  noteIndex(expr: Expr, value: Inst): void {
+    this.indexes.set(expr, value);
+  }
+
+  private dropsAt({ indexes }: Located): Drops {
+    return indexes.reduce(
+      (drops, expr) => drops.element(this.indexes.get(expr) as Inst, lengthOf(this.body.shapeOf(expr.base.type))),
+      this.drops,
+    );
   }
 
   /** Drops what `target` holds, just before it gets a new value. */
   replace(target: Expr, address: Address, shape: Shape): void {
     const { builder } = this.body;
-    const { path, exact } = this.moves.locate(target);
-    if (!path.root.tracked) this.drops.drop(address, shape, null);
+    const located = this.moves.locate(target);
+    const { path, exact } = located;
+    const drops = this.dropsAt(located);
+    if (!path.root.tracked) drops.drop(address, shape, null);
     else if (exact) {
-      this.drops.drop(address, shape, path);
-      this.drops.setLive(path, true);
+      drops.drop(address, shape, path);
+      drops.setLive(path, true);
     } else {
       // The element is unknown, so it is dropped only if none has been moved.
-      const flags = path.subtree().map((each) => this.drops.isLive(each));
+      const flags = path.subtree().map((each) => drops.isLive(each));
       const intact = flags.reduce((all, flag) => builder.binary(Op.And, all, flag));
-      builder.when(intact, () => this.drops.drop(address, shape, null));
+      builder.when(intact, () => drops.drop(address, shape, null));
     }
   }
 }
