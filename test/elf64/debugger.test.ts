@@ -9,7 +9,7 @@ const PROGRAM = `fn pick(items: Span<u32>, index: usize) -> u32 {
 }
 
 fn total(count: usize) -> u32 {
-    var items: [20000]u32 = [7; 20000]
+    var items: [20000]u32 = [0; 20000]
     var sum: u32 = 0
     var index: usize = 0
     while index < count {
