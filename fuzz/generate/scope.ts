@@ -32,6 +32,9 @@ export interface Owner {
   readonly moved: Set<number>;
 }
 
+const nameAtRoot = (expr: Expr): string =>
+  expr.kind === "name" ? expr.name : "base" in expr && expr.base ? nameAtRoot(expr.base) : "";
+
 export class Scope {
   readonly catalogue: Catalogue;
   readonly random: Random;
@@ -82,7 +85,12 @@ export class Scope {
   /** For plain expressions over these alone. */
   only(exprs: readonly Expr[]): Scope {
     const scope = this.seeing([]);
-    scope.bindings = exprs.map((expr) => ({ expr, mutable: false }));
+    const constants = this.bindings.flatMap(({ expr, role }) => (role === "constant" ? nameAtRoot(expr) : []));
+    scope.bindings = exprs.map((expr) => ({
+      expr,
+      mutable: false,
+      role: constants.includes(nameAtRoot(expr)) ? "constant" : undefined,
+    }));
     scope.plain = true;
     return scope;
   }
