@@ -64,3 +64,32 @@ shift_up:
   jne shift_up
 .1:
   ret
+
+one_after_another:
+  mov rax, rdi
+.1:
+  shr rax, 3
+  cmp rax, 0x65
+  jae .1
+  mov rcx, 0x100000001b3
+  nop
+.2:
+  imul rax, rcx
+  test rax, rax
+  js .2
+  ret
+
+rotation:
+  jmp .2
+.1:
+  mov rax, rdi
+  mov rdi, rsi
+  mov rsi, rdx
+  mov rdx, rax
+.2:
+  mov rax, rdi
+  imul rax, rsi
+  mov qword [rcx], rax
+  test rdx, rdx
+  jne .1
+  ret

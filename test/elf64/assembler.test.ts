@@ -271,3 +271,20 @@ test("jumps reach their labels across other jumps and padding, and are short whe
     40,
   );
 });
+
+test("a short loop is padded just where that spares it a cache line", () => {
+  const lines = (start: number, bytes: number): number => Math.floor((start + bytes - 1) / 64) - Math.floor(start / 64);
+  forAll(fc.tuple(fc.nat(130), fc.nat(180)), ([before, body]) => {
+    const asm = new Assembler(true);
+    for (let count = 0; count < before; count++) asm.plain(op.CDQ);
+    const end = asm.fitLines();
+    const start = asm.bind();
+    for (let count = 0; count < body; count++) asm.plain(op.CDQ);
+    asm.jump(start, Condition.Below);
+    asm.bind(end);
+    asm.finish();
+    const bytes = end.offset - start.offset;
+    expect(lines(start.offset, bytes)).toBe(lines(0, bytes));
+    expect(start.offset === before).toBe(lines(before, bytes) === lines(0, bytes));
+  });
+});
