@@ -74,12 +74,21 @@ async function buildCli(define) {
   write("dist/zero.cjs", readFileSync("src/cli/loader.cjs"), 0o755);
 }
 
-/** Builds a program, so that the loader saves its code cache now, and the package ships with it. */
+/** Builds a program that needs most of the compiler, so that the loader saves its code cache now, for the package. */
 function warmCli() {
-  const args = ["build", "--target", "linux-musl-x64", "--profile", "fast", "examples/hello.0", "--out", "dist/hello"];
+  const args = [
+    "build",
+    "--target",
+    "linux-musl-x64",
+    "--profile",
+    "fast",
+    "examples/sha256sum.0",
+    "--out",
+    "dist/warm",
+  ];
   // A compiler that is broken for now must still build, or it could not be debugged.
   spawnSync(process.execPath, ["dist/zero.cjs", ...args], { env: {}, stdio: ["ignore", "ignore", "inherit"] });
-  rmSync("dist/hello", { force: true });
+  rmSync("dist/warm", { force: true });
   // Those of earlier bundles are useless, and must not be packed.
   const bundle = readFileSync("dist/cli/main.cjs");
   for (const name of readdirSync("dist/cli").filter((name) => name.endsWith(".cache"))) {

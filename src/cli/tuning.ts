@@ -1,21 +1,24 @@
 /**
- * Sets V8 up for a long build. Before version 12 it has only one optimising compiler, which is so slow at inlining that
- * a build would be over before the fast code came. Loading `node:v8` takes a while, so a small program does without.
+ * Sets Node up for a long build, most of which is over before V8 has optimised the compiler. This takes a few
+ * milliseconds, so a small program does without.
  */
+import { readdirSync } from "node:fs";
 import type { Host } from "../driver/session.ts";
 
 const LARGE_INPUT_BYTES = 64 * 1024;
+const BACKGROUND_NICENESS = 10;
 
 export class Tuning {
   private bytesRead = 0;
   private setFlags: ((flags: string) => void) | undefined;
 
-  /** The same host, which tunes V8 once it has read a large program. */
+  /** The same host, which tunes Node once it has read a large program. */
   watch(host: Host): Host {
     const readFile = (path: string): Uint8Array => {
       const bytes = host.readFile(path);
+      const wasSmall = this.bytesRead <= LARGE_INPUT_BYTES;
       this.bytesRead += bytes.length;
-      if (this.bytesRead > LARGE_INPUT_BYTES) this.tune();
+      if (wasSmall && this.bytesRead > LARGE_INPUT_BYTES) this.tune();
       return bytes;
     };
     return { ...host, readFile };
@@ -27,8 +30,23 @@ export class Tuning {
   }
 
   private tune(): void {
-    if (this.setFlags !== undefined || Number.parseInt(process.versions.v8, 10) >= 12) return;
+    if (process.platform === "linux") favourMainThread();
+    // Until version 12, V8 has only one optimising compiler, and inlining makes its code come too late.
+    if (Number.parseInt(process.versions.v8, 10) >= 12) return;
     this.setFlags = (require("node:v8") as typeof import("node:v8")).setFlagsFromString;
     this.setFlags("--no-turbo-inlining");
+  }
+}
+
+/** V8 optimises on four threads, which on a small machine would take turns with the one that does the work. */
+function favourMainThread(): void {
+  const { getPriority, setPriority } = require("node:os") as typeof import("node:os");
+  try {
+    const niceness = Math.min(getPriority() + BACKGROUND_NICENESS, 19);
+    for (const thread of readdirSync("/proc/self/task").map(Number)) {
+      if (thread !== process.pid) setPriority(thread, niceness);
+    }
+  } catch {
+    // A sandbox may refuse, which only costs time.
   }
 }
