@@ -55,8 +55,9 @@ export interface CLinkage {
   readonly result: Extension;
 }
 
-/** The operands of every instruction that has none. */
-export const NO_ARGS: Inst[] = [];
+/** The operands of every instruction that has none. To V8, `[]` would be a list of integers, unlike all other operands. */
+export const NO_ARGS: Inst[] = [null as never];
+NO_ARGS.pop();
 
 export class Inst {
   readonly id: number;

@@ -1,11 +1,12 @@
 /** The order of the passes at each level. A pass is repeated only after another has changed something. */
 import type { Block, Func, Inst, Module } from "../mir/ir.ts";
 import { CallGraph, type CallNode, removeUnused } from "./calls/call-graph.ts";
-import { describeCallee } from "./calls/inline.ts";
+import { COLD_CALL, describeCallee } from "./calls/inline.ts";
 import { propagateArguments, traceOrigins, trimSignature } from "./calls/signatures.ts";
 import { isBrief } from "./loops/brief.ts";
 import { PASSES, type PassName } from "./passes.ts";
 import { summarize } from "./support/effects.ts";
+import { codeSize } from "./support/insts.ts";
 import { type Level, type Program, programOf, Unit } from "./support/unit.ts";
 
 export interface OptimizeOptions {
@@ -31,6 +32,8 @@ export function optimize(module: Module, options: OptimizeOptions): void {
 class Pipeline {
   private readonly options: OptimizeOptions;
   private readonly program: Program;
+  /** The functions that are brief, with all that they call. */
+  private readonly briefThroughout = new Set<Func>();
   private readonly units = new Map<Func, Unit>();
 
   constructor(module: Module, options: OptimizeOptions) {
@@ -47,13 +50,15 @@ class Pipeline {
     const graph = new CallGraph(this.program.module);
     const callers = new Map<Inst, Func>();
     for (const { func, calls } of graph.order) for (const call of calls) callers.set(call, func);
+    const withReplacements = new Set<Func>();
     this.learnFromCallers(graph);
     this.eachUnit(graph.order, (unit, node) => {
       const { func } = unit;
-      // A callee's trimmed results have left replacements here.
-      if (node.calls.length > 0) func.applyReplacements();
+      if (withReplacements.has(func)) func.applyReplacements();
+      this.run("inline", unit);
+      if (this.gainsNothing(unit, node)) return;
       this.optimizeCalls(unit);
-      trimSignature(node, (site) => callers.get(site) as Func);
+      for (const caller of trimSignature(node, (site) => callers.get(site) as Func)) withReplacements.add(caller);
       this.program.effects.set(func, summarize(func, this.program.effects));
       this.program.callees.set(func, describeCallee(func, node.sites.length + (node.fixed ? 1 : 0)));
     });
@@ -96,9 +101,16 @@ class Pipeline {
     return changed;
   }
 
+  /** Where only speed counts, brief code is worth folding only for what it tells a caller or a callee that is not brief. */
+  private gainsNothing(unit: Unit, { calls }: CallNode): boolean {
+    if (this.program.level !== "speed" || !isBrief(unit)) return false;
+    if (!calls.every(({ callee }) => this.briefThroughout.has(callee))) return false;
+    this.briefThroughout.add(unit.func);
+    return codeSize(unit.func.blocks) > COLD_CALL;
+  }
+
   /** Makes a function as small as it gets before its callers decide whether to inline it. */
   private optimizeCalls(unit: Unit): void {
-    this.run("inline", unit);
     this.run("scalar-replacement", unit);
     this.tidy(unit);
     // Forwarding a slot's address out of another slot can free the first.

@@ -89,3 +89,16 @@ test.each([...WHOLE_PROGRAM, "brief"])("%s, in the whole pipeline", async (name)
   expect(before.ending).toBe("exit");
   expect([after.status, after.stdout]).toEqual([before.status, before.stdout]);
 });
+
+test("under speed, large brief code is left as it is, unless it leads to code that is not brief", () => {
+  const sums = Array.from({ length: 40 }, (_, at) => `%${at + 1} = add i32 %${at}, 1`).join("\n");
+  const additionsAfter = (ending: string) => {
+    const source = readFileSync(goldenPath("brief.mir"), "utf8").replace("entry @main", "entry @start");
+    const start = `func @start() -> i32 {\nb0:\n%n = runtime arg_count()\n%0 = trunc i64 %n to i32\n${sums}\n${ending}\n}\n`;
+    const module = parseModule(source + start);
+    optimize(module, { level: "speed", vectors: true });
+    return printFunc(module.entry as Func).match(/add i32 %\d+, 1\n/g)?.length ?? 0;
+  };
+  expect(additionsAfter("return %40")).toBe(40);
+  expect(additionsAfter("%r = call @long(%40)\nreturn %r")).toBeLessThan(2);
+});

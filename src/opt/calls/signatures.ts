@@ -62,30 +62,31 @@ export function traceOrigins({ func, sites, fixed, mutual }: CallNode, { origins
   }
 }
 
-/** Its callers must not have been rewritten since the call graph was made. */
-export function trimSignature(node: CallNode, callerOf: (site: Inst) => Func): boolean {
+/**
+ * Gives the callers in which it has left replacements for constant results. They must not have been rewritten since
+ * the call graph was made.
+ */
+export function trimSignature(node: CallNode, callerOf: (site: Inst) => Func): Func[] {
   const { func } = node;
-  if (node.fixed || node.recursive) return false;
-  const before = func.params.length + func.results.length;
+  if (node.fixed || node.recursive) return [];
   const used = usedParams(func);
   keepParams(node, (param) => used[param.imm]);
   const returns = func.blocks.map((block) => block.terminator).filter(({ op }) => op === Op.Return);
   const constants = func.results.map((_, index) => commonValue(returns, index, null));
-  if (constants.some((value) => value !== null)) {
-    const kept = constants.flatMap((value, index) => (value === null ? [index] : []));
-    func.results = kept.map((index) => func.results[index]);
-    for (const exit of returns) exit.args = kept.map((index) => exit.args[index]);
-    const blocks = new Map(node.sites.map((site) => [site.block as Block, callerOf(site)]));
-    for (const [block, caller] of blocks) {
-      for (const inst of block.insts) {
-        if (inst.op !== Op.Result || inst.args[0].payload !== func) continue;
-        const constant = constants[inst.imm];
-        if (constant === null) inst.imm = kept.indexOf(inst.imm);
-        else inst.replacement = sharedIn(caller, constant);
-      }
+  if (constants.every((value) => value === null)) return [];
+  const kept = constants.flatMap((value, index) => (value === null ? [index] : []));
+  func.results = kept.map((index) => func.results[index]);
+  for (const exit of returns) exit.args = kept.map((index) => exit.args[index]);
+  const blocks = new Map(node.sites.map((site) => [site.block as Block, callerOf(site)]));
+  for (const [block, caller] of blocks) {
+    for (const inst of block.insts) {
+      if (inst.op !== Op.Result || inst.args[0].payload !== func) continue;
+      const constant = constants[inst.imm];
+      if (constant === null) inst.imm = kept.indexOf(inst.imm);
+      else inst.replacement = sharedIn(caller, constant);
     }
   }
-  return func.params.length + func.results.length < before;
+  return [...blocks.values()];
 }
 
 function usedParams(func: Func): boolean[] {
