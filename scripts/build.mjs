@@ -74,18 +74,12 @@ async function buildCli(define) {
   write("dist/zero.cjs", readFileSync("src/cli/loader.cjs"), 0o755);
 }
 
-/** Builds a program that needs most of the compiler, so that the loader saves its code cache now, for the package. */
+/**
+ * Builds a program, so that the loader saves its code cache now, and the package ships with it. A larger program would
+ * make a larger cache, which every run would pay to load.
+ */
 function warmCli() {
-  const args = [
-    "build",
-    "--target",
-    "linux-musl-x64",
-    "--profile",
-    "fast",
-    "examples/sha256sum.0",
-    "--out",
-    "dist/warm",
-  ];
+  const args = ["build", "--target", "linux-musl-x64", "--profile", "fast", "examples/hello.0", "--out", "dist/warm"];
   // A compiler that is broken for now must still build, or it could not be debugged.
   spawnSync(process.execPath, ["dist/zero.cjs", ...args], { env: {}, stdio: ["ignore", "ignore", "inherit"] });
   rmSync("dist/warm", { force: true });
