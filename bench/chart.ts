@@ -29,6 +29,7 @@ export function chart(title: string, bars: readonly Bar[]): string {
   });
   return [
     `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 ${WIDTH} ${height}" width="${WIDTH}" font-family="sans-serif" font-size="12" fill="#222">`,
+    `<title>${title}</title>`,
     `<rect width="${WIDTH}" height="${height}" fill="#fff"/>`,
     `<text x="12" y="22" font-size="14" font-weight="bold">${title}</text>`,
     `<line x1="${level}" y1="${TOP - 6}" x2="${level}" y2="${height - 6}" stroke="#b33" stroke-dasharray="4 3"/>`,
