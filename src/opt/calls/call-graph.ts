@@ -1,6 +1,7 @@
 /** Who calls whom, among the functions that the entry and the exports reach. Nothing here recurses. */
 import type { DataObject, Func, Inst, Module } from "../../mir/ir.ts";
 import { Op } from "../../mir/opcodes.ts";
+import { forEachInst } from "../support/insts.ts";
 
 export class CallNode {
   readonly func: Func;
@@ -97,11 +98,6 @@ export function removeUnused(module: Module): void {
   const note = ({ args }: Inst): void => {
     for (let at = 0; at < args.length; at++) if (args[at].op === Op.Data) used.add(args[at].data);
   };
-  for (const func of module.functions) {
-    for (const block of func.blocks) {
-      block.phis.forEach(note);
-      block.insts.forEach(note);
-    }
-  }
+  for (const func of module.functions) forEachInst(func, note);
   module.data = module.data.filter((data) => used.has(data));
 }

@@ -63,8 +63,8 @@ function limitFor(call: Inst, callee: Callee, unit: Unit): number {
   const allowance = ALLOWANCES[unit.program.level];
   const isOnlyCall = callee.callCount === 1;
   if (allowance === undefined) return isOnlyCall ? MAX_CALLER_SIZE : 0;
-  const freesSlot = call.args.some((arg) => isSmallSlot(rootOf(arg)));
   if (!unit.repeats(call.block as Block)) {
+    const freesSlot = call.args.some((arg) => isSmallSlot(rootOf(arg)));
     // Even a call that runs once keeps its argument in memory through the caller's loops.
     return isOnlyCall || (freesSlot && unit.loops().all.length > 0) ? COLD_CALL : 0;
   }

@@ -3,7 +3,7 @@ import { type Block, type Func, type Inst, resolve } from "../../mir/ir.ts";
 import { Op } from "../../mir/opcodes.ts";
 import { Ty } from "../../mir/types.ts";
 import { rootOf } from "../support/effects.ts";
-import { isShared, sharedIn } from "../support/insts.ts";
+import { forEachInst, isShared, sharedIn } from "../support/insts.ts";
 import type { Program } from "../support/unit.ts";
 import type { CallNode } from "./call-graph.ts";
 
@@ -94,9 +94,6 @@ function usedParams(func: Func): boolean[] {
   const note = ({ args }: Inst): void => {
     for (let at = 0; at < args.length; at++) if (args[at].op === Op.Param) used[args[at].imm] = true;
   };
-  for (const block of func.blocks) {
-    block.phis.forEach(note);
-    block.insts.forEach(note);
-  }
+  forEachInst(func, note);
   return used;
 }

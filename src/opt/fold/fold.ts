@@ -46,9 +46,12 @@ function foldBinary(inst: Inst, out: Emitter): Inst | null {
   return args[1].op === Op.Const ? foldFloat(inst, args[0], bitsToFloat(args[1].type, args[1].value), out) : null;
 }
 
+/** Adding 0 would turn -0 into 0, so the identity of a sum is -0. */
+const FLOAT_IDENTITIES: Partial<Record<Op, number>> = { [Op.FAdd]: -0, [Op.FSub]: 0, [Op.FMul]: 1 };
+
 /** Only rewrites whose result is exactly the same. */
 function foldFloat({ op, type }: Inst, left: Inst, right: number, out: Emitter): Inst | null {
-  if (op === Op.FMul ? right === 1 : Object.is(right, op === Op.FAdd ? -0 : op === Op.FSub ? 0 : null)) return left;
+  if (Object.is(right, FLOAT_IDENTITIES[op])) return left;
   if (op === Op.FMul && right === 2) return out.binary(Op.FAdd, left, left);
   if (op !== Op.FDiv) return null;
   const exponent = Math.round(Math.log2(Math.abs(right)));

@@ -1,6 +1,6 @@
 /**
- * Tells the code that is over before any saving could show, which is most of a program's lines. It is only made
- * small. The counts are estimates from the loops' forms: a wrong one costs speed and nothing else.
+ * Tells the code that is over before any saving could show, which is most of a program's lines. The loop passes
+ * skip it. The counts are estimates from the loops' forms: a wrong one costs speed and nothing else.
  */
 import { unsigned } from "../../mir/evaluate.ts";
 import type { Inst } from "../../mir/ir.ts";

@@ -7,6 +7,7 @@ import { Op } from "../../mir/opcodes.ts";
 import { Ty } from "../../mir/types.ts";
 import { type Access, Aliases, accessOf, sourceOf } from "../support/alias.ts";
 import { rootOf } from "../support/effects.ts";
+import { forEachInst } from "../support/insts.ts";
 import type { Unit } from "../support/unit.ts";
 
 /** How many later writes to remember. */
@@ -41,10 +42,7 @@ function slotsRead(func: Func): Set<Inst> {
       if (!onlyWrites) read.add(root);
     }
   };
-  for (const block of func.slots.length === 0 ? [] : func.blocks) {
-    block.phis.forEach(note);
-    block.insts.forEach(note);
-  }
+  if (func.slots.length > 0) forEachInst(func, note);
   return read;
 }
 

@@ -5,6 +5,7 @@ import { integerOfSize, isVector, sizeOf, Ty } from "../../mir/types.ts";
 import { Access, accessOf, isAddressOperand, isAlwaysValid, sourceOf, valueType } from "../support/alias.ts";
 import { Builder } from "../support/builder.ts";
 import { rootOf } from "../support/effects.ts";
+import { forEachInst } from "../support/insts.ts";
 import type { Unit } from "../support/unit.ts";
 
 /** The largest copy or fill to take apart. */
@@ -36,10 +37,7 @@ export function replaceableSlots({ func }: Unit): Map<Inst, SlotUses> {
       else if (inst.op !== Op.PtrAdd) (inst.op <= Op.Store ? uses.accesses : uses.transfers).push(inst);
     }
   };
-  for (const block of func.blocks) {
-    block.phis.forEach(note);
-    block.insts.forEach(note);
-  }
+  forEachInst(func, note);
   return slots;
 }
 

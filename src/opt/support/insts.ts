@@ -92,6 +92,14 @@ export function insertBeforeTerminator(block: Block, inst: Inst): void {
   inst.block = block;
 }
 
+/** Phis included. */
+export function forEachInst(func: Func, visit: (inst: Inst) => void): void {
+  for (const block of func.blocks) {
+    block.phis.forEach(visit);
+    block.insts.forEach(visit);
+  }
+}
+
 /** Roughly how many machine instructions the blocks make. */
 export function codeSize(blocks: readonly Block[]): number {
   let size = 0;
