@@ -1,4 +1,4 @@
-/** The compilers that build each kernel. The first is the yardstick. */
+/** The compilers that build the programs. */
 import { type Command, isInstalled, ROOT, ZERO } from "./measure.ts";
 
 export interface Contender {
@@ -21,6 +21,7 @@ export function cCompiler(tool: string): Contender {
     `${stem}.c`,
     "-o",
     out,
+    "-lm",
   ];
   return { name: `${tool} -O2`, build, start: native };
 }

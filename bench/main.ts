@@ -1,4 +1,4 @@
-/** `npm run bench -- [--runs N] [--write] [NAME...]`, where a name is a kernel or another of the `known` parts. */
+/** `npm run bench -- [--runs N] [--write] [NAME...]`, where a name is one of the `known` parts or programs. */
 import { readFileSync, writeFileSync } from "node:fs";
 import { cpus } from "node:os";
 import { parseArgs } from "node:util";
@@ -6,11 +6,11 @@ import { withDir } from "tmp-promise";
 import { chart } from "./chart.ts";
 import { compileTime } from "./compile-time.ts";
 import { containers } from "./containers.ts";
-import { CLANG, contenders, FAST } from "./contenders.ts";
+import { CLANG, FAST } from "./contenders.ts";
 import { http } from "./http.ts";
-import { kernelNames, measureKernel } from "./kernels.ts";
 import { geometricMean, ROOT } from "./measure.ts";
-import { kernelTables, relativeTimes } from "./report.ts";
+import { relativeTimes, suiteTable } from "./report.ts";
+import { measureProgram, programsOf, SUITES, type Suite } from "./suites.ts";
 import { tools } from "./tools.ts";
 
 const PAGE = `${ROOT}docs/performance.md`;
@@ -25,12 +25,19 @@ const { values: options, positionals } = parseArgs({
   options: { runs: { type: "string", default: "5" }, write: { type: "boolean", default: false } },
 });
 const runs = Number(options.runs);
-const known = [...kernelNames(), "compile-time", "containers", "tools", "http"];
+const known = [
+  ...SUITES.flatMap((suite) => [suite.part, ...programsOf(suite)]),
+  "compile-time",
+  "containers",
+  "tools",
+  "http",
+];
 const chosen = positionals.length > 0 ? positionals : known;
 const clang = CLANG ?? stop("The benchmarks need clang as their yardstick.");
 if (chosen.some((name) => !known.includes(name))) stop(`Choose among: ${known.join(", ")}.`);
 if (!Number.isInteger(runs) || runs < 1) stop("--runs needs a positive number.");
-if (options.write && positionals.length > 0) stop("--write needs a whole run.");
+if (options.write && positionals.some((name) => SUITES.some((suite) => programsOf(suite).includes(name))))
+  stop("--write needs whole parts.");
 
 /** Prints a part of the report, and with `--write` puts it between its markers in the manual. */
 function publish(part: string, text: string): void {
@@ -40,23 +47,24 @@ function publish(part: string, text: string): void {
   writeFileSync(PAGE, readFileSync(PAGE, "utf8").replace(marked, `${text}\n`));
 }
 
-function runKernels(cwd: string): void {
-  const field = contenders(clang);
-  const results = kernelNames()
-    .filter((name) => chosen.includes(name))
+function runSuite(suite: Suite, cwd: string): void {
+  const field = suite.contenders(clang);
+  const results = programsOf(suite)
+    .filter((name) => chosen.includes(suite.part) || positionals.includes(name))
     .map((name) => {
       console.error(name);
-      return measureKernel(name, field, cwd, runs);
+      return measureProgram(suite, name, field, cwd, runs);
     });
   if (results.length === 0) return;
   publish(
-    "kernels",
-    kernelTables(
+    suite.part,
+    suiteTable(
+      suite.heading,
       field.map(({ name }) => name),
       results,
     ),
   );
-  if (!options.write) return;
+  if (!options.write || suite.part !== "kernels") return;
   const bars = results.map((result) => ({ label: result.name, ratio: relativeTimes(result)[field.indexOf(FAST)] }));
   bars.sort((a, b) => a.ratio - b.ratio);
   bars.push({ label: "geometric mean", ratio: geometricMean(bars.map((bar) => bar.ratio)) });
@@ -72,7 +80,7 @@ await withDir(
       "machine",
       `Measured on ${cpus().length} cores (${cpus()[0].model.trim()}) under Node ${process.version}; the fastest of ${runs} runs counts.`,
     );
-    runKernels(path);
+    for (const suite of SUITES) runSuite(suite, path);
     if (chosen.includes("compile-time")) publish("compile-time", compileTime(clang, path, runs));
     if (chosen.includes("containers")) publish("containers", containers(clang, path, runs));
     if (chosen.includes("tools")) publish("tools", tools(path, runs));

@@ -1,6 +1,7 @@
 /** Results as Markdown tables. */
-import type { KernelResult } from "./kernels.ts";
+
 import { geometricMean } from "./measure.ts";
+import type { ProgramResult } from "./suites.ts";
 
 export const milliseconds = (value: number): string => `${Math.round(value).toLocaleString("en-US")} ms`;
 export const ratio = (value: number): string => value.toFixed(value < 0.2 ? 3 : 2);
@@ -10,13 +11,13 @@ export function table(head: readonly string[], rows: readonly (readonly string[]
 }
 
 /** Run time against the first contender's. */
-export function relativeTimes({ runMilliseconds }: KernelResult): number[] {
+export function relativeTimes({ runMilliseconds }: ProgramResult): number[] {
   return runMilliseconds.map((time) => time / runMilliseconds[0]);
 }
 
-export function kernelTables(names: readonly string[], results: readonly KernelResult[]): string {
+export function suiteTable(heading: string, names: readonly string[], results: readonly ProgramResult[]): string {
   const across = (
-    values: (result: KernelResult) => readonly number[],
+    values: (result: ProgramResult) => readonly number[],
     summary: (column: number[]) => number,
   ): number[] => names.map((_, at) => summary(results.map((result) => values(result)[at])));
   const largest = (column: number[]): number => Math.max(...column);
@@ -27,7 +28,7 @@ export function kernelTables(names: readonly string[], results: readonly KernelR
     ...relativeTimes(result).slice(1).map(ratio),
   ]);
   return table(
-    ["Kernel", ...names],
+    [heading, ...names],
     [
       ...times,
       ["**Run time, geometric mean**", ...across(relativeTimes, geometricMean).map(ratio)],

@@ -1,5 +1,5 @@
 /* The C twin of tables.0. */
-#include "checked.h"
+#include "../checked.h"
 
 static u64 next_random(u64 state) { return state * 6364136223846793005u + 1442695040888963407u; }
 

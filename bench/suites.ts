@@ -1,28 +1,47 @@
-/** Builds and runs each kernel with each contender. */
+/** A suite is a folder of programs, as NAME.0, its twin NAME.c and NAME.stdout. Each contender builds and runs each. */
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import type { Contender } from "./contenders.ts";
+import { type Contender, cCompiler, contenders, DEFAULT, FAST } from "./contenders.ts";
 import { ROOT, race } from "./measure.ts";
 
-const FOLDER = join(ROOT, "bench/kernels");
+export interface Suite {
+  /** Its name on the command line and in the manual. */
+  readonly part: string;
+  readonly folder: string;
+  /** What one program is called in its table. */
+  readonly heading: string;
+  /** The first is the yardstick. */
+  contenders(clang: string): Contender[];
+}
+
+export const SUITES: readonly Suite[] = [
+  { part: "kernels", folder: "kernels", heading: "Kernel", contenders },
+  { part: "apps", folder: "apps", heading: "Application", contenders: (clang) => [cCompiler(clang), FAST, DEFAULT] },
+];
 
 /** Each list goes with the contenders. */
-export interface KernelResult {
+export interface ProgramResult {
   readonly name: string;
   readonly runMilliseconds: readonly number[];
   readonly buildMilliseconds: readonly number[];
   readonly bytes: readonly number[];
 }
 
-export function kernelNames(): string[] {
-  return readdirSync(FOLDER)
+export function programsOf({ folder }: Suite): string[] {
+  return readdirSync(join(ROOT, "bench", folder))
     .filter((file) => file.endsWith(".0"))
     .map((file) => file.slice(0, -2))
     .sort();
 }
 
-export function measureKernel(name: string, contenders: readonly Contender[], cwd: string, runs: number): KernelResult {
-  const stem = join(FOLDER, name);
+export function measureProgram(
+  { folder }: Suite,
+  name: string,
+  contenders: readonly Contender[],
+  cwd: string,
+  runs: number,
+): ProgramResult {
+  const stem = join(ROOT, "bench", folder, name);
   const args =
     readFileSync(`${stem}.0`, "utf8")
       .match(/^\/\/ args: (.*)$/m)?.[1]
