@@ -2,12 +2,11 @@
 import type { Block, Func, Inst, Module } from "../mir/ir.ts";
 import type { VectorUnit } from "../mir/vector-unit.ts";
 import { CallGraph, type CallNode, removeUnused } from "./calls/call-graph.ts";
-import { COLD_CALL, describeCallee } from "./calls/inline.ts";
+import { describeCallee } from "./calls/inline.ts";
 import { propagateArguments, traceOrigins, trimSignature } from "./calls/signatures.ts";
-import { isBrief } from "./loops/brief.ts";
+import { isCold } from "./loops/cold.ts";
 import { PASSES, type PassName } from "./passes.ts";
 import { summarize } from "./support/effects.ts";
-import { codeSize } from "./support/insts.ts";
 import { type Level, type Program, programOf, Unit } from "./support/unit.ts";
 
 export interface OptimizeOptions {
@@ -38,8 +37,6 @@ export function specialize(module: Module, functions: readonly Func[]): void {
 class Pipeline {
   private readonly options: OptimizeOptions;
   private readonly program: Program;
-  /** The functions that are brief, with all that they call. */
-  private readonly briefThroughout = new Set<Func>();
   private readonly units = new Map<Func, Unit>();
 
   constructor(module: Module, options: OptimizeOptions, functions: readonly Func[]) {
@@ -72,7 +69,6 @@ class Pipeline {
       const { func } = unit;
       if (withReplacements.has(func)) func.applyReplacements();
       this.run("inline", unit);
-      if (this.gainsNothing(unit, node)) return;
       this.optimizeCalls(unit);
       for (const caller of trimSignature(node, (site) => callers.get(site) as Func)) withReplacements.add(caller);
       this.program.effects.set(func, summarize(func, this.program.effects));
@@ -83,8 +79,8 @@ class Pipeline {
     const changed = this.learnFromCallers(remaining);
     this.eachUnit(remaining.order, (unit) => {
       if (changed.has(unit)) this.tidy(unit);
-      unit.func.cold = isBrief(unit);
-      if (!unit.func.cold) this.finish(unit);
+      unit.func.cold = isCold(unit);
+      this.finish(unit);
       this.units.delete(unit.func);
     });
   }
@@ -117,14 +113,6 @@ class Pipeline {
     return changed;
   }
 
-  /** Where only speed counts, brief code is worth folding only for what it tells a caller or a callee that is not brief. */
-  private gainsNothing(unit: Unit, { calls }: CallNode): boolean {
-    if (this.program.level !== "speed" || !isBrief(unit)) return false;
-    if (!calls.every(({ callee }) => this.briefThroughout.has(callee))) return false;
-    this.briefThroughout.add(unit.func);
-    return codeSize(unit.func.blocks) > COLD_CALL;
-  }
-
   /** Makes a function as small as it gets before its callers decide whether to inline it. */
   private optimizeCalls(unit: Unit): void {
     this.run("scalar-replacement", unit);
@@ -133,7 +121,6 @@ class Pipeline {
     if (this.run("scalar-replacement", unit)) this.tidy(unit);
     for (let round = 0; round < 4 && this.run("thread-jumps", unit); round++) this.tidy(unit);
     if (this.run("dead-stores", unit)) this.run("dead-code", unit);
-    if (isBrief(unit)) return;
     if (this.run("form-switches", unit)) this.run("clean-graph", unit);
     if (this.run("switch-tables", unit)) this.run("clean-graph", unit);
     if (unit.recursive && this.run("tail-calls", unit)) this.tidy(unit);
@@ -144,12 +131,13 @@ class Pipeline {
     // Size alone would not end this: a body that is nothing but its call never grows.
     for (let round = 0; round < 8 && unit.recursive && this.run("inline-self", unit); round++) this.tidy(unit);
     if (this.program.level === "size-min" || unit.loops().all.length === 0) return;
+    const mayGrow = !unit.func.cold;
     this.run("rotate", unit);
     this.run("clean-graph", unit);
     this.run("hoist", unit);
     this.tidy(unit);
     // Each round takes the innermost loops, which makes those around them innermost.
-    for (let round = 0; round < 3 && this.run("unroll", unit); round++) {
+    for (let round = 0; round < 3 && mayGrow && this.run("unroll", unit); round++) {
       this.tidy(unit);
       this.run("scalar-replacement", unit);
       this.run("hoist", unit);
@@ -162,13 +150,13 @@ class Pipeline {
       if (this.run("if-convert", unit)) this.tidy(unit);
       this.run("hoist", unit);
     }
-    if (this.program.level === "speed" && this.run("unswitch", unit)) {
+    if (mayGrow && this.program.level === "speed" && this.run("unswitch", unit)) {
       this.tidy(unit);
       this.run("hoist", unit);
     }
     if (this.run("expand-remainders", unit)) this.run("dead-code", unit);
     const forwarded = this.run("forward-rounds", unit);
-    const split = this.run("fast-paths", unit);
+    const split = mayGrow && this.run("fast-paths", unit);
     if (split) this.tidy(unit);
     this.run("share-divisions", unit);
     if (this.run("reduce-strength", unit) || forwarded || split) this.tidy(unit);

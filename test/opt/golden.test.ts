@@ -9,6 +9,7 @@ import { parseModule } from "../../src/mir/parse.ts";
 import { printFunc, printModule } from "../../src/mir/print.ts";
 import { isFloat, TYPE_NAMES, Ty } from "../../src/mir/types.ts";
 import { verifyModule } from "../../src/mir/verify.ts";
+import { isCold } from "../../src/opt/loops/cold.ts";
 import { PASSES, type PassName } from "../../src/opt/passes.ts";
 import { optimize } from "../../src/opt/pipeline.ts";
 import { DEFAULT_VECTOR_UNIT } from "../../src/opt/vector/costs.ts";
@@ -80,7 +81,7 @@ describe.each(Object.keys(PASSES).filter((name) => !WHOLE_PROGRAM.includes(name)
   });
 });
 
-test.each([...WHOLE_PROGRAM, "brief"])("%s, in the whole pipeline", async (name) => {
+test.each([...WHOLE_PROGRAM, "cold"])("%s, in the whole pipeline", async (name) => {
   const source = readFileSync(goldenPath(`${name}.mir`), "utf8");
   const module = parseModule(source);
   optimize(module, { level: "size", vectors: DEFAULT_VECTOR_UNIT });
@@ -91,15 +92,41 @@ test.each([...WHOLE_PROGRAM, "brief"])("%s, in the whole pipeline", async (name)
   expect([after.status, after.stdout]).toEqual([before.status, before.stdout]);
 });
 
-test("under speed, large brief code is left as it is, unless it leads to code that is not brief", () => {
+test("code that runs once is folded like any other", () => {
   const sums = Array.from({ length: 40 }, (_, at) => `%${at + 1} = add i32 %${at}, 1`).join("\n");
-  const additionsAfter = (ending: string) => {
-    const source = readFileSync(goldenPath("brief.mir"), "utf8").replace("entry @main", "entry @start");
-    const start = `func @start() -> i32 {\nb0:\n%n = runtime arg_count()\n%0 = trunc i64 %n to i32\n${sums}\n${ending}\n}\n`;
-    const module = parseModule(source + start);
-    optimize(module, { level: "speed", vectors: DEFAULT_VECTOR_UNIT });
-    return printFunc(module.entry as Func).match(/add i32 %\d+, 1\n/g)?.length ?? 0;
-  };
-  expect(additionsAfter("return %40")).toBe(40);
-  expect(additionsAfter("%r = call @long(%40)\nreturn %r")).toBeLessThan(2);
+  const module = parseModule(
+    `entry @start\nfunc @start() -> i32 {\nb0:\n%n = runtime arg_count()\n%0 = trunc i64 %n to i32\n${sums}\nreturn %40\n}\n`,
+  );
+  optimize(module, { level: "speed", vectors: DEFAULT_VECTOR_UNIT });
+  expect(printFunc(module.entry as Func).match(/add i32 %\d+, \d+/g)).toEqual(["add i32 %1, 40"]);
+});
+
+test.each([
+  ["ult", "%limit", 1, true],
+  ["ule", "%limit", 1, false],
+  ["ule", "254", 1, true],
+  ["ule", "255", 1, false],
+  ["ult", "%limit", 2, false],
+  ["ult", "254", 2, true],
+  ["ult", "255", 2, false],
+  ["slt", "%limit", 1, true],
+  ["sle", "%limit", 1, false],
+  ["slt", "127", 2, false],
+])("a loop while an i8 is %s %s, in steps of %i, is cold only if that cannot wrap", (test, limit, step, cold) => {
+  const module = parseModule(`func @count(%limit: i8) {
+    b0:
+      jump b1
+    b1:
+      %at = phi i8 [b0: 0, b2: %next]
+      %more = ${test} i8 %at, ${limit}
+      branch %more, b2, b3
+    b2:
+      %next = add i8 %at, ${step}
+      jump b1
+    b3:
+      return
+    }`);
+  const unit = hotUnit(module.functions[0], module);
+  unit.runs = 1;
+  expect(isCold(unit)).toBe(cold);
 });

@@ -27,7 +27,7 @@ const ALLOWANCES: Partial<Record<Level, Allowance>> = {
   size: { base: 25, slotAddress: 35, constant: 5, onlyCall: 400 },
 };
 /** The largest callee for a call that does not repeat, where there is a reason to inline it at all. */
-export const COLD_CALL = 30;
+const COLD_CALL = 30;
 /** The largest slot that is likely to become values once nothing takes its address. */
 const SMALL_SLOT = 64;
 

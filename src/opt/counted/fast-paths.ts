@@ -2,7 +2,7 @@
 import type { Block, Inst } from "../../mir/ir.ts";
 import type { Loop } from "../../mir/loops.ts";
 import { Op } from "../../mir/opcodes.ts";
-import { BRIEF } from "../loops/brief.ts";
+import { FEW_ITERATIONS } from "../loops/cold.ts";
 import { type SimpleLoop, simpleLoops } from "../loops/shape.ts";
 import { Aliases } from "../support/alias.ts";
 import { Duplicator } from "../support/duplicate.ts";
@@ -21,7 +21,7 @@ export function addFastPaths(unit: Unit): boolean {
   let aliases: Aliases | undefined;
   for (const loop of loops) {
     const counted = count(unit, loop);
-    if (!counted.limits.isBounded || (!loop.repeats && counted.limits.most * unit.runs <= BRIEF)) continue;
+    if (!counted.limits.isBounded || (!loop.repeats && counted.limits.most * unit.runs <= FEW_ITERATIONS)) continue;
     aliases ??= new Aliases(unit);
     const plan = choose(unit, counted, aliases);
     if (plan !== null) plans.push(plan);

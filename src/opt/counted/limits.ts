@@ -2,7 +2,7 @@
 import type { Inst } from "../../mir/ir.ts";
 import { Op } from "../../mir/opcodes.ts";
 import { bitsOf, Ty } from "../../mir/types.ts";
-import { sizeBound } from "../loops/brief.ts";
+import { sizeBound } from "../loops/cold.ts";
 import type { Affine, Extension, Recurrences } from "../loops/recurrences.ts";
 import type { SimpleLoop } from "../loops/shape.ts";
 import { isConstant, isIntCompare, isSmall, opposite } from "../support/insts.ts";

@@ -1,6 +1,6 @@
 /**
- * Tells the code that is over before any saving could show, which is most of a program's lines. The loop passes
- * skip it. The counts are estimates from the loops' forms: a wrong one costs speed and nothing else.
+ * Finds cold functions: those whose trip counts and calls are so few that no larger code could pay. The counts are
+ * upper bounds from the loops' forms. Coldness only stops code from growing.
  */
 import { unsigned } from "../../mir/evaluate.ts";
 import type { Inst } from "../../mir/ir.ts";
@@ -10,16 +10,16 @@ import { bitsOf } from "../../mir/types.ts";
 import { isConstant, isIntCompare, isSmall } from "../support/insts.ts";
 import type { Unit } from "../support/unit.ts";
 
-/** The most rounds that a brief loop makes in one run of the program. */
-export const BRIEF = 4096;
+/** The most iterations that a cold loop makes in one run of the program. */
+export const FEW_ITERATIONS = 4096;
 
-export function isBrief(unit: Unit): boolean {
+export function isCold(unit: Unit): boolean {
   if (unit.hot) return false;
   const loops = unit.loops();
   for (let index = 0; index < loops.all.length; index++) {
     let rounds = unit.runs;
     for (let loop: Loop | null = loops.all[index]; loop !== null; loop = loop.parent) rounds *= mostRounds(loop, loops);
-    if (rounds > BRIEF) return false;
+    if (rounds > FEW_ITERATIONS) return false;
   }
   return true;
 }
@@ -52,7 +52,11 @@ function mostRounds(loop: Loop, loops: Loops): number {
     return shrinks && (zeroFirst || isConstant(args[1], 0)) ? bitsOf(phi.type) : Infinity;
   }
   const first = phi.args[1 - back];
-  const rises =
-    next.op === Op.Add && step > 0 && (op === Op.ULt || op === Op.ULe || (isSmall(first) && first.imm >= 0));
-  return rises ? sizeBound(args[1]) / step + 1 : Infinity;
+  const isSigned = op === Op.SLt || op === Op.SLe;
+  if (next.op !== Op.Add || step <= 0 || (isSigned && !(isSmall(first) && first.imm >= 0))) return Infinity;
+  const largest = 2 ** (bitsOf(phi.type) - (isSigned ? 1 : 0)) - 1;
+  const bound = Math.min(sizeBound(args[1]), largest);
+  const last = op === Op.ULt || op === Op.SLt ? bound - 1 : bound;
+  // A counter that can wrap may never fail its test.
+  return last + step > largest ? Infinity : bound / step + 1;
 }
