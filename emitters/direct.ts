@@ -7,6 +7,7 @@ import {
   nativeLauncher,
   type Refusal,
 } from "../src/backend/index.ts";
+import { X64_CPUS } from "./cpu.ts";
 import { emitModule, type Parts } from "./emit.ts";
 import { findShadowingExport, type LinkOptions, type RuntimeCompiler } from "./link.ts";
 
@@ -42,7 +43,7 @@ export const EMITTERS: Readonly<Record<string, Emitter>> = {
     format: "elf",
     async load() {
       const { generate, SYSTEM_V } = await x64();
-      return { generate, convention: SYSTEM_V, ...(await linux()) };
+      return { generate, cpus: X64_CPUS, convention: SYSTEM_V, ...(await linux()) };
     },
   },
   "zero-elf-aarch64": {
@@ -69,7 +70,7 @@ export const EMITTERS: Readonly<Record<string, Emitter>> = {
     format: "macho",
     async load() {
       const { generate, SYSTEM_V } = await x64();
-      return { generate, convention: SYSTEM_V, ...(await macos()) };
+      return { generate, cpus: X64_CPUS, convention: SYSTEM_V, ...(await macos()) };
     },
   },
   "zero-coff-x64": {
@@ -78,7 +79,7 @@ export const EMITTERS: Readonly<Record<string, Emitter>> = {
     format: "coff",
     async load() {
       const { generate, WINDOWS } = await x64();
-      return { generate, convention: WINDOWS, ...(await windows()) };
+      return { generate, cpus: X64_CPUS, convention: WINDOWS, ...(await windows()) };
     },
   },
   "zero-coff-aarch64": {
@@ -157,6 +158,7 @@ export async function createEmitter(id: string, compiler: RuntimeCompiler): Prom
       },
       { name: "obj", binary: true, labels: labels("native-object", id, "object") },
     ],
+    cpus: parts.cpus,
     vectorUnit: vectorUnit && (() => vectorUnit),
     validate: (module, context) =>
       validate(module, context) ??

@@ -1,5 +1,5 @@
 /** A module as an executable or an object, with its measurements. */
-import type { Context, Emission, Measurements, Module, VectorUnit } from "../src/backend/index.ts";
+import type { Context, Cpu, Emission, Measurements, Module, VectorUnit } from "../src/backend/index.ts";
 import type { CodeGenerator, Compiled, CompileOptions } from "./codegen/compile.ts";
 import type { Convention } from "./codegen/convention.ts";
 import { linkRuntime, type RuntimeCompiler } from "./link.ts";
@@ -11,23 +11,30 @@ import type { System } from "./system/system.ts";
 /** One choice on each of the four axes. */
 export interface Parts {
   readonly generate: CodeGenerator;
-  /** Without one, the optimiser assumes SSE2. */
+  /** Those beyond the baseline. */
+  readonly cpus?: readonly Cpu[];
+  /** Without one, the optimiser assumes x86-64's. */
   readonly vectorUnit?: VectorUnit;
   readonly convention: Convention;
   readonly system: System;
   readonly fileFormat: FileFormat;
 }
 
-export interface EmitOptions extends Pick<Context, "target" | "profile">, Pick<CompileOptions, "allocated"> {
+export interface EmitOptions extends Pick<Context, "target" | "profile" | "cpu">, Pick<CompileOptions, "allocated"> {
   readonly executable: boolean;
   readonly compiler: RuntimeCompiler;
 }
 
 /** It uses the module up. */
 export function compileModule(module: Module, { generate, convention, system }: Parts, options: EmitOptions): Compiled {
-  const { target, profile, executable, compiler, allocated } = options;
+  const { target, profile, cpu = "baseline", executable, compiler, allocated } = options;
   const platform = { ...system.platform(executable), convention };
-  return generate(linkRuntime(module, { system, target, executable, compiler }), { platform, profile, allocated });
+  return generate(linkRuntime(module, { system, target, cpu, executable, compiler }), {
+    platform,
+    profile,
+    cpu,
+    allocated,
+  });
 }
 
 export function emitModule(module: Module, parts: Parts, options: EmitOptions): Emission {

@@ -6,7 +6,8 @@
 
 import {
   type Block,
-  Func,
+  type Cpu,
+  type Func,
   type Inst,
   type Module,
   OPS,
@@ -18,7 +19,9 @@ import {
 } from "../src/backend/index.ts";
 import { ENTERS_SYSTEM } from "./codegen/flow.ts";
 import type { External, Linked } from "./codegen/platform.ts";
-import type { StartUp, System } from "./system/system.ts";
+import { cpuTestOf } from "./cpu.ts";
+import { guardStart, writeStart } from "./start.ts";
+import type { System } from "./system/system.ts";
 
 /** What an emitter needs of the compiler above MIR. The driver supplies it. */
 export interface RuntimeCompiler {
@@ -78,11 +81,13 @@ const IS_LINKED_WITH_C = "isLinkedWithC";
 export interface LinkOptions {
   readonly system: System;
   readonly target: Target;
+  readonly cpu?: Cpu;
   readonly executable: boolean;
   readonly compiler: RuntimeCompiler;
 }
 
-export function linkRuntime(module: Module, { system, target, executable, compiler }: LinkOptions): Linked {
+export function linkRuntime(module: Module, options: LinkOptions): Linked {
+  const { system, target, cpu = "baseline", executable, compiler } = options;
   const exports = executable ? [] : exportsOf(module);
   // An exported `main` is already the one that C starts.
   const entry = exports.some(({ name }) => name === "main") ? null : module.entry;
@@ -105,7 +110,9 @@ export function linkRuntime(module: Module, { system, target, executable, compil
 
   const start =
     entry === null ? null : writeStart(startUp, entry, lowered.wanted[rememberAt], lowered.wanted[finishAt]);
-  const runtime = [...lowered.module.functions, ...(start === null ? [] : [start])];
+  const refusal = cpuTestOf(cpu)?.refusal;
+  const cpuTest = start === null || refusal === undefined ? null : guardStart(start, refusal, reportTrap);
+  const runtime = [...lowered.module.functions, ...[start, cpuTest].filter((func) => func !== null)];
   for (const func of [...new Set(sites.map(({ func }) => func)), ...(start === null ? [] : [start])]) {
     for (const block of func.blocks) redirect(func, block, callees);
   }
@@ -117,6 +124,7 @@ export function linkRuntime(module: Module, { system, target, executable, compil
   for (const func of runtime) func.cold = true;
 
   const externalOf = ({ linkage, name }: Func): External | null => {
+    if (name === cpuTest?.name) return { kind: "cpuTest", symbol: name };
     if (linkage?.kind !== "import") return null;
     return name === EXCHANGE ? { kind: "exchange", symbol: name } : system.external(name, target);
   };
@@ -207,21 +215,4 @@ function redirect(func: Func, block: Block, callees: ReadonlyMap<RuntimeCall, Fu
       Object.assign(inst, { op: Op.Bitcast, args: [number], imm: 0 });
     }
   }
-}
-
-function writeStart({ symbol, fromKernel, exits }: StartUp, entry: Func, remember?: Func, finish?: Func): Func {
-  const params = remember?.params.map(({ type }) => type) ?? [];
-  const start = new Func(fromKernel ? "start" : symbol, params, exits ? [] : [Ty.I32]);
-  if (!fromKernel) start.linkage = { kind: "export", params: params.map(() => "none"), result: "none" };
-  const block = start.addBlock();
-  const call = (callee: Func, args: Inst[]): Inst =>
-    Object.assign(start.append(block, Op.Call, Ty.Void, args, 0, null), { payload: callee });
-  if (remember !== undefined) call(remember, [...start.params]);
-  const status = start.append(block, Op.Result, Ty.I32, [call(entry, [])], 0, null);
-  if (exits) start.append(block, Op.Runtime, Ty.Void, [status], RuntimeCall.Exit, null);
-  else if (finish !== undefined) call(finish, []);
-  // Windows would keep all 32 bits.
-  const results = exits ? [] : [start.append(block, Op.And, Ty.I32, [status, start.int(Ty.I32, 0xff)], 0, null)];
-  start.append(block, Op.Return, Ty.Void, results, 0, null);
-  return start;
 }

@@ -19,11 +19,12 @@ export interface Options {
   readonly input?: string;
   /** The program's files by path, with strings as UTF-8. Without it they are read from the disk. */
   readonly files?: Readonly<Record<string, string | Uint8Array>>;
-  /** These four take the values of the flags of the same names. */
+  /** These five take the values of the flags of the same names. */
   readonly target?: string;
   readonly backend?: string;
   readonly emit?: string;
   readonly profile?: string;
+  readonly cpu?: string;
   /** Backends to offer beside the built-in and installed ones. */
   readonly registry?: BackendRegistry;
   /** As `--deny-warnings`. */
@@ -42,7 +43,7 @@ export interface CheckResult {
   /** Whether the options and the program are valid. A backend's blocker shows only in `readiness`. */
   readonly ok: boolean;
   readonly diagnostics: readonly Diagnostic[];
-  /** Null if the options name no known target, backend, format or profile. */
+  /** Null if the options name no known target, backend, format, profile or processor. */
   readonly readiness: Readiness | null;
   readonly warnings: readonly Diagnostic[];
   readonly notes: readonly string[];
@@ -93,7 +94,7 @@ async function perform<Done, Failed>(
   let session: Session | undefined;
   try {
     requireTypes(options);
-    const { files, registry, env, target, backend, emit, profile } = options;
+    const { files, registry, env, target, backend, emit, profile, cpu } = options;
     input = options.input ?? soleFile(files) ?? input;
     const observer = { note: (text: string) => notes.push(text) };
     session = new Session({
@@ -103,7 +104,7 @@ async function perform<Done, Failed>(
       observer,
       deniesWarnings: options.denyWarnings,
     });
-    const done = await work(await makePlan({ input, target, backend, emit, profile }, session), session);
+    const done = await work(await makePlan({ input, target, backend, emit, profile, cpu }, session), session);
     return { ...done, warnings: warningsToJson(session.warnings), notes };
   } catch (error) {
     const cause = error instanceof Failure ? error.cause : null;
@@ -120,7 +121,7 @@ function requireTypes(options: Options): void {
   const refuse = (what: string, expected: string): never => fail("BLD002", `${what} must be ${expected}`);
   const isTable = (value: unknown): boolean => Object.prototype.toString.call(value) === "[object Object]";
   if (!isTable(options)) refuse("the options", "an object");
-  for (const name of ["input", "target", "backend", "emit", "profile"] as const) {
+  for (const name of ["input", "target", "backend", "emit", "profile", "cpu"] as const) {
     if (options[name] !== undefined && typeof options[name] !== "string") refuse(`'${name}'`, "a string");
   }
   const { files = {}, registry, denyWarnings = false } = options;

@@ -1,6 +1,6 @@
 /** Compiles a linked program: for each function selection, register allocation, frame, block order and encoding. */
 
-import { type Func, Op, type Profile, TRAPS } from "../../src/backend/index.ts";
+import { type Cpu, type Func, Op, type Profile, TRAPS } from "../../src/backend/index.ts";
 import type { Code, Procedure } from "../object/code.ts";
 import { Label, Section } from "../object/sections.ts";
 import { allocateRegisters } from "./allocate/allocate.ts";
@@ -22,6 +22,7 @@ import { Unit } from "./unit.ts";
 export interface CompileOptions {
   readonly platform: Platform;
   readonly profile: Profile;
+  readonly cpu?: Cpu;
   /** Sees each function once it has registers. */
   readonly allocated?: (machine: MachineFunction, func: Func) => void;
 }
@@ -61,7 +62,7 @@ class Compiler<Asm extends Text, Enc extends FunctionEncoder<Asm>, Sel extends S
     this.isa = isa;
     this.program = program;
     this.options = options;
-    this.unit = new Unit(isa, options.platform, options.profile, program.runtime);
+    this.unit = new Unit(isa, options.platform, options.profile, options.cpu ?? "baseline", program.runtime);
   }
 
   run(): Compiled {

@@ -40,6 +40,8 @@ export interface Machine<Asm extends Text> {
   readonly copy: Routine<Asm>;
   readonly fill: Routine<Asm>;
   readonly exchange: Routine<Asm>;
+  /** Likewise, where there is a processor beyond the baseline. */
+  readonly cpuTest?: Routine<Asm>;
   /** What the kernel starts: it calls `start`, with the stack pointer if that takes a parameter. */
   writeStart(unit: Unit<Asm>, start: Func): void;
   /** Puts one trap's line where the first two arguments go. It is jumped to, with the stack in any state, or called. */

@@ -21,9 +21,10 @@ export interface Platform {
 export interface External {
   /**
    * A `variable` gives its address. A `systemCall` takes the call's number first. An `exchange` takes an address and a
-   * word, and swaps that with the word there, atomically and as a barrier.
+   * word, and swaps that with the word there, atomically and as a barrier. A `cpuTest` gives whether this processor
+   * has all that the program was built for.
    */
-  readonly kind: "function" | "variable" | "systemCall" | "exchange";
+  readonly kind: "function" | "variable" | "systemCall" | "exchange" | "cpuTest";
   readonly symbol: string;
   /** The system's library that has it. */
   readonly library?: string;

@@ -1,5 +1,5 @@
 /** What the functions of one program share while it is compiled: the text, the data, and all that has been reached. */
-import type { DataObject, Func, Profile, TrapCode } from "../../src/backend/index.ts";
+import type { Cpu, DataObject, Func, Profile, TrapCode } from "../../src/backend/index.ts";
 import { TRAPS } from "../../src/backend/index.ts";
 import type { FrameStep, Import, Procedure, Unwinding } from "../object/code.ts";
 import { DataSection, Label, Section } from "../object/sections.ts";
@@ -25,6 +25,7 @@ export class Unit<Asm extends Text = Text> {
   readonly machine: Machine<Asm>;
   readonly platform: Platform;
   readonly profile: Profile;
+  readonly cpu: Cpu;
   readonly asm: Asm;
   readonly readOnly = new DataSection(Section.ReadOnly);
   readonly writable = new DataSection(Section.Writable);
@@ -44,10 +45,11 @@ export class Unit<Asm extends Text = Text> {
   /** That of the procedure being written. */
   private unwinding: Unwinding | null = null;
 
-  constructor(machine: Machine<Asm>, platform: Platform, profile: Profile, runtime: Linked["runtime"]) {
+  constructor(machine: Machine<Asm>, platform: Platform, profile: Profile, cpu: Cpu, runtime: Linked["runtime"]) {
     this.machine = machine;
     this.platform = platform;
     this.profile = profile;
+    this.cpu = cpu;
     this.runtime = runtime;
     this.asm = machine.createAssembler(platform);
     this.callsTraps = profile.debugInfo || platform.unwinding === "windows";
@@ -57,6 +59,11 @@ export class Unit<Asm extends Text = Text> {
   /** Whether to spend bytes on making a function fast. */
   tunes({ cold }: Func): boolean {
     return !cold && (this.profile.optimization === "speed" || this.profile.optimization === "size");
+  }
+
+  /** The runtime keeps to the baseline, as it must be able to tell an older processor that it will not do. */
+  cpuOf(func: Func): Cpu {
+    return this.isRuntime(func) ? "baseline" : this.cpu;
   }
 
   isRuntime(func: Func): boolean {
@@ -79,6 +86,7 @@ export class Unit<Asm extends Text = Text> {
       ? (this.runtime.get(func) ?? { kind: "function", symbol: func.name })
       : null;
     if (external?.kind === "exchange") return this.routine(machine.exchange);
+    if (external?.kind === "cpuTest") return this.routine(machine.cpuTest as Routine<Asm>);
     const inKernel = external?.kind === "systemCall";
     const convention = inKernel ? machine.systemCall : func.linkage === null ? machine.convention : platform.convention;
     const name =

@@ -1,5 +1,13 @@
 /** The names of a module's functions and data, and whatever their code turns out to need beside them. */
-import { type DataObject, type Func, type Module, type Target, TRAPS, TrapCode } from "../../src/backend/index.ts";
+import {
+  type Cpu,
+  type DataObject,
+  type Func,
+  type Module,
+  type Target,
+  TRAPS,
+  TrapCode,
+} from "../../src/backend/index.ts";
 import { DEFINITION_ATTRIBUTES, printAttributes } from "./platform.ts";
 import { changesTerminal } from "./runtime.ts";
 import { firstByte, globalName, quote } from "./syntax.ts";
@@ -14,6 +22,7 @@ export class Globals {
   /** Whether the code calls into the C runtime. */
   needsRuntime = false;
   private readonly target: Target;
+  private readonly cpu: Cpu;
   private readonly changesTerminal: boolean;
   private readonly names = new Map<Func | DataObject, string>();
   private readonly declarations = new Map([[WORLD_WRITE, `declare i32 @${WORLD_WRITE}(i32, i8*, i32) nounwind`]]);
@@ -21,8 +30,9 @@ export class Globals {
   private readonly aliasClasses = new Map<number, number>();
 
   /** An export that is not exposed, such as one called `write`, cannot take the place of the C library's. */
-  constructor(module: Module, target: Target, isExposed: (func: Func) => boolean) {
+  constructor(module: Module, target: Target, cpu: Cpu, isExposed: (func: Func) => boolean) {
     this.target = target;
+    this.cpu = cpu;
     this.changesTerminal = changesTerminal(module);
     module.functions.forEach((func, index) => {
       const external = func.linkage?.kind === "import" || (func.linkage !== null && isExposed(func));
@@ -120,10 +130,10 @@ failed:
     });
     const metadata = tags.length === 0 ? [] : [`!0 = !{!"zero"}\n${tags.join("\n")}`];
     const declarations = [...this.declarations.values()].join("\n");
-    return [...this.helpers.values(), declarations, printAttributes(this.target), ...metadata];
+    return [...this.helpers.values(), declarations, printAttributes(this.target, this.cpu), ...metadata];
   }
 
-  private helper(name: string, define: (name: string) => string): string {
+  helper(name: string, define: (name: string) => string): string {
     if (!this.helpers.has(name)) this.helpers.set(name, define(name));
     this.needsRuntime = true;
     return name;

@@ -11,6 +11,7 @@ import {
   RUNTIME_CALLS,
   type ToolchainStatus,
 } from "../../src/backend/index.ts";
+import { X64_CPUS } from "../cpu.ts";
 import { shadowingExports } from "./c-library.ts";
 import { emitModule } from "./module.ts";
 import { FEATURES, featureCallsOf, RUNTIME_START, runtimeSymbols } from "./runtime.ts";
@@ -90,6 +91,7 @@ export default defineBackend({
     reason: "LLVM is used only when '--backend llvm' asks for it; the direct emitters are the release path",
   },
   capabilities: { features: ["floats", "vectors", "external-calls", ...FEATURES] },
+  cpus: X64_CPUS,
   formats: [
     {
       name: "exe",

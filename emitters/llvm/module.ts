@@ -1,4 +1,4 @@
-/** A whole MIR module as LLVM text. The text depends on the MIR and the target alone. */
+/** A whole MIR module as LLVM text. The text depends on the MIR, the target and the processor alone. */
 import {
   type Context,
   type DataObject,
@@ -7,24 +7,26 @@ import {
   type Module,
   RuntimeCall,
 } from "../../src/backend/index.ts";
+import { type CpuTest, cpuTestOf } from "../cpu.ts";
 import { shadowingExports } from "./c-library.ts";
+import { testCpu } from "./cpu-test.ts";
 import { printFunction } from "./function.ts";
 import { Globals } from "./globals.ts";
-import { DEFINITION_ATTRIBUTES, tripleOf } from "./platform.ts";
+import { BASELINE_ATTRIBUTES, DEFINITION_ATTRIBUTES, tripleOf } from "./platform.ts";
 import { RUNTIME_START, runtimeSymbols, runtimeUnit } from "./runtime.ts";
 import { quote } from "./syntax.ts";
 
 const PROCESS_CALLS = [RuntimeCall.ArgCount, RuntimeCall.Arg, RuntimeCall.EnvCount, RuntimeCall.Env];
 
-export function emitModule(module: Module, { target, format, linksC }: Context): Emission {
+export function emitModule(module: Module, { target, cpu = "baseline", format, linksC }: Context): Emission {
   const hasExports = !format.executable || linksC === true;
   const hidden = hasExports ? shadowingExports(module) : [];
-  const globals = new Globals(module, target, (func) => hasExports && !hidden.includes(func));
+  const globals = new Globals(module, target, cpu, (func) => hasExports && !hidden.includes(func));
   const paragraphs = [
     `; zero llvm-ir v1\ntarget triple = "${tripleOf(target)}"`,
     module.data.map((data) => printData(data, globals)).join("\n"),
     ...module.functions.map((func) => printFunction(func, globals)),
-    module.entry === null ? "" : printMain(module.entry, globals),
+    module.entry === null ? "" : printMain(module.entry, cpuTestOf(cpu), globals),
     ...globals.paragraphs(),
   ];
   return {
@@ -41,9 +43,10 @@ function printData(data: DataObject, globals: Globals): string {
 }
 
 /** It comes after the functions, which show whether anything reads the arguments or the environment. */
-function printMain(entry: Func, globals: Globals): string {
+function printMain(entry: Func, test: CpuTest | null, globals: Globals): string {
   const params = "i32 %argc, i8** %argv, i8** %envp";
-  const lines = [`define i32 @main(${params}) ${DEFINITION_ATTRIBUTES} {`, "start:"];
+  const attributes = test === null ? DEFINITION_ATTRIBUTES : BASELINE_ATTRIBUTES;
+  const lines = [`define i32 @main(${params}) ${attributes} {`, "start:", ...(test ? testCpu(test, globals) : [])];
   if (PROCESS_CALLS.some((call) => globals.declares(runtimeSymbols(call)[0]))) {
     lines.push(`  call void ${globals.declare(RUNTIME_START, "void", ["i32", "i8**", "i8**"])}(${params})`);
   }

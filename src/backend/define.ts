@@ -33,6 +33,7 @@ export function defineBackend(definition: BackendDefinition): Backend {
     },
     formats: definition.formats.map(defineFormat),
     targets: definition.targets ?? [],
+    cpus: definition.cpus,
     defaultTarget: definition.defaultTarget,
     defaultFormat: definition.defaultFormat,
     fingerprint: definition.fingerprint ?? "",

@@ -51,7 +51,8 @@ export function runBackendPasses(module: Module, job: Job, afterPass?: (pass: st
 
 /** The unit that the backend describes, if it does. A throw from it is laid at the backend's door. */
 export function vectorUnitOf(selection: Selection): VectorUnit | undefined {
-  const unit = blaming(selection, "in 'vectorUnit'", () => selection.backend.vectorUnit?.(selection.target));
+  const { backend, target, cpu } = selection;
+  const unit = blaming(selection, "in 'vectorUnit'", () => backend.vectorUnit?.(target, cpu));
   return unit && { widths: unit.widths, cost: (inst) => blaming(selection, "in 'cost'", () => unit.cost(inst)) };
 }
 
@@ -139,20 +140,21 @@ function toBytes(contents: string | Uint8Array): Uint8Array {
 
 function createContext(module: Module, job: Job, sourceModule: string | null): Context {
   const { selection, workshop, options } = job;
-  const { backend, target, format } = selection;
+  const { backend, target, cpu, format } = selection;
   const { name, optimization, symbols, debugInfo } = job.profile;
   const { variables, find } = workshop.environment;
   let digest: string | undefined;
   const identity = (): string => {
     const tools = toolsNeeded(selection, workshop.environment, job.cc).map((tool) => workshop.stamp(tool.command));
     const facts = [job.compilerVersion, backend.id, backend.fingerprint, tools, target, format.name, name, options];
-    digest ??= identify(module, [...facts, sourceModule, debugInfo && workshop.directory], debugInfo);
+    digest ??= identify(module, [...facts, cpu, sourceModule, debugInfo && workshop.directory], debugInfo);
     return digest;
   };
   return {
     target,
     format,
     profile: { name, optimization, symbols, debugInfo },
+    ...(cpu !== "baseline" && { cpu }),
     options,
     directory: workshop.directory,
     sourceModule,

@@ -6,7 +6,7 @@ import type { BackendBlocker, Diagnostic, Stage } from "../diagnostics/diagnosti
 import type { Module } from "../mir/ir.ts";
 import { findUnsupported } from "./capabilities.ts";
 import { Failure } from "./failure.ts";
-import type { Backend, Environment, Format, Refusal, Target, ToolchainStatus } from "./types.ts";
+import type { Backend, Cpu, Environment, Format, Refusal, Target, ToolchainStatus } from "./types.ts";
 
 /** The default family. It is no backend itself: each target names the emitter that stands for it. */
 export const DIRECT = "direct";
@@ -18,6 +18,10 @@ const SEE_TARGETS = "'zero targets' shows what can be built for each target";
 export interface Choice {
   readonly target: Target;
   readonly host: Target;
+  /** With `native` resolved for the host, whatever the target. */
+  readonly cpu: Cpu;
+  /** Whether it was asked for as `native`. */
+  readonly isNativeCpu?: boolean;
   readonly emit: string;
   /** `DIRECT`, or the id of a backend that is a family of its own. */
   readonly family: string;
@@ -141,6 +145,21 @@ export function targetBlocker(selection: Selection): Blocker | null {
   if (!refusal) return null;
   const message = `backend '${backend.id}' cannot build '${format.name}' for ${target.name} on this host`;
   return blocker(selection, "target-selection", { message, ...refusal });
+}
+
+export function cpuBlocker(selection: Selection): Blocker | null {
+  const { backend, target, host, cpu, isNativeCpu } = selection;
+  const refuse = (feature: string, message: string): Blocker =>
+    blocker(selection, "target-selection", { feature, message, help: "pass '--cpu baseline'" });
+  if (isNativeCpu && target.arch !== host.arch) {
+    return refuse("cpu native", `cpu 'native' is this machine's, which cannot run code for ${target.name}`);
+  }
+  if (cpu === "baseline") return null;
+  const named = isNativeCpu ? `cpu 'native', which is '${cpu}' here,` : `cpu '${cpu}'`;
+  if (target.arch !== "x86_64") return refuse(`cpu ${cpu}`, `${named} cannot run code for ${target.name}`);
+  return backend.cpus?.includes(cpu)
+    ? null
+    : refuse(`cpu ${cpu}`, `${named} is not one that '${backend.id}' builds for`);
 }
 
 /** The external tools that a build starts: the backend's own, then the C compiler if that is another. */

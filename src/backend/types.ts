@@ -19,6 +19,8 @@ export interface Backend {
   readonly formats: readonly Format[];
   /** The targets that it adds to the compiler's own. */
   readonly targets: readonly Target[];
+  /** The values of `--cpu` beyond `baseline` that it builds for. Any other is blocked at `target-selection`. */
+  readonly cpus?: readonly Cpu[];
   /** These apply when the user names none. Without them: the host, and `exe` or else the first format. */
   readonly defaultTarget?: string;
   readonly defaultFormat?: string;
@@ -33,8 +35,8 @@ export interface Backend {
   refuseTarget?(target: Target, format: Format, host: Target): Refusal | null;
   /** Looks for the external tool of the formats that need one. It must start nothing. */
   toolchain?(environment: Environment): ToolchainStatus;
-  /** Asked only of a backend with the `vectors` feature. Without it the optimiser assumes the costs of SSE2. */
-  vectorUnit?(target: Target): VectorUnit;
+  /** Asked only of a backend with the `vectors` feature. Without it the optimiser assumes x86-64's at that level. */
+  vectorUnit?(target: Target, cpu: Cpu): VectorUnit;
   /** Blocks a build at `lower`. It sees the MIR that `emit` would, and `zero check` calls it too. */
   validate?(module: Module, context: Context): Refusal | null;
   /** The module is verified and is the backend's to change. A throw is CGEN004, but a `ToolError` is BLD004. */
@@ -132,6 +134,9 @@ export interface Target {
 
 export type TargetCapability = "memory" | "stdio" | "args" | "env" | "fs" | "net" | "proc" | "time" | "rand" | "web";
 
+/** The oldest processor that the code must run on: any of its target, or a level of the x86-64 psABI. */
+export type Cpu = "baseline" | "x86-64-v2" | "x86-64-v3";
+
 export interface Profile {
   readonly name: "debug" | "dev" | "release-fast" | "release-small" | "tiny" | "audit";
   /** `quick` puts compile time first; `size` grows code only in and around loops; `size-min` never does. */
@@ -182,6 +187,8 @@ export interface Context {
   readonly target: Target;
   readonly format: Format;
   readonly profile: Profile;
+  /** Set only to one of the backend's `cpus`. Without it, the code is for the baseline. */
+  readonly cpu?: Cpu;
   readonly options: Options;
   /** The folder that the paths of source files are relative to. */
   readonly directory: string;
@@ -190,7 +197,7 @@ export interface Context {
   /** Whether the executable calls C, and so is finished by the format's `linkWithC`. */
   readonly linksC?: boolean;
   readonly tools: Tools;
-  /** A digest of the compiler's version, the MIR, the fingerprint, the target, format, profile and options. */
+  /** A digest of the compiler's version, the MIR, the fingerprint, the target, processor, format, profile and options. */
   identity(): string;
 }
 

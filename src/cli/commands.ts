@@ -16,7 +16,7 @@ export interface Command extends Synopsis {
   load(): Promise<{ run(invocation: Invocation): number | Promise<number> }>;
 }
 
-const SELECTION = ["target", "backend", "emit", "profile"] as const;
+const SELECTION = ["target", "backend", "emit", "profile", "cpu"] as const;
 const INSIGHT = ["print-mir", "timings"] as const;
 
 export const COMMANDS: readonly Command[] = [
@@ -31,7 +31,7 @@ export const COMMANDS: readonly Command[] = [
     name: "run",
     operand: "[INPUT] [-- ARGS]",
     summary: "build a program and run it",
-    flags: ["target", "backend", "profile", "out", "cc", "deny-warnings", ...INSIGHT],
+    flags: ["target", "backend", "profile", "cpu", "out", "cc", "deny-warnings", ...INSIGHT],
     load: () => import("./commands/run.ts"),
   },
   {
@@ -45,14 +45,14 @@ export const COMMANDS: readonly Command[] = [
     name: "test",
     operand: "[INPUT]",
     summary: "compile the tests and run them",
-    flags: ["filter", "target", "backend", "profile", "cc", "deny-warnings", "json", ...INSIGHT],
+    flags: ["filter", "target", "backend", "profile", "cpu", "cc", "deny-warnings", "json", ...INSIGHT],
     load: () => import("./commands/test.ts"),
   },
   {
     name: "size",
     operand: "[INPUT]",
     summary: "report as JSON what a program's bytes are spent on",
-    flags: ["target", "backend", "profile", "out", "cc"],
+    flags: ["target", "backend", "profile", "cpu", "out", "cc"],
     load: () => import("./commands/size.ts"),
   },
   {

@@ -12,6 +12,7 @@ export const FLAGS = {
   backend: { value: "NAME", summary: "a family, an emitter or an installed backend (default: direct)" },
   emit: { value: "KIND", summary: "exe, obj, or another format that 'zero backends' lists (default: exe)" },
   profile: { value: "NAME", summary: "debug, dev, fast, small, tiny or audit (default: small)" },
+  cpu: { value: "NAME", summary: "baseline, x86-64-v2, x86-64-v3 or native (default: baseline)" },
   out: { value: "PATH", summary: "where to write (default: .zero/out/NAME)" },
   cc: { value: "PATH", summary: "the C compiler that links C libraries, or an installed backend's runtime units" },
   "print-mir": { value: "PASS", summary: "print MIR on stderr after a pass, or at 'lower', 'final' or 'all'" },

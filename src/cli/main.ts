@@ -43,8 +43,17 @@ async function showUsage(command: Command, status: number): Promise<number> {
 
 function perform(command: Command, parsed: Arguments, warnings: Diagnostic[]): Promise<number> {
   const { flags, operand } = parsed;
-  const { target, backend, emit, profile, cc } = flags;
-  const request = { input: operand ?? ".", target, backend, emit, profile, cc, legacyBackend: flags["legacy-backend"] };
+  const { target, backend, emit, profile, cpu, cc } = flags;
+  const request = {
+    input: operand ?? ".",
+    target,
+    backend,
+    emit,
+    profile,
+    cpu,
+    cc,
+    legacyBackend: flags["legacy-backend"],
+  };
   return inSession(flags, warnings, async (session) => {
     const { run } = await command.load();
     return await Promise.race([run({ ...parsed, request, session }), strayError()]);

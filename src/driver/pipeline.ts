@@ -15,6 +15,7 @@ import { Failure, fail, failOn } from "../backend/failure.ts";
 import {
   capabilityBlocker,
   cLinkBlocker,
+  cpuBlocker,
   type EntryPoints,
   emptyProgramBlocker,
   entryBlocker,
@@ -99,7 +100,10 @@ export function requireTargetAndTools({ selection, workshop, cc }: Job): void {
     blaming(
       selection,
       "while it was selected",
-      () => targetBlocker(selection) ?? toolchainBlocker(selection, toolsNeeded(selection, workshop.environment, cc)),
+      () =>
+        targetBlocker(selection) ??
+        cpuBlocker(selection) ??
+        toolchainBlocker(selection, toolsNeeded(selection, workshop.environment, cc)),
     ),
   );
 }

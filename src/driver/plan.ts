@@ -8,6 +8,7 @@ import { UnknownBackendError } from "../backend/registry.ts";
 import type { Backend, Options, Target } from "../backend/types.ts";
 import { type BuildSettings, readBuildSettings } from "../project/load.ts";
 import { BUILTIN_FORMATS, BUILTIN_NAMES, BUILTIN_OFFERS, type Offer, REMOVED_FORMAT } from "./backends/catalog.ts";
+import { requireCpu } from "./cpus.ts";
 import { DEFAULT_PROFILE, findProfile, PROFILES, type ProfileEntry } from "./profiles.ts";
 import type { Session } from "./session.ts";
 import { findTarget, HOST, TARGETS } from "./targets.ts";
@@ -19,6 +20,7 @@ export interface Request {
   readonly backend?: string;
   readonly emit?: string;
   readonly profile?: string;
+  readonly cpu?: string;
   readonly cc?: string;
   readonly legacyBackend?: boolean;
 }
@@ -36,7 +38,7 @@ interface Wish {
   readonly implicitly: string | null;
 }
 
-/** The errors come in this order: format, target, backend, removed flags, profile. */
+/** The errors come in this order: format, target, backend, removed flags, profile, processor. */
 export async function makePlan(request: Request, session: Session): Promise<Plan> {
   await requireFormat(request.emit, session);
   const namedTarget = request.target === undefined ? null : await requireTarget(request.target, session);
@@ -47,6 +49,9 @@ export async function makePlan(request: Request, session: Session): Promise<Plan
     fail("BLD003", "the C backend has been removed", { help: "drop the flag: the direct emitter needs no C compiler" });
   }
   const profile = requireProfile(request.profile ?? DEFAULT_PROFILE);
+  const cpu = await (request.cpu === undefined
+    ? requireCpu(settings.cpu ?? "baseline", settings.manifestPath)
+    : requireCpu(request.cpu));
 
   const requested = wish.name === DIRECT ? null : (named?.id ?? wish.name);
   const offer = requested === null ? emitterOf(namedTarget ?? HOST) : named;
@@ -58,7 +63,7 @@ export async function makePlan(request: Request, session: Session): Promise<Plan
   }
   const target = namedTarget ?? (await defaultTarget(backend, session));
   const emit = request.emit ?? defaultFormat(backend, offer);
-  const choice = { target, host: HOST, emit, family: offer?.family ?? DIRECT, requested, backend, refusal };
+  const choice = { target, host: HOST, ...cpu, emit, family: offer?.family ?? DIRECT, requested, backend, refusal };
   return { request, choice, profile, options };
 }
 

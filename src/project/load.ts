@@ -66,6 +66,7 @@ export interface Project extends Contents {
 export interface BuildSettings {
   readonly manifestPath: string | null;
   readonly backend: string | null;
+  readonly cpu: string | null;
   readonly backendOptions: Manifest["backendOptions"];
 }
 
@@ -87,8 +88,9 @@ export function readBuildSettings(input: string, host: Host): BuildSettings {
     const resolved = resolveInput(input, files);
     return resolved.kind === "package" ? readManifest(resolved.manifestPath, files) : null;
   });
-  if (manifest === null) return { manifestPath: null, backend: null, backendOptions: {} };
-  return { manifestPath: manifest.path, backend: manifest.backend, backendOptions: manifest.backendOptions };
+  if (manifest === null) return { manifestPath: null, backend: null, cpu: null, backendOptions: {} };
+  const { path, backend, cpu, backendOptions } = manifest;
+  return { manifestPath: path, backend, cpu, backendOptions };
 }
 
 /** For a project whose modules are in memory. Null if the manifest cannot be read. */

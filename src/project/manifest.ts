@@ -43,6 +43,8 @@ export interface Manifest {
   readonly cLibraries: readonly CLibrary[];
   /** `backend` under `[build]`. */
   readonly backend: string | null;
+  /** `cpu` under `[build]`, as text whatever its type: only a build refuses a wrong one. */
+  readonly cpu: string | null;
   /** The `[backends.ID]` tables. */
   readonly backendOptions: Readonly<Record<string, Table>>;
 }
@@ -56,6 +58,7 @@ export function readManifest(path: string, files: Files): Manifest {
   const identity = top.section("package");
   const cli = top.section("targets").section("cli");
   const backends = top.section("backends");
+  const { cpu = null } = top.section("build").table;
   return {
     path,
     root: dirname(path),
@@ -66,6 +69,7 @@ export function readManifest(path: string, files: Files): Manifest {
     dependencies: [...readDependencies(top.section("dependencies")), ...readDependencies(top.section("deps"))],
     cLibraries: readCLibraries(top),
     backend: top.section("build").string("backend"),
+    cpu: cpu === null || isString(cpu) ? cpu || null : JSON.stringify(cpu),
     backendOptions: Object.fromEntries(Object.keys(backends.table).map((id) => [id, backends.section(id).table])),
   };
 }

@@ -7,7 +7,7 @@ import { type BackendDefinition, defineBackend } from "../backend/define.ts";
 import { type Artifact, emitArtifact, type Job, runBackendPasses, validationBlocker } from "../backend/emit.ts";
 import { Failure, failOn } from "../backend/failure.ts";
 import { capabilityBlocker } from "../backend/readiness.ts";
-import type { Backend, Options } from "../backend/types.ts";
+import type { Backend, Cpu, Options } from "../backend/types.ts";
 import { guarded } from "../driver/backends/guard.ts";
 import { analyze, load } from "../driver/frontend.ts";
 import { createJob, fitToBackend, lowerFor, requireTargetAndTools } from "../driver/pipeline.ts";
@@ -29,6 +29,8 @@ export interface KitOptions {
   readonly profile?: string;
   /** By default the backend's default target, or else the host. */
   readonly target?: string;
+  /** One of the backend's `cpus`. By default the baseline. */
+  readonly cpu?: Cpu;
   /** What the backend gets as `context.options`. */
   readonly options?: Options;
   /** Read in place of `process.env` while building. */
@@ -69,13 +71,16 @@ export async function runCase(definition: BackendDefinition, test: Case, options
   }
 }
 
-function planFor(backend: Backend, { profile = DEFAULT_PROFILE, target: named, options = {} }: KitOptions): Plan {
+function planFor(
+  backend: Backend,
+  { profile = DEFAULT_PROFILE, target: named, cpu = "baseline", options = {} }: KitOptions,
+): Plan {
   const name = named ?? backend.defaultTarget;
   const target = name === undefined ? HOST : findTarget([...TARGETS, ...backend.targets], name);
   const emit = backend.formats.find((format) => format.executable)?.name;
   if (target === undefined) throw new Error(`unknown target '${name}'`);
   if (emit === undefined) throw new Error(`backend '${backend.id}' has no executable format`);
-  const choice = { target, host: HOST, emit, family: backend.id, requested: backend.id, backend, refusal: null };
+  const choice = { target, host: HOST, cpu, emit, family: backend.id, requested: backend.id, backend, refusal: null };
   return { request: { input: INPUT }, choice, profile: requireProfile(profile), options };
 }
 

@@ -1,4 +1,4 @@
-/** x86-64, with nothing newer than SSE2. */
+/** x86-64: SSE2 at the baseline, SSE4 at level 2, and AVX2 and BMI at level 3. */
 import { generatorFor } from "../../codegen/compile.ts";
 import { FIRST_VECTOR, RegisterSet } from "../../codegen/registers.ts";
 import type { Processor } from "../../object/code.ts";
@@ -10,7 +10,7 @@ import { INTERNAL, SYSTEM_CALL } from "./conventions.ts";
 import { Encoder } from "./encode/encoder.ts";
 import { jump } from "./encode/forms.ts";
 import { X64Prologue } from "./encode/prologue.ts";
-import { writeDeath, writeStart, writeTrap } from "./process.ts";
+import { CPU_TEST, writeDeath, writeStart, writeTrap } from "./process.ts";
 import { COPY, EXCHANGE, FILL } from "./routines.ts";
 import { select } from "./select/select.ts";
 import { Selector } from "./select/selector.ts";
@@ -41,6 +41,7 @@ export const generate = generatorFor<Assembler, Encoder, Selector>({
   copy: COPY,
   fill: FILL,
   exchange: EXCHANGE,
+  cpuTest: CPU_TEST,
   jump,
   writeStart,
   writeTrap,

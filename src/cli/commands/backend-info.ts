@@ -26,6 +26,7 @@ function rows(report: BackendInfoReport): string[][] {
     ["lifecycle:", list(standing)],
     ...report.formats.map((format) => ["format:", `${format.name} (${list(traitsOf(format))})`]),
     ["adds targets:", list(report.targets)],
+    ["cpus:", list(report.cpus)],
     ["features:", list(capabilities.features)],
     ["runtime calls:", list(capabilities.runtimeCalls)],
     ["passes:", list(report.passes)],

@@ -88,7 +88,7 @@ export function guarded(backend: Backend): Backend {
     refuseTarget: checked(backend.refuseTarget, optional(refusal), orNull),
     validate: checked(backend.validate, optional(refusal), orNull),
     toolchain: checked(backend.toolchain, toolchain, "{ name, available, detail }"),
-    vectorUnit: describeUnit && ((target) => guardedUnit(describeUnit(target))),
+    vectorUnit: describeUnit && ((target, cpu) => guardedUnit(describeUnit(target, cpu))),
     launcher: checked(backend.launcher, optional(listOf(text)), "a list of strings, or null"),
     optimizationLabel: checked(backend.optimizationLabel, text, "a string"),
     emit: async (module, context) => checkedOutput(await settled(backend.emit(module, context))),

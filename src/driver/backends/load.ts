@@ -37,6 +37,7 @@ function shapeFault(backend: Record<string, unknown>): string | null {
   if (!isListOfNamed(backend.formats) || backend.formats.length === 0) return "'formats' must list named formats";
   if (!isListOfNamed(backend.targets ?? [])) return "'targets' must be a list of targets";
   if (!Array.isArray(backend.aliases ?? [])) return "'aliases' must be a list";
+  if (!Array.isArray(backend.cpus ?? [])) return "'cpus' must be a list";
   const passes = backend.passes ?? [];
   if (!isListOfNamed(passes) || passes.some((pass) => typeof pass.run !== "function")) {
     return "each of 'passes' needs a 'name' and a 'run' function";

@@ -9,6 +9,7 @@ import { readBuildSettings } from "../../project/load.ts";
 import { type Offer, ownFormats } from "../backends/catalog.ts";
 import { nearestPackage } from "../backends/discovery.ts";
 import { loadBackend } from "../backends/load.ts";
+import { CPUS } from "../cpus.ts";
 import { emitterOf, findOffer, makePlan, optionsOf } from "../plan.ts";
 import type { BackendInfoReport, BackendsReport } from "../schemas/installation.ts";
 import type { BackendManifest } from "../schemas/manifests.ts";
@@ -39,7 +40,7 @@ export function toolchainOf(backend: Backend, { environment }: Session): Toolcha
 }
 
 export async function backendInfoReport(name: string, session: Session): Promise<BackendInfoReport> {
-  const { choice } = await makePlan({ input: ".", backend: name }, session);
+  const { choice } = await makePlan({ input: ".", backend: name, cpu: "baseline" }, session);
   const { backend, requested, target } = choice;
   const offer = requested === null ? emitterOf(target) : await findOffer(name, session);
   if (backend === null || offer === undefined) throw new Failure([unavailableBlocker(choice)]);
@@ -54,6 +55,7 @@ export async function backendInfoReport(name: string, session: Session): Promise
     capabilities: { features, runtimeCalls: runtimeCalls.flatMap((call) => RUNTIME_CALLS[call]?.name ?? []) },
     formats: backend.formats.map(({ link, linkWithC, labels, ...format }) => format),
     targets: offer.targets.map((added) => added.name),
+    cpus: CPUS.filter((cpu) => cpu === "baseline" || backend.cpus?.includes(cpu)),
     passes: backend.passes.map((pass) => pass.name),
     toolchain: tool && { name: tool.name, available: tool.available, detail: tool.detail },
   };

@@ -64,6 +64,7 @@ function readinessOf({ choice, request }: Plan, errors: readonly Diagnostic[], b
     buildable,
     languageOk,
     target: choice.target.name,
+    cpu: choice.cpu,
     emit: choice.emit,
     objectFormat: choice.target.objectFormat,
     backend: backendName(choice),

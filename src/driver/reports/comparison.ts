@@ -17,11 +17,11 @@ export function optimizationLevel(backend: Backend | null, profile: ProfileEntry
 }
 
 export async function comparisonRows(plan: Plan, analysis: Analysis, session: Session): Promise<ComparisonRow[]> {
-  const { target, host } = plan.choice;
+  const { target, host, cpu } = plan.choice;
   const llvm = await LlvmFamily.load(session.environment);
   const { status, buildable } = llvm.factsFor(target);
   const emitter = await tryToLoad(emitterOf(target), {});
-  const choice = { target, host, emit: "exe", family: DIRECT, requested: null, ...emitter };
+  const choice = { target, host, cpu, emit: "exe", family: DIRECT, requested: null, ...emitter };
   const row = (id: string, backendFamily: string, backend: Backend | null, profile: string) => {
     const level = optimizationLevel(backend, requireProfile(profile));
     return { id: `${backendFamily}-${id}`, backendFamily, profile, optimizationLevel: level, target: target.name };

@@ -63,6 +63,6 @@ export class LlvmFamily {
   private select(target: Target, format: Format): Selection {
     const { backend } = this;
     const names = { emit: format.name, family: backend.id, requested: backend.id };
-    return { target, host: HOST, ...names, backend, format, refusal: null };
+    return { target, host: HOST, cpu: "baseline", ...names, backend, format, refusal: null };
   }
 }

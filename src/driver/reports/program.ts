@@ -17,6 +17,7 @@ export function programFacts({ request, choice, profile }: Plan, project: Projec
     graph: project.graphFacts(),
     target: choice.target.name,
     hostTarget: choice.host.name,
+    cpu: choice.cpu,
     profile: requested,
     profileSemantics: semanticsOf(profile, requested),
     profileCatalog: PROFILES.map((entry) => semanticsOf(entry, entry.name)),

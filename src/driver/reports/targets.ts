@@ -1,6 +1,7 @@
 /** `zero targets`. Installed backends are known by their manifests and stay unloaded, so none is called available. */
 import { DIRECT } from "../../backend/readiness.ts";
 import type { Target } from "../../backend/types.ts";
+import { cpusOf } from "../cpus.ts";
 import type { TargetsReport } from "../schemas/installation.ts";
 import { validated } from "../schemas/validate.ts";
 import type { Session } from "../session.ts";
@@ -36,6 +37,7 @@ function factsOf(target: Target, known: string[], llvmFamily: LlvmFamily): Targe
     exeSuffix,
     compilerTarget,
     hosted: target === HOST,
+    cpus: cpusOf(target),
     capabilities,
     capabilityFacts: CAPABILITIES.map((capability) => {
       const present = capabilities.includes(capability);

@@ -21,6 +21,7 @@ export function testReport(run: TestRun, durationMs: number): TestReport {
     sourceFile: project.sourceFile,
     graph: project.graphFacts(),
     target: plan.choice.target.name,
+    cpu: plan.choice.cpu,
     ...NO_GENERATED_C,
     testBackend: backendName(plan.choice),
     ...(externalToolchain && { externalToolchain }),

@@ -1,5 +1,14 @@
 /** `zero build --json`, with the records that `zero size` repeats. */
-import { diagnostic, fallbackPolicy, graph, lifecycle, noGeneratedC, schemaVersion, toolStatus } from "./common.ts";
+import {
+  cpu,
+  diagnostic,
+  fallbackPolicy,
+  graph,
+  lifecycle,
+  noGeneratedC,
+  schemaVersion,
+  toolStatus,
+} from "./common.ts";
 import { array, boolean, count, nullable, object, oneOf, optional, type Static, string } from "./dsl.ts";
 import { capability } from "./manifests.ts";
 
@@ -28,6 +37,7 @@ export const programFacts = {
   graph,
   target: string,
   hostTarget: string,
+  cpu,
   profile: string,
   profileSemantics,
   profileCatalog: array(profileSemantics),

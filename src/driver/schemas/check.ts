@@ -1,5 +1,5 @@
 /** `zero check --json`. */
-import { diagnostic, graph, lifecycle, schemaVersion, stage } from "./common.ts";
+import { cpu, diagnostic, graph, lifecycle, schemaVersion, stage } from "./common.ts";
 import { array, boolean, nullable, object, optional, type Static, string } from "./dsl.ts";
 
 export const readiness = object({
@@ -8,6 +8,7 @@ export const readiness = object({
   buildable: boolean,
   languageOk: boolean,
   target: string,
+  cpu,
   emit: string,
   objectFormat: string,
   backend: string,

@@ -1,7 +1,11 @@
 /** The pieces that several reports share. */
 import type { BackendBlocker, Code } from "../../diagnostics/diagnostic.ts";
 import type { DiagnosticJson } from "../../diagnostics/json.ts";
+import { CPUS } from "../cpus.ts";
 import { array, boolean, count, describes, matching, object, oneOf, optional, type Static, string } from "./dsl.ts";
+
+/** With `native` resolved. */
+export const cpu = oneOf(...CPUS);
 
 export const schemaVersion = oneOf(1);
 

@@ -1,5 +1,5 @@
 /** The reports about the compiler and its machine: `version`, `targets`, `doctor`, `backends` and `backend-info`. */
-import { lifecycle, schemaVersion, toolStatus } from "./common.ts";
+import { cpu, lifecycle, schemaVersion, toolStatus } from "./common.ts";
 import { array, boolean, count, nullable, object, oneOf, type Static, string } from "./dsl.ts";
 import { capability } from "./manifests.ts";
 
@@ -50,6 +50,7 @@ const targetFacts = object({
   exeSuffix: string,
   compilerTarget: string,
   hosted: boolean,
+  cpus: array(cpu),
   capabilities: array(capability),
   capabilityFacts: array(object({ name: capability, available: boolean, source: oneOf("manifest", "unavailable") })),
   directBackend,
@@ -128,6 +129,7 @@ export const backendInfo = object({
     }),
   ),
   targets: array(string),
+  cpus: array(cpu),
   passes: array(string),
   /** Null if it needs no external tool. */
   toolchain: nullable(object({ name: string, available: boolean, detail: string })),

@@ -1,5 +1,5 @@
 /** `zero test --json`. */
-import { diagnostic, graph, noGeneratedC, schemaVersion } from "./common.ts";
+import { cpu, diagnostic, graph, noGeneratedC, schemaVersion } from "./common.ts";
 import { array, boolean, count, nullable, object, oneOf, optional, type Static, string } from "./dsl.ts";
 
 const place = { sourceFile: string, line: count, column: count };
@@ -21,6 +21,7 @@ export const test = object({
   sourceFile: string,
   graph,
   target: string,
+  cpu,
   ...noGeneratedC,
   testBackend: string,
   externalToolchain: optional(string),

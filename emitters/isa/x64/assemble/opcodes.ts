@@ -193,6 +193,8 @@ export const CQO = [0x48, 0x99];
 export const INT3 = [0xcc];
 export const UD2 = [0x0f, 0x0b];
 export const SYSCALL = [0x0f, 0x05];
+export const CPUID = [0x0f, 0xa2];
+export const XGETBV = [0x0f, 0x01, 0xd0];
 export const REP_MOVSB = [0xf3, 0xa4];
 export const REP_STOSB = [0xf3, 0xaa];
 /** Three bytes that set one of the first eight registers to a signed byte, by way of the stack. */
