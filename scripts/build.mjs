@@ -1,6 +1,7 @@
 // Builds dist/ and the packages in backends/. With --types it also writes the declarations, as a published package needs.
-import { execFile, execFileSync, spawnSync } from "node:child_process";
+import { execFile, execFileSync, spawn, spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
+import { once } from "node:events";
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -95,15 +96,16 @@ async function buildHeaderReader() {
   write("dist/cli/c-header.cjs", outputFiles[0].text);
 }
 
-/**
- * Builds a program, so that the loader saves its code cache now, and the package ships with it. A larger program would
- * make a larger cache, which every run would pay to load.
- */
-function warmCli() {
-  const args = ["build", "--target", "linux-musl-x64", "--profile", "fast", "examples/hello.0", "--out", "dist/warm"];
-  // A compiler that is broken for now must still build, or it could not be debugged.
-  spawnSync(process.execPath, ["dist/zero.cjs", ...args], { env: {}, stdio: ["ignore", "ignore", "inherit"] });
-  rmSync("dist/warm", { force: true });
+/** Builds a tiny program and a varied one, so that the loader saves both its code caches, and the package ships with them. */
+async function warmCli() {
+  const warm = async (input, index) => {
+    const out = `dist/warm${index}`;
+    const args = ["dist/zero.cjs", "build", "--target", "linux-musl-x64", "--profile", "fast", input, "--out", out];
+    // A compiler that is broken for now must still build, or it could not be debugged.
+    await once(spawn(process.execPath, args, { env: {}, stdio: ["ignore", "ignore", "inherit"] }), "exit");
+    rmSync(out, { force: true });
+  };
+  await Promise.all(["examples/hello.0", "scripts/warm.0"].map(warm));
   // Those of earlier bundles are useless, and must not be packed.
   const bundle = readFileSync("dist/cli/main.cjs");
   for (const name of readdirSync("dist/cli").filter((name) => name.endsWith(".cache"))) {
@@ -180,7 +182,7 @@ try {
   if (error.errors === undefined) throw error;
   process.exit(1);
 }
-warmCli();
+await warmCli();
 if (process.argv.includes("--types")) {
   execFileSync(process.execPath, ["node_modules/typescript/bin/tsc", "-p", "tsconfig.types.json"], {
     stdio: "inherit",

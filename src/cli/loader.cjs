@@ -11,13 +11,32 @@ const { Script } = require("node:vm");
 const bundle = join(__dirname, "cli", "main.cjs");
 const source = fs.readFileSync(bundle);
 const piece = Buffer.allocUnsafe(64 * 1024);
+const args = process.argv.slice(2);
+
+const COMPILING = ["build", "run", "check", "test", "size"];
+const TINY_BYTES = 512;
+
+/**
+ * A cache holds the functions that had run when it was saved, and costs as much to load as it holds. A program of a
+ * few lines runs half as many as any other, so it shares a lean cache with the commands that compile nothing.
+ */
+function isLean() {
+  if (!COMPILING.includes(args[0])) return true;
+  try {
+    const input = args.find((arg) => arg.endsWith(".0"));
+    return input !== undefined && fs.statSync(input).size <= TINY_BYTES;
+  } catch {
+    return true;
+  }
+}
 
 /** Such as `node-v20.20.2-linux-x64.cache`. Node's flags add a digest, so that they cannot displace the usual file. */
 function cacheName() {
   const flags = `${process.env.NODE_OPTIONS ?? ""}${process.execArgv.join("")}`;
   let digest = 0;
   for (let at = 0; at < flags.length; at++) digest = (digest * 31 + flags.charCodeAt(at)) >>> 0;
-  return `node-${process.version}-${process.platform}-${process.arch}${flags && `-${digest}`}.cache`;
+  const node = `node-${process.version}-${process.platform}-${process.arch}${flags && `-${digest}`}`;
+  return `${node}${isLean() ? "-lean" : ""}.cache`;
 }
 
 /** Beside the bundle, or else, for an install that the user cannot write to, in the user's cache. */
@@ -25,7 +44,8 @@ function cachePaths() {
   const { ZERO_CACHE_DIR, HOME, USERPROFILE } = process.env;
   const home = HOME || USERPROFILE;
   const folders = [join(__dirname, "cli"), ZERO_CACHE_DIR || (home && join(home, ".zero", "cache", "native"))];
-  return folders.filter(Boolean).map((folder) => join(folder, cacheName()));
+  const name = cacheName();
+  return folders.filter(Boolean).map((folder) => join(folder, name));
 }
 
 /** Whether the file's next bytes are these. It reads them piece by piece, as fresh memory costs more than the reading. */
@@ -38,7 +58,7 @@ function continuesWith(file, bytes) {
 }
 
 function readCache() {
-  for (const path of cachePaths()) {
+  for (const path of paths) {
     let file;
     try {
       file = fs.openSync(path, "r");
@@ -74,7 +94,7 @@ function removeUnfinished(path) {
 
 function saveCache() {
   const code = script.createCachedData();
-  for (const path of cachePaths()) {
+  for (const path of paths) {
     const temporary = `${path}.${process.pid}`;
     try {
       fs.mkdirSync(join(path, ".."), { recursive: true });
@@ -88,6 +108,7 @@ function saveCache() {
   }
 }
 
+const paths = cachePaths();
 const cache = readCache();
 // The bundle is ASCII, and is one function expression.
 const script = new Script(source.latin1Slice(), { filename: bundle, cachedData: cache?.code });
@@ -99,9 +120,8 @@ const { main } = script.runInThisContext()(requireFromBundle, {
   },
 });
 
-const args = process.argv.slice(2);
 main(args).then((status) => {
-  // A cache holds only the functions that have run, so it is worth saving only after a whole compile.
+  // A cache is worth saving only after a whole compile.
   if (status === 0 && (args[0] === "build" || args[0] === "run")) {
     if (script.cachedDataRejected === false) removeUnfinished(cache.path);
     else saveCache();

@@ -4,7 +4,8 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { execute, folderWith, HELLO, ROOT } from "../support/cli.ts";
 
-const NAME = `node-${process.version}-${process.platform}-${process.arch}.cache`;
+const FULL = `node-${process.version}-${process.platform}-${process.arch}.cache`;
+const NAME = FULL.replace(".cache", "-lean.cache");
 
 /** A copy of the built compiler. A cache that V8 has refused is saved anew, and so is another file. */
 function install() {
@@ -25,6 +26,17 @@ test("the build leaves one that the first run uses, wherever the package is put"
   const { root, cache, keeps } = install();
   expect(keeps(cache)).toBe(true);
   expect(existsSync(join(root, ".zero/cache"))).toBe(false);
+});
+
+test("a program of more than a few lines has a fuller one, which the build leaves too", () => {
+  const { root, cache, keeps } = install();
+  const full = join(root, "dist/cli", FULL);
+  cpSync(join(ROOT, "dist/cli", FULL), full);
+  expect(statSync(full).size).toBeGreaterThan(statSync(cache).size);
+  rmSync(cache);
+  writeFileSync(join(root, "hello.0"), `${"// A line.\n".repeat(100)}${HELLO}`);
+  expect(keeps(full)).toBe(true);
+  expect(existsSync(cache)).toBe(false);
 });
 
 test("it is not used for a bundle that has changed, even to one of the same length", () => {
