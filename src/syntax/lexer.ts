@@ -13,8 +13,10 @@ const SPACE = 0x20;
 const DOUBLE_QUOTE = 0x22;
 const QUOTE = 0x27;
 const SLASH = 0x2f;
+const OPEN_BRACE = 0x7b;
 
 const WORD = /\w+/y;
+const FUNCTION_HEAD = /( *)(?:pub )?fn /y;
 /** Generous on purpose: the checker says what is wrong with a malformed number. */
 const NUMBER = /\d(?:[eE][+-]|\w|\.(?!\.)){0,4096}/y;
 const ESCAPES: Readonly<Record<string, string>> = { n: "\n", r: "\r", t: "\t", "\\": "\\", '"': '"', "'": "'" };
@@ -30,9 +32,17 @@ for (const spelling of PUNCTUATION) {
   PUNCTUATION_BY_FIRST_BYTE[first] = [...(PUNCTUATION_BY_FIRST_BYTE[first] ?? []), spelling];
 }
 
-export function tokenize(file: TextFile, diagnostics: Diagnostic[]): Tokens {
-  const lexer = new Lexer(file, diagnostics);
-  lexer.run();
+/** The tokens of the bytes from `start` to `end`, which splits none. */
+export function tokenize(file: TextFile, diagnostics: Diagnostic[], start = 0, end = file.text.length): Tokens {
+  const lexer = new Lexer(file, diagnostics, end - start, false);
+  lexer.run(start, end);
+  return lexer;
+}
+
+/** Leaves out all between the braces of each function. The file must be formatted, as that tells where a body ends. */
+export function tokenizeOutline(file: TextFile, diagnostics: Diagnostic[]): Tokens {
+  const lexer = new Lexer(file, diagnostics, file.text.length, true);
+  lexer.run(0, file.text.length);
   return lexer;
 }
 
@@ -44,32 +54,43 @@ class Lexer implements Tokens {
   private readonly file: TextFile;
   private readonly text: string;
   private readonly diagnostics: Diagnostic[];
+  private readonly skipsBodies: boolean;
   private sawTab = false;
 
-  constructor(file: TextFile, diagnostics: Diagnostic[]) {
+  constructor(file: TextFile, diagnostics: Diagnostic[], length: number, skipsBodies: boolean) {
     this.file = file;
     this.text = file.text;
     this.diagnostics = diagnostics;
-    this.starts = new Int32Array(file.text.length + 1);
-    this.ends = new Int32Array(file.text.length + 1);
+    this.skipsBodies = skipsBodies;
+    this.starts = new Int32Array(length + 1);
+    this.ends = new Int32Array(length + 1);
   }
 
-  run(): void {
+  run(start: number, end: number): void {
     const { text, kinds } = this;
-    let at = text.startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK.length : 0;
-    while (at < text.length) {
+    let at = start === 0 && text.startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK.length : start;
+    while (at < end) {
       const byte = text.charCodeAt(at);
       if (byte === SPACE || byte === CARRIAGE_RETURN) at++;
       else if (((byte | 0x20) >= 0x61 && (byte | 0x20) <= 0x7a) || byte === 0x5f) at = this.word(at);
       else if (byte === LINE_FEED) {
         if (kinds.length > 0 && kinds[kinds.length - 1] !== "newline") this.add("newline", at, at + 1, "");
-        at++;
+        at = this.skipsBodies ? this.afterBody(at) : at + 1;
       } else if (byte >= 0x30 && byte <= 0x39) at = this.number(at);
       else if (byte === SLASH && text.charCodeAt(at + 1) === SLASH) at = this.lineEnd(at);
       else if (byte === DOUBLE_QUOTE || byte === QUOTE) at = this.quoted(at);
       else at = this.punctuation(at, byte);
     }
-    this.add("end", text.length, text.length, "");
+    this.add("end", end, end, "");
+  }
+
+  /** If the line that ends here opens a function, where its closing line starts. Otherwise the next line. */
+  private afterBody(lineEnd: number): number {
+    const { text } = this;
+    if (text.charCodeAt(lineEnd - 1) !== OPEN_BRACE) return lineEnd + 1;
+    FUNCTION_HEAD.lastIndex = text.lastIndexOf("\n", lineEnd - 1) + 1;
+    const head = FUNCTION_HEAD.exec(text);
+    return Math.max(head === null ? -1 : text.indexOf(`\n${head[1]}}`, lineEnd), lineEnd) + 1;
   }
 
   /** Like each scanning method, returns where the next token may start. */

@@ -1,11 +1,12 @@
 /** Source text to a syntax tree. A module with syntax errors lacks the broken parts, and must not be checked. */
 import type { Diagnostic } from "../diagnostics/diagnostic.ts";
 import type { TextFile } from "../diagnostics/source.ts";
-import type { Module } from "./ast.ts";
-import { Cursor } from "./cursor.ts";
+import type { Block, Module } from "./ast.ts";
+import { ABANDONED, Cursor } from "./cursor.ts";
 import { parseDeclarations } from "./declarations.ts";
-import { tokenize } from "./lexer.ts";
+import { tokenize, tokenizeOutline } from "./lexer.ts";
 import { MAX_SOURCE_BYTES, MAX_SYNTAX_ERRORS, MAX_TOKENS, sourceTooLarge } from "./limits.ts";
+import { parseBlock } from "./statements.ts";
 
 /** Appends the file's syntax errors to `diagnostics`, in the order of their lines. */
 export function parseModule(file: TextFile, diagnostics: Diagnostic[]): Module {
@@ -37,6 +38,27 @@ export function parseModule(file: TextFile, diagnostics: Diagnostic[]): Module {
     diagnostics.push(...errors.slice(0, MAX_SYNTAX_ERRORS));
   }
   return { file, decls };
+}
+
+/** For a formatted file of which few functions are needed: each has an empty body, and `parseBody` gives the real one. */
+export function parseOutline(file: TextFile, diagnostics: Diagnostic[]): Module {
+  const errors: Diagnostic[] = [];
+  const decls = parseDeclarations(new Cursor(file, tokenizeOutline(file, errors), errors));
+  diagnostics.push(...errors);
+  return { file, decls };
+}
+
+export function parseBody(outline: Block, diagnostics: Diagnostic[]): Block {
+  const file = outline.file as TextFile;
+  const errors: Diagnostic[] = [];
+  try {
+    return parseBlock(new Cursor(file, tokenize(file, errors, outline.start, outline.end), errors));
+  } catch (thrown) {
+    if (thrown !== ABANDONED) throw thrown;
+    return outline;
+  } finally {
+    diagnostics.push(...errors);
+  }
 }
 
 function refuseFile(file: TextFile): Diagnostic | null {

@@ -136,9 +136,10 @@ export class BodyChecker {
     body.func = func;
     body.fallible = fallible;
     const { context, locals, uses } = body;
+    const written = body.inLibrary ? context.library.body(node.body as ast.Block) : (node.body as ast.Block);
     const outer = context.diagnostics;
     context.diagnostics = [];
-    const block = body.block(node.body as ast.Block, () => {
+    const block = body.block(written, () => {
       for (const [index, { name }] of node.params.entries()) body.declare(name, paramTypes[index], "parameter");
     });
     const { diagnostics } = context;

@@ -1,6 +1,9 @@
-/** The standard library. A module is parsed when something first names it. `std/README.md` has the conventions. */
-import type { Module } from "../../syntax/ast.ts";
-import { parseModule } from "../../syntax/parser.ts";
+/**
+ * The standard library. A module's outline is parsed when something first names it, and a body when it is checked.
+ * `std/README.md` has the conventions.
+ */
+import type { Block, Module } from "../../syntax/ast.ts";
+import { parseBody, parseOutline } from "../../syntax/parser.ts";
 import type { Context } from "../context.ts";
 import { Namespace } from "./namespace.ts";
 import type { FunctionSymbol, TypeSymbol } from "./symbols.ts";
@@ -32,6 +35,7 @@ const PUBLIC_MODULES: readonly string[] = (
 
 /** A process that checks many programs with the same files parses each once. */
 const PARSED = new WeakMap<object, Module>();
+const BODIES = new WeakMap<Block, Block>();
 
 export class Library {
   private readonly context: Context;
@@ -50,12 +54,19 @@ export class Library {
       space = files && new Namespace(context, name);
       this.modules.set(name, space);
       for (const file of files ?? []) {
-        const module = PARSED.get(file) ?? parseModule(file, context.diagnostics);
+        const module = PARSED.get(file) ?? parseOutline(file, context.diagnostics);
         PARSED.set(file, module);
         space?.declare(module);
       }
     }
     return space;
+  }
+
+  /** The statements of a body that its module's outline has left out. */
+  body(outline: Block): Block {
+    const block = BODIES.get(outline) ?? parseBody(outline, this.context.diagnostics);
+    BODIES.set(outline, block);
+    return block;
   }
 
   publicModules(): readonly string[] {
