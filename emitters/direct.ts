@@ -36,6 +36,8 @@ const windows = async () => ({
   fileFormat: (await import("./object/coff/index.ts")).COFF,
 });
 
+const OP_FEATURES = ["population-count", "high-products"] as const;
+
 export const EMITTERS: Readonly<Record<string, Emitter>> = {
   "zero-elf64": {
     title: "Linux on x86-64",
@@ -147,7 +149,9 @@ export async function createEmitter(id: string, compiler: RuntimeCompiler): Prom
   return defineBackend({
     id,
     lifecycle: { stability: "stable", releaseEligible: true, reason: `the direct emitter for ${title}` },
-    capabilities: { features: ["floats", "vectors", "external-calls", ...(parts.system.features ?? [])] },
+    capabilities: {
+      features: ["floats", "vectors", "external-calls", ...OP_FEATURES, ...(parts.system.features ?? [])],
+    },
     formats: [
       {
         name: "exe",

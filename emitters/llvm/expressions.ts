@@ -24,6 +24,7 @@ const NAMES: Readonly<Partial<Record<Op, string>>> = {
   [Op.Clz]: "ctlz",
   [Op.Ctz]: "cttz",
   [Op.ByteSwap]: "bswap",
+  [Op.PopCount]: "ctpop",
   [Op.FSqrt]: "sqrt",
   [Op.RotL]: "fshl",
   [Op.FToS]: "fptosi.sat",
@@ -49,8 +50,8 @@ export function expression(inst: Inst, out: Writer): string {
       if (!isVector(type)) return binary(inst, out);
       return `sext <${laneCount(type)} x i1> ${out.step(binary(inst, out))} to ${typeName(type)}`;
     case "intUnary":
-      if (op !== Op.ByteSwap) return intrinsic(inst, out, [Ty.I1, "false"]);
-      return type === Ty.I8 ? `bitcast ${out.operand(args[0])} to i8` : intrinsic(inst, out);
+      if (op === Op.Clz || op === Op.Ctz) return intrinsic(inst, out, [Ty.I1, "false"]);
+      return op === Op.ByteSwap && type === Ty.I8 ? `bitcast ${out.operand(args[0])} to i8` : intrinsic(inst, out);
     case "floatUnary":
       return op === Op.FNeg ? `fneg ${out.operand(args[0])}` : intrinsic(inst, out);
     case "convert":
@@ -75,8 +76,16 @@ function integerBinary(inst: Inst, out: Writer): string {
   if (op === Op.Shl || op === Op.LShr || op === Op.AShr) {
     return `${nameOf(op)} ${out.operand(args[0])}, ${shiftCount(args[1], out)}`;
   }
+  if (OPS[op].group === "highProduct") return highProduct(inst, out);
   if (OPS[op].traps) guardDivision(inst, out);
   return binary(inst, out);
+}
+
+function highProduct({ op, args }: Inst, out: Writer): string {
+  const [left, right] = args.map((arg) =>
+    out.step(`${op === Op.SMulHigh ? "sext" : "zext"} ${out.operand(arg)} to i128`),
+  );
+  return `trunc i128 ${out.step(`lshr i128 ${out.step(`mul i128 ${left}, ${right}`)}, 64`)} to i64`;
 }
 
 function shiftCount(count: Inst, out: Writer): string {

@@ -90,8 +90,8 @@ export default defineBackend({
     releaseEligible: false,
     reason: "LLVM is used only when '--backend llvm' asks for it; the direct emitters are the release path",
   },
-  capabilities: { features: ["floats", "vectors", "external-calls", ...FEATURES] },
   cpus: X64_CPUS,
+  capabilities: { features: ["floats", "vectors", "external-calls", "population-count", "high-products", ...FEATURES] },
   formats: [
     {
       name: "exe",

@@ -29,7 +29,15 @@ import {
 } from "../model/types.ts";
 import { callGiving, handle } from "./calls.ts";
 import { draw, NOISE, newNoise, some, word } from "./helpers.ts";
-import { bitTest, shiftCount, twoDivisions, twoShifts } from "./idioms.ts";
+import {
+  bitFunction,
+  bitTest,
+  shiftCount,
+  swappedBytes,
+  twoDivisions,
+  twoShifts,
+  twoVariableShifts,
+} from "./idioms.ts";
 import { anyLiteral, integerLiteral } from "./literals.ts";
 import { anySpan, findInteger, findPlace, placeOfType } from "./places.ts";
 import type { Scope } from "./scope.ts";
@@ -166,6 +174,9 @@ function integerOperation(scope: Scope, type: IntType, depth: number): Expr {
     [isLeaf ? catalogue.weigh("division", 2) : 0, () => twoDivisions(scope, left, divisor(scope, type, 0))],
     [catalogue.weigh("shifts", 3), () => binary(left, random.pick(["<<", ">>"]), shiftCount(scope, type))],
     [isLeaf ? catalogue.weigh("shifts", 1) : 0, () => twoShifts(scope, left, type)],
+    [isLeaf ? catalogue.weigh("shifts", 1) : 0, () => twoVariableShifts(scope, left, type)],
+    [isLeaf ? catalogue.weigh("shifts", 1) : 0, () => swappedBytes(scope, left, type)],
+    [scope.func.name === CONSTANTS ? 0 : catalogue.weigh("math", 3), () => bitFunction(scope, left, type)],
     [scope.plain ? 0 : 1, () => plusLength(scope, left)],
   );
 }

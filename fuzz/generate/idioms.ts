@@ -1,6 +1,6 @@
 /** Phrases that selection gives instructions of their own, and near misses of them. Chance alone seldom writes one. */
-import { binary, cast, type Expr, integer, test } from "../model/ast.ts";
-import { type IntType, UNSIGNED } from "../model/types.ts";
+import { BIT_COUNTS, BIT_FUNCTIONS, binary, builtin, cast, type Expr, integer, test } from "../model/ast.ts";
+import { I64, type IntType, U32, U64, UNSIGNED } from "../model/types.ts";
 import { word } from "./helpers.ts";
 import { findInteger } from "./places.ts";
 import type { Scope } from "./scope.ts";
@@ -25,6 +25,43 @@ export function twoShifts({ random }: Scope, value: Expr, { bits }: IntType): Ex
   return random.chance(0.5)
     ? binary(up, ">>", word(other ?? count))
     : binary(binary(value, ">>", word(count)), "<<", word(other ?? count));
+}
+
+/** A rotation by a variable count. */
+export function twoVariableShifts(scope: Scope, value: Expr, { bits }: IntType): Expr | null {
+  const { random } = scope;
+  const variable = findInteger(scope);
+  if (variable === null) return null;
+  const type = random.pick(UNSIGNED);
+  const masked = (count: Expr): Expr =>
+    random.chance(0.5) ? count : binary(count, "&", integer(type, random.pick([bits, bits, bits, bits / 2]) - 1));
+  const count = cast(variable, type);
+  const rest = binary(integer(type, random.pick([0, bits, bits, bits - 1])), "-", count);
+  const [up, down] = random.shuffled([masked(count), masked(rest)]);
+  return binary(binary(value, "<<", up), random.pick(["|", "|", "|", "^", "+"]), binary(value, ">>", down));
+}
+
+/** The low bytes of a value in reverse order, each moved by a shift of its own. */
+export function swappedBytes({ random }: Scope, value: Expr, type: IntType): Expr {
+  const size = Math.min(type.bits / 8, random.pick([2, 4, 8, 8]));
+  const parts = Array.from({ length: size }, (_, at) => {
+    const from = random.chance(0.05) ? random.below(size) : at;
+    const lowered = binary(value, ">>", word(8 * from));
+    const byte = random.chance(0.1) ? lowered : cast(cast(lowered, UNSIGNED[0]), type);
+    return binary(byte, "<<", word(8 * (size - 1 - at)));
+  });
+  return random.shuffled(parts).reduce((all, part) => binary(all, random.pick(["|", "|", "^", "+"]), part));
+}
+
+/** A call of one of the bit functions of `std.math`. */
+export function bitFunction(scope: Scope, value: Expr, type: IntType): Expr {
+  const { random } = scope;
+  const name = random.pick(BIT_FUNCTIONS);
+  const own = random.pick(name === "mulHigh" ? [U32, U64, I64] : [U32, U64]);
+  const operand = cast(value, own);
+  if (BIT_COUNTS.some((count) => count === name)) return cast(builtin(name, U32, operand), type);
+  const second = name === "byteSwap" ? [] : [scope.value(name === "mulHigh" ? own : U32, 0)];
+  return cast(builtin(name, own, operand, ...second), type);
 }
 
 /** A quotient with its remainder, which one division can give. */

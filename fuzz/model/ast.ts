@@ -45,8 +45,14 @@ export interface Func {
 
 export type ArithmeticOp = "+" | "-" | "*" | "/" | "%" | "+%" | "+|" | "&" | "|" | "^" | "<<" | ">>";
 export type CompareOp = "==" | "!=" | "<" | "<=" | ">" | ">=";
-export type Builtin = "len" | "get" | "copyItems" | "fillItems" | "eqlBytes" | "show" | "heapItems" | MathFunction;
+export type Builtin =
+  "len" | "get" | "copyItems" | "fillItems" | "eqlBytes" | "show" | "heapItems" | MathFunction | BitFunction;
 export type MathFunction = "sqrt" | "abs" | "floor" | "ceil" | "trunc" | "min" | "max";
+export const BIT_COUNTS = ["popCount", "leadingZeros", "trailingZeros"] as const;
+export const BIT_FUNCTIONS = [...BIT_COUNTS, "rotateLeft", "rotateRight", "byteSwap", "mulHigh"] as const;
+export type BitFunction = (typeof BIT_FUNCTIONS)[number];
+export const isBitFunction = (name: Builtin): name is BitFunction =>
+  (BIT_FUNCTIONS as readonly string[]).includes(name);
 
 export type Expr = { readonly type: Type } & (
   | { readonly kind: "literal"; readonly value: Scalar }

@@ -1,8 +1,22 @@
 /** Runs a generated program by the language's rules, straight from its tree. This is the result that all must give. */
+
 import type { Outcome } from "../../test/support/compile.ts";
 import type { Arm, Expr, ExprOf, Func, MathFunction, Program, Stmt, StmtOf } from "./ast.ts";
+import { isBitFunction } from "./ast.ts";
+import type { IntType } from "./types.ts";
 import { type Generics, owns, substitute, type Type, VOID } from "./types.ts";
-import { arithmetic, compare, convert, copyOf, equal, Trap, type Value, type Variant, View } from "./values.ts";
+import {
+  arithmetic,
+  bitFunction,
+  compare,
+  convert,
+  copyOf,
+  equal,
+  Trap,
+  type Value,
+  type Variant,
+  View,
+} from "./values.ts";
 
 /** Thrown to leave blocks. Unlike a trap, it runs their defers and drops. */
 class Exit {
@@ -313,6 +327,7 @@ class Run {
       const compute: (...operands: number[]) => number = Math[name as MathFunction];
       return convert(compute(first as number, second as number), type);
     }
+    if (isBitFunction(name)) return bitFunction(name, args[0].type as IntType, first as bigint, second as bigint);
     const span = first as View;
     switch (name) {
       case "show":

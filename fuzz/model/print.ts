@@ -1,5 +1,7 @@
 /** Writes a generated program as Zero source. Every literal and every call spells out its types. */
+
 import type { Arm, Expr, ExprOf, Func, Program, Stmt } from "./ast.ts";
+import { isBitFunction } from "./ast.ts";
 import { type DeclaredType, elementOf, F32, pointee, type RecordType, type Scalar, type Type } from "./types.ts";
 
 const INTERFACE = `
@@ -230,7 +232,8 @@ function bare(expr: Expr): string {
     case "builtin":
       if (expr.name === "show") return `show(${list(expr.args)})`;
       if (expr.name === "heapItems") return `heapItems<${expr.args[1].type.name}>(${list(expr.args)})`;
-      if (type.kind === "float") return `std.math.${expr.name}${type.name.toUpperCase()}(${list(expr.args)})`;
+      if (type.kind === "float" || isBitFunction(expr.name))
+        return `std.math.${expr.name}${expr.args[0].type.name.toUpperCase()}(${list(expr.args)})`;
       return `std.mem.${expr.name}${expr.name === "len" ? "" : `<${elementOf(expr.args[0].type)?.name}>`}(${list(expr.args)})`;
   }
 }

@@ -1,5 +1,5 @@
 /** The values of the reference evaluator, and the language's operators on them. */
-import type { ArithmeticOp, CompareOp } from "./ast.ts";
+import type { ArithmeticOp, BitFunction, CompareOp } from "./ast.ts";
 import { F32, type IntType, type Type, U8 } from "./types.ts";
 
 export class Trap {
@@ -125,4 +125,17 @@ export function convert(value: bigint | number, to: Type): Value {
 function roundedToOdd(value: bigint): number {
   if (value < 0n) return -roundedToOdd(-value);
   return Number(value < 1n << 53n || (value & 0xfffn) === 0n ? value : (value & ~0xfffn) | 0x800n);
+}
+
+/** Works on the value's binary digits as text. */
+export function bitFunction(name: BitFunction, { bits }: IntType, value: bigint, second: bigint): bigint {
+  if (name === "mulHigh") return (value * second) >> BigInt(bits);
+  const digits = value.toString(2).padStart(bits, "0");
+  if (name === "popCount") return BigInt(digits.replaceAll("0", "").length);
+  if (name === "leadingZeros") return BigInt(`${digits}1`.indexOf("1"));
+  if (name === "trailingZeros") return BigInt(bits - 1 - digits.lastIndexOf("1"));
+  if (name === "byteSwap") return BigInt(`0b${digits.match(/.{8}/g)?.reverse().join("")}`);
+  const count = Number(second % BigInt(bits));
+  const cut = name === "rotateLeft" ? count : bits - count;
+  return BigInt(`0b${digits.slice(cut)}${digits.slice(0, cut)}`);
 }

@@ -4,6 +4,7 @@
  */
 import type { SourceRange } from "../diagnostics/source.ts";
 import type { Module } from "../mir/ir.ts";
+import type { OpFeature } from "../mir/opcodes.ts";
 import type { CallFeature, RuntimeCall } from "../mir/runtime.ts";
 import type { VectorUnit } from "../mir/vector-unit.ts";
 
@@ -59,8 +60,11 @@ export interface Lifecycle {
   readonly reason: string;
 }
 
-/** The parts of MIR that a backend may lack. The optimiser makes vectors only for a backend that lists them. */
-export type Feature = "floats" | "vectors" | "external-calls" | CallFeature;
+/**
+ * The parts of MIR that a backend may lack. The optimiser makes vectors only for a backend that lists them, and the
+ * opcodes of an `OpFeature` are expanded into others for one that does not.
+ */
+export type Feature = "floats" | "vectors" | "external-calls" | OpFeature | CallFeature;
 
 /** A program that needs more than this is blocked at `lower`, and never reaches the backend. */
 export interface Capabilities {

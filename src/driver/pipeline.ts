@@ -31,6 +31,7 @@ import type { CCall } from "../lower/lower.ts";
 import type { Func, Module } from "../mir/ir.ts";
 import { printFunc, printModule } from "../mir/print.ts";
 import { verifyModule } from "../mir/verify.ts";
+import { expandOpcodes } from "../opt/expand.ts";
 import { optimize, PASS_NAMES } from "../opt/pipeline.ts";
 import { DEFAULT_VECTOR_UNIT } from "../opt/vector/costs.ts";
 import {
@@ -158,6 +159,7 @@ export function fitToBackend({ job, module, cCalls }: Unit, session: Session): v
       time: time && ((pass, ms) => time(`optimize.${pass}`, ms)),
     }),
   );
+  expandOpcodes(module, selection.backend.capabilities.features);
   const [fault] = session.timed("verify", () => verifyModule(module));
   if (fault !== undefined) throw new Error(`the compiler made invalid MIR: ${fault}`);
   runBackendPasses(module, job, (pass) => show?.(pass, module));

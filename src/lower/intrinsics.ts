@@ -14,6 +14,7 @@ const UNARY_OPS: Readonly<Record<string, Op | undefined>> = {
   leadingZeros: Op.Clz,
   trailingZeros: Op.Ctz,
   byteSwap: Op.ByteSwap,
+  popCount: Op.PopCount,
   sqrt: Op.FSqrt,
   abs: Op.FAbs,
 };
@@ -84,6 +85,10 @@ export function lowerIntrinsic(
       return [];
     case "rotateLeft":
       return [builder.binary(Op.RotL, args[0], builder.resize(args[1], args[0].type, false))];
+    case "mulHigh":
+      return [builder.binary(Op.UMulHigh, args[0], args[1])];
+    case "mulHighSigned":
+      return [builder.binary(Op.SMulHigh, args[0], args[1])];
     case "bitCast":
       return [builder.reinterpret(args[0], flatParts(typeArgs[1])[0].type)];
     default: {

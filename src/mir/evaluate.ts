@@ -31,6 +31,10 @@ export function evaluateBinary(op: Op, type: Ty, left: bigint, right: bigint): b
       return wrap(type, left - right);
     case Op.Mul:
       return wrap(type, left * right);
+    case Op.UMulHigh:
+      return wrap(type, (unsigned(type, left) * unsigned(type, right)) >> 64n);
+    case Op.SMulHigh:
+      return (left * right) >> 64n;
     case Op.SDiv:
       return left / right;
     case Op.UDiv:
@@ -108,6 +112,8 @@ export function evaluateUnary(op: Op, from: Ty, to: Ty, value: bigint): bigint {
       return BigInt(value === 0n ? bits : bits - unsigned(from, value).toString(2).length);
     case Op.Ctz:
       return BigInt(value === 0n ? bits : unsigned(from, value & -value).toString(2).length - 1);
+    case Op.PopCount:
+      return BigInt(unsigned(from, value).toString(2).replaceAll("0", "").length);
     case Op.ByteSwap: {
       let swapped = 0n;
       for (let shift = 0n; shift < bits; shift += 8n) swapped = (swapped << 8n) | ((value >> shift) & 0xffn);

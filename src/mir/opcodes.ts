@@ -102,6 +102,12 @@ export enum Op {
   SWiden,
   /** (low, high): the lanes of both, each truncated to half the width. */
   Narrow,
+
+  /** Only with the `population-count` feature. */
+  PopCount,
+  // Only with the `high-products` feature: the upper 64 bits of the 128-bit product of two `i64`s.
+  UMulHigh,
+  SMulHigh,
 }
 
 /** How an operation's operand and result types relate. */
@@ -128,7 +134,7 @@ export type OpGroup =
   | "logic"
   /** Shifts and `RotL`. */
   | "shift"
-  /** `Clz`, `Ctz` and `ByteSwap` */
+  /** `Clz`, `Ctz`, `ByteSwap` and `PopCount` */
   | "bits"
   /** Of integers and pointers. */
   | "comparison"
@@ -152,7 +158,9 @@ export type OpGroup =
   /** The terminators. */
   | "control"
   /** Those that exist only for vectors. */
-  | "vector";
+  | "vector"
+  /** `UMulHigh` and `SMulHigh` */
+  | "highProduct";
 
 export interface OpInfo {
   readonly name: string;
@@ -256,7 +264,19 @@ const TABLE: Record<Op, OpInfo> = {
   [Op.ZWiden]: row("zwiden", "vector", "special", 1, "pure"),
   [Op.SWiden]: row("swiden", "vector", "special", 1, "pure"),
   [Op.Narrow]: row("narrow", "vector", "special", 2, "pure"),
+  [Op.PopCount]: row("popcount", "bits", "intUnary", 1, "pure"),
+  [Op.UMulHigh]: row("umulhigh", "highProduct", "intBinary", 2, "pure", "commutative"),
+  [Op.SMulHigh]: row("smulhigh", "highProduct", "intBinary", 2, "pure", "commutative"),
 };
 
 /** Indexed by `Op`. */
 export const OPS: readonly OpInfo[] = Object.values(TABLE);
+
+export type OpFeature = "population-count" | "high-products";
+
+/** The opcodes that only a backend which lists their feature ever sees. */
+export const OP_FEATURES: ReadonlyMap<Op, OpFeature> = new Map([
+  [Op.PopCount, "population-count"],
+  [Op.UMulHigh, "high-products"],
+  [Op.SMulHigh, "high-products"],
+]);

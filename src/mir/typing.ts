@@ -54,6 +54,7 @@ export function isWellTyped(inst: Inst, func: Func): boolean {
   if (args.length === 2 && args[1].type !== from) return false;
   if (type !== (shape === "intCompare" || shape === "floatCompare" ? comparisonType(from) : from)) return false;
   if (shape === "floatBinary" || shape === "floatUnary" || shape === "floatCompare") return isFloat(laneOf(from));
+  if (group === "highProduct") return from === Ty.I64;
   return isNumber(from) || takesOtherThanNumbers(inst, from);
 }
 

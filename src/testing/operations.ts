@@ -4,7 +4,7 @@
  */
 import { divisionTrap, wrap } from "../mir/evaluate.ts";
 import { Func, type Inst } from "../mir/ir.ts";
-import { OPS, Op } from "../mir/opcodes.ts";
+import { OP_FEATURES, OPS, Op, type OpFeature } from "../mir/opcodes.ts";
 import { bitsOf, isFloat, isVector, laneOf, TYPE_NAMES, Ty } from "../mir/types.ts";
 import { comparisonType, isWellTyped, resizedLanes } from "../mir/typing.ts";
 import type { Case } from "./case.ts";
@@ -12,16 +12,14 @@ import { edgesOf } from "./edges.ts";
 import { type Expression, type Table, tableCase } from "./tables.ts";
 
 const TYPES: readonly Ty[] = TYPE_NAMES.map((_, type): Ty => type).filter((type) => type !== Ty.Void);
-const ARITHMETIC: readonly Op[] = OPS.flatMap(({ shape }, op) => (shape === "leaf" || shape === "special" ? [] : op));
+const ARITHMETIC: readonly Op[] = OPS.flatMap(({ shape }, op) =>
+  shape === "leaf" || shape === "special" || OP_FEATURES.has(op) ? [] : op,
+);
 const EXACT: readonly Op[] = [Op.FNeg, Op.FAbs, Op.Bitcast];
 const SHIFTS: readonly Op[] = [Op.Shl, Op.LShr, Op.AShr];
 
 export function operationCases(): Case[] {
-  const tables = TYPES.flatMap((type) => [
-    ...unaryTables(type),
-    ...ARITHMETIC.filter((op) => OPS[op].operands === 2).flatMap((op) => binaryTables(op, type)),
-    ...specialTables(type),
-  ]);
+  const tables = TYPES.flatMap((type) => [...arithmeticTables(ARITHMETIC, type), ...specialTables(type)]);
   const touches = (table: Table, kind: (type: Ty) => boolean): boolean =>
     kind(table.type) || table.expressions.some(({ type }) => kind(type));
   const vectors = tables.filter((table) => touches(table, isVector));
@@ -31,6 +29,23 @@ export function operationCases(): Case[] {
     tableCase("mir/integer-operations", integers),
     tableCase("mir/float-operations", floats, ["floats"]),
     tableCase("mir/vector-operations", vectors, ["floats", "vectors"]),
+    ...[...new Set(OP_FEATURES.values())].map(featureCase),
+  ];
+}
+
+function featureCase(feature: OpFeature): Case {
+  const ops = [...OP_FEATURES.keys()].filter((op) => OP_FEATURES.get(op) === feature);
+  return tableCase(
+    `mir/${feature}`,
+    TYPES.flatMap((type) => arithmeticTables(ops, type)),
+    [feature],
+  );
+}
+
+function arithmeticTables(ops: readonly Op[], type: Ty): Table[] {
+  return [
+    ...unaryTables(ops, type),
+    ...ops.filter((op) => OPS[op].operands === 2).flatMap((op) => binaryTables(op, type)),
   ];
 }
 
@@ -57,9 +72,9 @@ function literal(type: Ty, bits: bigint): string {
   return isFloat(type) ? `nan.${bits.toString(16)}` : String(wrap(type, bits));
 }
 
-function unaryTables(type: Ty): Table[] {
+function unaryTables(candidates: readonly Op[], type: Ty): Table[] {
   return TYPES.flatMap((to) => {
-    const ops = ARITHMETIC.filter((op) => OPS[op].operands === 1 && isLegal(op, type, to));
+    const ops = candidates.filter((op) => OPS[op].operands === 1 && isLegal(op, type, to));
     const expressions = ops.map((op): Expression => {
       const { name, shape } = OPS[op];
       const text = `${name} ${TYPE_NAMES[type]} %x${shape === "convert" ? ` to ${TYPE_NAMES[to]}` : ""}`;

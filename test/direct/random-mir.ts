@@ -216,6 +216,22 @@ class Generator {
     return this.add(Op.Lane, type, [this.operand(vector)], this.random.below(16 / sizeOf(type)));
   }
 
+  private bitOperation(type: Ty): Inst {
+    const { random, func } = this;
+    const kind = random.below(5);
+    if (kind === 0 && type === Ty.I64) return this.binary([Op.UMulHigh, Op.SMulHigh], type);
+    if (kind === 1) {
+      const count = this.add(Op.Sub, type, [func.int(type, random.pick([0, 0, 1])), this.operand(type)]);
+      return this.add(Op.RotL, type, [this.operand(type), count]);
+    }
+    if (kind !== 2)
+      return this.add(random.pick([Op.Clz, Op.Ctz, Op.ByteSwap, Op.PopCount]), type, [this.operand(type)]);
+    const from = random.pick(INTEGERS);
+    const zeros = this.add(Op.Clz, from, [this.operand(from)]);
+    const resized = from === type ? zeros : this.add(from > type ? Op.Trunc : Op.ZExt, type, [zeros]);
+    return this.add(Op.Sub, type, [func.int(type, bitsOf(from) - random.pick([1, 1, 0])), resized]);
+  }
+
   private computeInteger(type: Ty): Inst {
     const { random, func } = this;
     switch (random.below(23)) {
@@ -241,9 +257,7 @@ class Generator {
         return this.add(random.pick([Op.SDiv, Op.UDiv, Op.SRem, Op.URem]), type, [this.operand(type), divisor]);
       }
       case 3:
-        return random.below(2) === 0
-          ? this.lane(type)
-          : this.add(random.pick([Op.Clz, Op.Ctz, Op.ByteSwap]), type, [this.operand(type)]);
+        return random.below(3) === 0 ? this.lane(type) : this.bitOperation(type);
       case 4: {
         const from = this.operand(random.pick(FLOATS));
         const casts = bitsOf(from.type) === bitsOf(type) && random.below(2) === 0;

@@ -33,6 +33,7 @@ const SHAPES = [
   ...each("eq ne slt ult", (op) => [`${op} flag ult x 9 A`, `${op} A flag ult x 9`]),
   ...each("zext sext", (op) => [`trunc ${op} x`, `${op} flag ult x y`]),
   ...each("add sub mul and or xor", (op) => `trunc ${op} zext x sext y`),
+  ...["or shl x y lshr x sub K y", "or lshr x and y K shl x and sub 0 y 7", "rotl x sub K y", "add shl x K lshr x L"],
   ...["flag ne and x 1 0", "byteswap byteswap zext x"],
   ...[
     "select true x y",

@@ -30,6 +30,30 @@ testModule("math", (math) => {
     expectSame(math[`clamp${name}`], ranked(1), sample(fc.tuple(values, values, values), 50));
   });
 
+  test.each([U32, U64])("the bit functions of $name", ({ name, max, from, values }) => {
+    const bits = max.toString(2).length;
+    const digits = (value) => value.toString(2).padStart(bits, "0");
+    const number = (text: string) => from(BigInt(`0b${text}`));
+    const rotated = (value, cut: number) => number(digits(value).slice(cut) + digits(value).slice(0, cut));
+    const singles = [...sample(values), ...range(bits).map((bit) => from(1n << BigInt(bit)))].map((value) => [value]);
+    const counted = sample(fc.tuple(values, fc.oneof(fc.nat(130), U32.values)));
+    expectSame(math[`popCount${name}`], (value) => digits(value).replaceAll("0", "").length, singles);
+    expectSame(math[`leadingZeros${name}`], (value) => `${digits(value)}1`.indexOf("1"), singles);
+    expectSame(math[`trailingZeros${name}`], (value) => bits - 1 - digits(value).lastIndexOf("1"), singles);
+    expectSame(math[`byteSwap${name}`], (value) => number(digits(value).match(/.{8}/g).reverse().join("")), singles);
+    expectSame(math[`rotateLeft${name}`], (value, count) => rotated(value, count % bits), counted);
+    expectSame(math[`rotateRight${name}`], (value, count) => rotated(value, bits - (count % bits)), counted);
+  });
+
+  test("a swap of two bytes", () => {
+    expect([0, 0x0102, 0xff00].map((value) => math.byteSwapU16(value))).toEqual([0, 0x0201, 0x00ff]);
+  });
+
+  test.each([U32, U64, I64])("the high half of a product of $name", ({ name, from, values }) => {
+    const high = (left, right) => from((BigInt(left) * BigInt(right)) >> BigInt(name.slice(1)));
+    expectSame(math[`mulHigh${name}`], high, sample(fc.tuple(values, values)));
+  });
+
   test("the magnitude of the minimum fits", () => {
     expect([0, 7, -7, I32.min, I32.max].map((value) => math.absI32(value))).toEqual([0, 7, 7, 2 ** 31, 2 ** 31 - 1]);
     expect([0, -7, I64.min, I64.max].map((value) => math.absI64(value))).toEqual([0n, 7n, 2n ** 63n, I64.max]);

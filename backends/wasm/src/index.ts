@@ -35,8 +35,8 @@ export default defineBackend({
   id: "wasm",
   aliases: ["wasi"],
   lifecycle: { reason: "a backend that is installed beside the compiler" },
-  // WASI has no C functions to call.
-  capabilities: { features: ["floats", "vectors"] },
+  // WASI has no C functions to call, and WebAssembly no product wider than 64 bits.
+  capabilities: { features: ["floats", "vectors", "population-count"] },
   formats: [{ name: "wasm", suffix: ".wasm", binary: true, executable: true }],
   targets: [TARGET],
   defaultTarget: TARGET.name,

@@ -123,6 +123,7 @@ export class Facts {
         return width;
       case Op.Clz:
       case Op.Ctz:
+      case Op.PopCount:
         return 7;
       case Op.Result:
         return args[0].op === Op.Call ? passedBits(type, args[0].callee) : 64;

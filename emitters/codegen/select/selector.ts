@@ -167,6 +167,11 @@ export abstract class Selector<Asm extends Text, Enc> extends Builder<Enc> {
     return masks && this.isNear(count) ? args[0] : count;
   }
 
+  /** For the count of a rotation that is `0 - n`: the `n`, by which it rotates right. */
+  negatedCount(count: Inst): Inst | null {
+    return count.op === Op.Sub && isConstant(count.args[0], 0) && this.isNear(count) ? count.args[1] : null;
+  }
+
   /** The parts of a `Check`'s condition, each of which can have a jump of its own. */
   conjuncts(condition: Inst): Inst[] {
     const parts: Inst[] = [];

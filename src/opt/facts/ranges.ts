@@ -31,6 +31,10 @@ function powerAbove(value: number): number {
   return power;
 }
 
+/** How many bits a whole number below `EXACT` takes. */
+const lengthOf = (value: number): number =>
+  value < 2 ** 32 ? 32 - Math.clz32(value) : 64 - Math.clz32(value / 2 ** 32);
+
 /** An upper bound for a result that was computed in doubles, and may have been rounded. */
 const roundUp = (value: number): number => (value < EXACT ? value : powerAbove(value));
 
@@ -117,7 +121,7 @@ export class Ranges {
     this.high = fullBound(type);
     if (type === Ty.I1 || !isInteger(type)) return;
     if (OPS[op].shape === "intBinary") this.computeBinary(op, type, args[0], args[1]);
-    else if (op === Op.Clz || op === Op.Ctz) this.high = bitsOf(type);
+    else if (op === Op.Clz || op === Op.Ctz || op === Op.PopCount) this.computeBitCount(op, bitsOf(type), args[0]);
     else if (op === Op.Select) {
       this.low = Math.min(this.lower(args[1]), this.lower(args[2]));
       this.high = Math.max(this.upper(args[1]), this.upper(args[2]));
@@ -125,6 +129,15 @@ export class Ranges {
       this.low = this.lower(args[0]);
       this.high = this.upper(args[0]);
     }
+  }
+
+  private computeBitCount(op: Op, width: number, value: Inst): void {
+    const upper = this.upper(value);
+    const most = upper < EXACT ? lengthOf(upper) : width;
+    const fewest = lengthOf(this.lower(value));
+    if (op === Op.Clz) this.within(width - most, width - fewest);
+    else if (op === Op.PopCount) this.within(Math.min(fewest, 1), most);
+    else this.within(0, fewest > 0 ? Math.max(most - 1, 0) : width);
   }
 
   private computeBinary(op: Op, type: Ty, left: Inst, right: Inst): void {
@@ -146,6 +159,10 @@ export class Ranges {
         break;
       case Op.Mul:
         this.within(leftLow * rightLow, roundUp(leftHigh * rightHigh));
+        break;
+      case Op.UMulHigh:
+        // One factor is below 2^64, so the upper half is below the other, unless that is 0.
+        this.within(0, Math.min(leftHigh, rightHigh < EXACT ? Math.max(rightHigh - 1, 0) : rightHigh));
         break;
       case Op.Shl:
         if (isCount) this.within(leftLow * 2 ** rightLow, roundUp(leftHigh * 2 ** rightHigh));

@@ -6,16 +6,18 @@ import { isAllOnes, isConstant, isIntCompare, opposite } from "../support/insts.
 import { hasConstant } from "./arithmetic.ts";
 import type { Emitter } from "./emitter.ts";
 import { combineTests } from "./intervals.ts";
+import { asPermutation, foldRotationCount } from "./permutations.ts";
 
 export function isNegation(inst: Inst): boolean {
   return inst.op === Op.Xor && inst.type === Ty.I1 && isConstant(inst.args[1], 1);
 }
 
-export function foldLogic({ op, type }: Inst, left: Inst, right: Inst, out: Emitter): Inst | null {
+export function foldLogic(inst: Inst, left: Inst, right: Inst, out: Emitter): Inst | null {
+  const { op, type } = inst;
   if (right.op === Op.Const) return foldMask(op, left, right, out);
   if (left === right) return op === Op.Xor ? out.func.int(type, 0) : left;
   if (type === Ty.I1) return op === Op.Xor ? null : combineTests(op, left, right, out);
-  return op === Op.And ? null : (asRotation(left, right, out) ?? asRotation(right, left, out));
+  return op === Op.And ? null : asPermutation(inst, out);
 }
 
 function foldMask(op: Op, left: Inst, mask: Inst, out: Emitter): Inst | null {
@@ -28,22 +30,13 @@ function foldMask(op: Op, left: Inst, mask: Inst, out: Emitter): Inst | null {
   return out.binary(left.op === Op.FEq ? Op.FNe : Op.FEq, left.args[0], left.args[1]);
 }
 
-/** The two halves share no bit when their counts are constant, so it does not matter how they are joined. */
-function asRotation(up: Inst, down: Inst, out: Emitter): Inst | null {
-  if (!hasConstant(up, Op.Shl) || !hasConstant(down, Op.LShr) || up.args[0] !== down.args[0]) return null;
-  const count = up.args[1].imm;
-  const width = bitsOf(up.type);
-  return count > 0 && count < width && count + down.args[1].imm === width
-    ? out.binary(Op.RotL, up.args[0], up.args[1])
-    : null;
-}
-
 export function foldShift({ op }: Inst, left: Inst, right: Inst, out: Emitter): Inst | null {
   const width = bitsOf(left.type);
   if (isConstant(left, 0)) return left;
   if (right.op !== Op.Const) {
     // The shift masks its count itself.
-    return right.op === Op.And && isConstant(right.args[1], width - 1) ? out.binary(op, left, right.args[0]) : null;
+    if (right.op === Op.And && isConstant(right.args[1], width - 1)) return out.binary(op, left, right.args[0]);
+    return op === Op.RotL ? foldRotationCount(left, right, out) : null;
   }
   const count = right.imm;
   if (count < 0 || count >= width) return out.withInt(op, left, Number(right.value & BigInt(width - 1)));

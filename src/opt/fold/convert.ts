@@ -38,7 +38,9 @@ function foldTruncation(value: Inst, type: Ty, out: Emitter): Inst | null {
   return out.binary(op, out.resize(args[0], type), out.resize(args[1], type));
 }
 
+/** A count of zeros is as good as widened, since any type holds it. */
 function isWidened(inst: Inst, from: Ty): boolean {
+  if (inst.op === Op.Clz || inst.op === Op.Ctz) return true;
   return inst.op === Op.Const || ((inst.op === Op.ZExt || inst.op === Op.SExt) && inst.args[0].type === from);
 }
 

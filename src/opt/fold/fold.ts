@@ -12,6 +12,8 @@ import { foldLogic, foldShift, isNegation } from "./bitwise.ts";
 import { foldCompare } from "./compare.ts";
 import { foldConversion } from "./convert.ts";
 import type { Emitter } from "./emitter.ts";
+import { asPermutation } from "./permutations.ts";
+import { asPopulationCount, foldPopulationCount } from "./population.ts";
 
 /** Gives a simpler value for `inst`, or null. It may also put `inst` itself in canonical form. */
 export function fold(inst: Inst, out: Emitter): Inst | null {
@@ -24,7 +26,7 @@ export function fold(inst: Inst, out: Emitter): Inst | null {
   if (args.length === 2) return foldBinary(inst, out);
   if (args[0].op === Op.Const)
     return out.func.constant(inst.type, evaluateUnary(op, args[0].type, inst.type, args[0].value));
-  return foldConversion(inst, out);
+  return op === Op.PopCount ? foldPopulationCount(args[0], out) : foldConversion(inst, out);
 }
 
 function foldBinary(inst: Inst, out: Emitter): Inst | null {
@@ -44,11 +46,11 @@ function foldBinary(inst: Inst, out: Emitter): Inst | null {
   switch (OPS[op].group) {
     case "arithmetic":
     case "division":
-      return foldArithmetic(inst, args[0], args[1], out);
+      return foldArithmetic(inst, args[0], args[1], out) ?? (op === Op.Add ? foldBitSum(inst, out) : null);
     case "logic":
-      return foldLogic(inst, args[0], args[1], out);
+      return foldLogic(inst, args[0], args[1], out) ?? (op === Op.And ? asPopulationCount(inst, out) : null);
     case "shift":
-      return foldShift(inst, args[0], args[1], out);
+      return foldShift(inst, args[0], args[1], out) ?? (op === Op.LShr ? asPopulationCount(inst, out) : null);
     case "comparison":
       return foldCompare(inst, args[0], args[1], out);
     case "float":
@@ -56,6 +58,10 @@ function foldBinary(inst: Inst, out: Emitter): Inst | null {
     default:
       return null;
   }
+}
+
+function foldBitSum(inst: Inst, out: Emitter): Inst | null {
+  return inst.args[1].op === Op.Const ? null : (asPermutation(inst, out) ?? asPopulationCount(inst, out));
 }
 
 /** Adding 0 would turn -0 into 0, so the identity of a sum is -0. */

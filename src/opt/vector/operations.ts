@@ -5,6 +5,7 @@
 import type { Inst } from "../../mir/ir.ts";
 import { OPS, Op } from "../../mir/opcodes.ts";
 import { bitsOf, isFloat, isInteger, laneOf, Ty, vectorOf } from "../../mir/types.ts";
+import { countBits, swapBytes } from "../expand.ts";
 import { fullBound, type Ranges, signedBound } from "../facts/ranges.ts";
 import type { Builder } from "../support/builder.ts";
 import { isDivision, isIntCompare, isOperator, isSmall } from "../support/insts.ts";
@@ -28,6 +29,8 @@ export function hasVectorForm({ op, type, args }: Inst): boolean {
       return isSmall(args[1]) && args[1].imm > 1;
     case "shift":
       return args[1].op === Op.Const && args[1].imm > 0 && args[1].imm < bitsOf(type);
+    case "bits":
+      return op === Op.PopCount || (op === Op.ByteSwap && type <= Ty.I32);
     case "comparison":
       return args[0].type !== Ty.I1;
     case "conversion":
@@ -74,6 +77,12 @@ export class Operations {
     if (op === Op.SExt) return lanes.resize(lanes.of(args[0]), type, Op.SWiden);
     if (op === Op.SToF) {
       return lanes.resize(lanes.of(args[0]), Ty.I32, Op.SWiden).map((part) => out.emit(op, Ty.F32x4, [part]));
+    }
+    if (OPS[op].group === "bits") {
+      const expand = op === Op.PopCount ? countBits : swapBytes;
+      return lanes
+        .of(args[0])
+        .map((part) => expand(part, out, (bits) => out.emit(Op.Splat, part.type, [out.func.constant(type, bits)])));
     }
     if (args.length === 1) return lanes.of(args[0]).map((part) => out.emit(op, vectorOf(type), [part]));
     if (op === Op.RotL) {

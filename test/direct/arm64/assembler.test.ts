@@ -251,6 +251,8 @@ function vectorRows({ registers: [d, n, m], below }: Draw): Row[] {
     ...rows("uaddlp", [large, small], (opcode) => neon.inLanes(opcode, narrow)),
     ...rows("xtn", [HALVES[narrow], large], (opcode) => neon.inLanes(opcode, narrow)),
     ...rows("and bic orr eor bsl bit bif", ["16b", "16b", "16b"], (opcode) => opcode),
+    ...rows("cnt", ["8b", "8b"], (opcode) => opcode),
+    [`addv b${d}, v${n}.8b`, op.encode(neon.ADDV, d, n)],
     ...rows("not", ["16b", "16b"], (opcode) => opcode),
     ...rows("addl subl mlal mlsl mull", [large, part, part], widening, sign, upper),
     ...rows("addw subw", [large, large, part], widening, sign, upper),

@@ -87,10 +87,12 @@ const ROWS: Row[] = [
     [name, op.withImmediate(opcode), "m i", ALL],
   ]),
   ...Object.entries({ ...SINGLE, inc: op.INC, dec: op.DEC }).map(([name, opcode]): Row => [name, opcode, "m", ALL]),
-  ...Object.entries({ rol: op.ROL, shl: op.SHL, shr: op.SHR, sar: op.SAR }).flatMap(([name, opcode]): Row[] => [
-    [name, opcode, "m b", ALL],
-    [name, op.byCl(opcode), "m cl", ALL],
-  ]),
+  ...Object.entries({ rol: op.ROL, ror: op.ROR, shl: op.SHL, shr: op.SHR, sar: op.SAR }).flatMap(
+    ([name, opcode]): Row[] => [
+      [name, opcode, "m b", ALL],
+      [name, op.byCl(opcode), "m cl", ALL],
+    ],
+  ),
   ...CONDITIONS.flatMap((name, condition): Row[] => [
     [`cmov${name}`, op.cmov(condition), "r m", WORDS],
     [`set${name}`, op.setcc(condition), "m1", [4]],
@@ -110,6 +112,7 @@ const ROWS: Row[] = [
   ["movsx", op.MOVSX16, "r m2", WORDS],
   ["movsxd", op.MOVSXD, "r m4", [8]],
   ["bsf", op.BSF, "r m", WORDS],
+  ["tzcnt", op.TZCNT, "r m", WORDS],
   ["bsr", op.BSR, "r m", WORDS],
   ["bt", op.BT, "m r", WORDS],
   ["bts", op.BTS_IMM, "m b", WORDS],

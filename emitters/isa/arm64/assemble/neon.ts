@@ -41,6 +41,10 @@ export const BSL = 0x6e601c00;
 export const BIT = 0x6ea01c00;
 export const BIF = 0x6ee01c00;
 
+// On the low 8 bytes alone: the number of ones in each, and the sum of all.
+export const CNT = 0x0e205800;
+export const ADDV = 0x0e31b800;
+
 // These widen both sources, or with `W` the second, and `widening` completes them.
 export const ADDL = 0x0e200000;
 export const ADDW = 0x0e201000;

@@ -4,6 +4,7 @@ import type { Value } from "../../../codegen/ir.ts";
 import { constant } from "../../../codegen/select/builder.ts";
 import { isPowerOfTwo, log2Ceiling } from "../../../codegen/select/division.ts";
 import { isConstant, shiftCount } from "../../../codegen/select/facts.ts";
+import * as neon from "../assemble/neon.ts";
 import * as op from "../assemble/opcodes.ts";
 import { Shift } from "../assemble/opcodes.ts";
 import { GENERAL } from "../inst.ts";
@@ -135,10 +136,12 @@ export function selectShift(selector: Selector, inst: Inst): Value {
   const size = wordSize(inst.type);
   if (inst.op === Op.RotL && width < 32) return rotateNarrow(selector, inst);
   if (amount.op === Op.Const) return shiftByNumber(selector, inst, shiftCount(amount));
-  const count = countOf(selector, amount);
+  const rightCount = inst.op === Op.RotL ? selector.negatedCount(amount) : null;
+  const count = countOf(selector, rightCount ?? amount);
   const by = (shift: Shift, value: Value, bits = count): Value =>
     selector.integer(op.wide(op.shiftBy(shift), size), value, bits);
   if (inst.op === Op.Shl) return by(Shift.Left, selector.value(source));
+  if (rightCount !== null) return by(Shift.Rotate, selector.value(source));
   if (inst.op === Op.RotL) return by(Shift.Rotate, selector.value(source), selector.integer(op.SUB, ZERO, count));
   return by(inst.op === Op.AShr ? Shift.RightSigned : Shift.Right, selector.widened(source, inst.op === Op.AShr));
 }
@@ -187,6 +190,20 @@ export function selectBitCount(selector: Selector, { op: operation, type, args: 
   const value = selector.value(source);
   const bounded = width < 32 ? withMask(selector, op.ORR, 4, value, 1n << BigInt(width)) : value;
   return count(selector.integer(op.wide(op.RBIT, size), bounded));
+}
+
+/** Before Armv8.9, only a vector's bytes can be counted. The move into one clears the rest of it. */
+export function selectPopulationCount(selector: Selector, { type, args: [source] }: Inst): Value {
+  const size = wordSize(type);
+  const bytes = selector.vector(
+    op.wide(op.double(op.FMOV_FROM_GENERAL, size === 8), size),
+    selector.widened(source, false),
+  );
+  return selector.integer(op.FMOV_TO_GENERAL, selector.vector(neon.ADDV, selector.vector(neon.CNT, bytes)));
+}
+
+export function selectHighProduct(selector: Selector, { op: operation, args: [left, right] }: Inst): Value {
+  return selector.integer(operation === Op.SMulHigh ? op.SMULH : op.UMULH, selector.value(left), selector.value(right));
 }
 
 export function selectByteSwap(selector: Selector, { type, args }: Inst): Value {

@@ -100,6 +100,11 @@ function selectValue(selector: Selector, inst: Inst): Value {
     case Op.Clz:
     case Op.Ctz:
       return integers.selectBitCount(selector, inst);
+    case Op.PopCount:
+      return integers.selectPopulationCount(selector, inst);
+    case Op.UMulHigh:
+    case Op.SMulHigh:
+      return integers.selectHighProduct(selector, inst);
     case Op.ByteSwap:
       return integers.selectByteSwap(selector, inst);
     case Op.SToF:

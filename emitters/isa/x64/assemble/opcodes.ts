@@ -72,15 +72,18 @@ export const MOVSX8 = ESCAPED | 0xbe | BYTE_SOURCE;
 export const MOVSX16 = ESCAPED | 0xbf;
 export const MOVSXD = 0x63;
 export const BSF = ESCAPED | 0xbc;
+/** It is `rep bsf`, which a processor without BMI1 runs as `bsf`. */
+export const TZCNT = (0xf3 << PREFIX_SHIFT) | BSF;
 export const BSR = ESCAPED | 0xbd;
 export const BT = ESCAPED | 0xa3;
 export const BTS_IMM = ESCAPED | digit(0xba, 5) | IMM8;
 
 export const ROL = digit(0xc1, 0) | IMM8;
+export const ROR = digit(0xc1, 1) | IMM8;
 export const SHL = digit(0xc1, 4) | IMM8;
 export const SHR = digit(0xc1, 5) | IMM8;
 export const SAR = digit(0xc1, 7) | IMM8;
-/** The form of one of those four that takes its count from `cl`. */
+/** The form of one of those five that takes its count from `cl`. */
 export const byCl = (opcode: Opcode): Opcode => (opcode & ~(IMM8 | 0xff)) | 0xd3;
 
 /** Flipping the lowest bit gives the opposite. */

@@ -92,6 +92,11 @@ export function modify(encoder: Encoder, inst: X64Inst): void {
   if ((opcode & op.SHORTENS) !== 0) encoder.noteFlags(dst, size);
 }
 
+/** `dst = opcode right`, by a bit scan, which leaves `left` there if it finds no bit. */
+export function scan(encoder: Encoder, inst: X64Inst): void {
+  encoder.asm.emit(inst.opcode, inst.size, bringLeft(encoder, inst), encoder.source(inst));
+}
+
 export function byteSwap(encoder: Encoder, inst: X64Inst): void {
   encoder.asm.bswap(inst.size, bringLeft(encoder, inst));
 }

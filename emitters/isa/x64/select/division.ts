@@ -1,4 +1,4 @@
-/** Division and remainder, with their traps. */
+/** Division and remainder, with their traps, and the high products that divide by a constant. */
 
 import { bitsOf, type Inst, Op, sizeOf, TrapCode } from "../../../../src/backend/index.ts";
 import { IN_REGISTER, Role, type Value } from "../../../codegen/ir.ts";
@@ -53,7 +53,13 @@ function divideByPower(selector: Selector, size: number, value: Value, divisor: 
   return selector.binary(op.SUB, size, value, selector.modify(op.AND_IMM, size, rounded, -divisor));
 }
 
-function withConstant(selector: Selector, opcode: op.Opcode, size: number, value: Value, operand: bigint): Value {
+export function withConstant(
+  selector: Selector,
+  opcode: op.Opcode,
+  size: number,
+  value: Value,
+  operand: bigint,
+): Value {
   if (size === 8 && operand > 0x7fffffffn)
     return selector.binary(opcode, 8, value, constant(GENERAL, BigInt.asIntN(64, operand)));
   const immediate = Number(operand) | 0;
@@ -62,10 +68,14 @@ function withConstant(selector: Selector, opcode: op.Opcode, size: number, value
     : selector.modify(op.withImmediate(opcode), size, value, immediate);
 }
 
-function highProduct(selector: Selector, opcode: op.Opcode, value: Value, factor: bigint): Value {
-  const inst = selector.add(forms.effect, opcode, 8);
+export function selectHighProduct(selector: Selector, { op: operation, args: [left, right] }: Inst): Value {
+  return highProduct(selector, operation === Op.SMulHigh, selector.value(left), selector.value(right));
+}
+
+function highProduct(selector: Selector, signed: boolean, value: Value, factor: Value): Value {
+  const inst = selector.add(forms.effect, signed ? op.IMUL_WIDE : op.MUL_WIDE, 8);
   selector.use(inst, value, RAX);
-  inst.right = selector.use(inst, constant(GENERAL, BigInt.asIntN(64, factor)));
+  inst.right = selector.use(inst, factor);
   inst.clobbers = RAX_AND_RDX;
   return selector.define(inst, GENERAL, RDX);
 }
@@ -76,7 +86,8 @@ function arithmetic(selector: Selector): Arithmetic {
   return {
     shiftRight,
     multiply: (value, factor) => withConstant(selector, op.IMUL, 8, value, factor),
-    highProduct: (value, factor, signed) => highProduct(selector, signed ? op.IMUL_WIDE : op.MUL_WIDE, value, factor),
+    highProduct: (value, factor, signed) =>
+      highProduct(selector, signed, value, constant(GENERAL, BigInt.asIntN(64, factor))),
     subtract: (left, right) => selector.binary(op.SUB, 8, left, right),
     addShifted(base, term, count, size) {
       const part = count === 0 ? term : shiftRight(term, count, false);

@@ -4,7 +4,6 @@ import { bitsOf, type Inst, Op, sizeOf, Ty } from "../../../../src/backend/index
 import { Place } from "../../../codegen/inst.ts";
 import { Role, type Value } from "../../../codegen/ir.ts";
 import { RegisterSet } from "../../../codegen/registers.ts";
-import { constant } from "../../../codegen/select/builder.ts";
 import { isConstant, lowBits, shiftCount } from "../../../codegen/select/facts.ts";
 import * as op from "../assemble/opcodes.ts";
 import { RCX } from "../assemble/registers.ts";
@@ -88,7 +87,9 @@ export function selectShift(selector: Selector, inst: Inst): Value {
     }
   }
   if (args[1].op === Op.Const) return selector.modify(opcode, size, value, shiftCount(args[1]));
-  const count = selector.unmaskedCount(args[1]);
+  const rightCount = inst.op === Op.RotL ? selector.negatedCount(args[1]) : null;
+  if (rightCount !== null) opcode = op.ROR;
+  const count = selector.unmaskedCount(rightCount ?? args[1]);
   // The processor masks the count itself, but only to 5 or 6 bits.
   const amount = width < 32 ? selector.modify(op.AND_IMM, 4, selector.value(count), width - 1) : selector.value(count);
   const shift = selector.add(forms.modify, op.byCl(opcode), size);
@@ -97,25 +98,6 @@ export function selectShift(selector: Selector, inst: Inst): Value {
   // This keeps the destination out of the count's register.
   shift.clobbers = RegisterSet.of(RCX);
   return selector.define(shift, GENERAL);
-}
-
-/** `bsr` and `bsf` give nothing for zero, and `lzcnt` is not on every x86-64. */
-export function selectBitCount(selector: Selector, inst: Inst): Value {
-  const width = bitsOf(inst.type);
-  const size = wordSize(inst.type);
-  const leading = inst.op === Op.Clz;
-  const position = selector.unary(leading ? op.BSR : op.BSF, size, GENERAL, selector.zeroExtended(inst.args[0]));
-  const forZero = constant(GENERAL, BigInt(leading ? 2 * width - 1 : width));
-  const chosen = selector.choose(op.Condition.Equal, 4, forZero, position);
-  return leading ? selector.modify(op.XOR_IMM, 4, chosen, width - 1) : chosen;
-}
-
-export function selectByteSwap(selector: Selector, { type, args }: Inst): Value {
-  const value = selector.value(args[0]);
-  if (type === Ty.I8) return value;
-  return type === Ty.I16
-    ? selector.modify(op.ROL, 2, value, 8)
-    : selector.modify(0, sizeOf(type), value, 0, forms.byteSwap);
 }
 
 export function selectExtension(selector: Selector, inst: Inst): Value {

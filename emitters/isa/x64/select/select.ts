@@ -4,8 +4,9 @@ import type { Value } from "../../../codegen/ir.ts";
 import { canTrap } from "../../../codegen/select/facts.ts";
 import * as forms from "../encode/forms.ts";
 import { accessedPlace } from "./addresses.ts";
+import * as bits from "./bits.ts";
 import { selectCheck, selectChoices, selectComparison, selectCondition } from "./conditions.ts";
-import { selectDivision } from "./division.ts";
+import { selectDivision, selectHighProduct } from "./division.ts";
 import * as floats from "./floats.ts";
 import * as integers from "./integers.ts";
 import * as lanes from "./lanes.ts";
@@ -74,7 +75,9 @@ function selectValue(selector: Selector, inst: Inst): Value {
   switch (inst.op) {
     case Op.Add:
     case Op.Sub:
-      return selectSum(selector, inst) ?? integers.selectArithmetic(selector, inst);
+      return (
+        bits.selectHighestBit(selector, inst) ?? selectSum(selector, inst) ?? integers.selectArithmetic(selector, inst)
+      );
     case Op.Mul:
     case Op.And:
     case Op.Or:
@@ -97,9 +100,14 @@ function selectValue(selector: Selector, inst: Inst): Value {
       return integers.selectExtension(selector, inst);
     case Op.Clz:
     case Op.Ctz:
-      return integers.selectBitCount(selector, inst);
+      return bits.selectZeroCount(selector, inst);
+    case Op.PopCount:
+      return bits.selectPopulationCount(selector, inst);
     case Op.ByteSwap:
-      return integers.selectByteSwap(selector, inst);
+      return bits.selectByteSwap(selector, inst);
+    case Op.UMulHigh:
+    case Op.SMulHigh:
+      return selectHighProduct(selector, inst);
     case Op.SToF:
     case Op.UToF:
       return floats.selectToFloat(selector, inst);
