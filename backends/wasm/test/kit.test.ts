@@ -4,7 +4,8 @@ import wasm from "../src/index.ts";
 
 const PASSED = { status: "passed", detail: "" };
 
-test.each(cases())("$name", async (found) => {
+// The driver expands high products for it, which the cases in Zero cover.
+test.each(cases().filter(({ features }) => !features?.includes("high-products")))("$name", async (found) => {
   expect(await runCase(wasm, found, { profile: "fast" })).toEqual(PASSED);
 });
 
