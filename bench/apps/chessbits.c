@@ -1,5 +1,5 @@
 #define _GNU_SOURCE
-#include "checked.h"
+#include "../checked.h"
 #include <string.h>
 
 typedef float f32;
