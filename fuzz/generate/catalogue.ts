@@ -54,7 +54,7 @@ const FEATURES = {
  * A `mixed` program has a little of everything, but seldom in the pure form that the deepest optimisations need. `memory`
  * is loops that read, write and call through references to a few records. Each other theme has a file of its name.
  */
-export type Theme = "mixed" | "kernels" | "lanes" | "relations" | "memory";
+export type Theme = "mixed" | "kernels" | "lanes" | "relations" | "memory" | "bytes";
 
 export type Feature = keyof typeof FEATURES;
 
@@ -90,6 +90,7 @@ export class Catalogue {
       [3, () => "kernels"],
       [4, () => "lanes"],
       [3, () => "relations"],
+      [3, () => "bytes"],
     );
     const possible = Object.entries(FEATURES).filter(([name]) => this.theme === "mixed" || COMMON.includes(name));
     this.features = new Set(possible.flatMap(([name, odds]) => (random.chance(odds) ? name : [])));
@@ -151,6 +152,7 @@ export class Catalogue {
   }
 
   length(): number {
+    if (this.theme === "bytes") return this.random.between(20, 60);
     return this.random.pick(this.isAboutArrays ? LENGTHS.slice(-7) : LENGTHS);
   }
 

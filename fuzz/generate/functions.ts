@@ -33,6 +33,7 @@ import {
   VOID,
   WORLD,
 } from "../model/types.ts";
+import { addByteLoop } from "./bytes.ts";
 import { callOf, FUEL } from "./calls.ts";
 import type { Catalogue } from "./catalogue.ts";
 import { mix, NOISE, word } from "./helpers.ts";
@@ -52,6 +53,8 @@ export function anyFunction(catalogue: Catalogue): Func {
     return catalogue.random.chance(0.6) ? recursiveFunction(catalogue) : ordinaryFunction(catalogue);
   }
   if (catalogue.theme === "relations") return relationsFunction(catalogue);
+  if (catalogue.theme === "bytes")
+    return themedFunction(catalogue, [spanOf(U8, true), spanOf(U8, false), USIZE], addByteLoop);
   return catalogue.random.choose<Func>(
     [5, () => ordinaryFunction(catalogue)],
     [catalogue.weigh("kernels", 4), () => kernelFunction(catalogue)],

@@ -78,7 +78,7 @@ function fillEntry(scope: Scope): void {
       addSweep(
         scope,
         callee,
-        { mixed: random.between(2, 7), memory: 5, kernels: 2, lanes: 2, relations: 42 }[catalogue.theme],
+        { mixed: random.between(2, 7), memory: 5, kernels: 2, lanes: 2, relations: 42, bytes: 5 }[catalogue.theme],
       );
   }
   scope.fill(0, extra);

@@ -41,6 +41,24 @@ export const BUGS: readonly Bug[] = [
     wrong: "",
   },
   {
+    name: "passes: loads are merged across a store",
+    path: "src/opt/scalar/merge-loads.ts",
+    right: " && !OPS[insts[at].op].writes; at--",
+    wrong: "; at--",
+  },
+  {
+    name: "passes: stores are merged across a load",
+    path: "src/opt/scalar/merge-stores.ts",
+    right: " || aliases.shareMemory(run[0].access, accessOf(inst))",
+    wrong: "",
+  },
+  {
+    name: "passes: a set of characters fills its word, and leaves no bit for other values",
+    path: "src/opt/scalar/set-tests.ts",
+    right: "length - first < 64",
+    wrong: "length - first <= 64",
+  },
+  {
     name: "selection: signed division by a constant ignores its factor's top bit",
     path: "emitters/codegen/select/division.ts",
     right: "factor < 1n << 63n ? high",

@@ -13,11 +13,17 @@ import { eliminateDeadCode } from "./scalar/dead-code.ts";
 import { eliminateDeadStores } from "./scalar/dead-stores.ts";
 import { formSwitches } from "./scalar/form-switches.ts";
 import { convertIfs } from "./scalar/if-convert.ts";
+import { mergeChecks } from "./scalar/merge-checks.ts";
+import { mergeLoads } from "./scalar/merge-loads.ts";
+import { mergeStores } from "./scalar/merge-stores.ts";
 import { replaceSlots } from "./scalar/scalar-replacement.ts";
+import { selectsToBranches } from "./scalar/select-branches.ts";
+import { formSetTests } from "./scalar/set-tests.ts";
 import { shareDivisions } from "./scalar/share-divisions.ts";
 import { expandRemainders, simplify } from "./scalar/simplify.ts";
+import { sinkValues } from "./scalar/sink.ts";
 import { tabulateSwitches } from "./scalar/switch-tables.ts";
-import { threadJumps } from "./scalar/thread-jumps.ts";
+import { threadConditions, threadJumps } from "./scalar/thread-jumps.ts";
 import type { Pass } from "./support/unit.ts";
 
 export const PASSES = {
@@ -43,6 +49,13 @@ export const PASSES = {
   "forward-rounds": forwardAcrossRounds,
   "fast-paths": addFastPaths,
   "reduce-strength": reduceStrength,
+  "merge-loads": mergeLoads,
+  "merge-stores": mergeStores,
+  "merge-checks": mergeChecks,
+  "select-branches": selectsToBranches,
+  "thread-conditions": threadConditions,
+  "set-tests": formSetTests,
+  sink: sinkValues,
 } satisfies Record<string, Pass>;
 
 export type PassName = keyof typeof PASSES;

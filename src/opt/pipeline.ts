@@ -21,6 +21,8 @@ export interface OptimizeOptions {
 
 export const PASS_NAMES: readonly string[] = ["constant-arguments", ...Object.keys(PASSES)];
 
+const LAST_PASSES = ["merge-checks", "select-branches", "thread-conditions", "set-tests"] as const;
+
 export function optimize(module: Module, options: OptimizeOptions): void {
   if (options.level === "none") return;
   const pipeline = new Pipeline(module, options, module.functions);
@@ -121,6 +123,10 @@ class Pipeline {
     if (this.run("scalar-replacement", unit)) this.tidy(unit);
     for (let round = 0; round < 4 && this.run("thread-jumps", unit); round++) this.tidy(unit);
     if (this.run("dead-stores", unit)) this.run("dead-code", unit);
+    if (this.mergeAccesses(unit)) {
+      this.run("merge-checks", unit);
+      this.tidy(unit);
+    }
     if (this.run("form-switches", unit)) this.run("clean-graph", unit);
     if (this.run("switch-tables", unit)) this.run("clean-graph", unit);
     if (unit.recursive && this.run("tail-calls", unit)) this.tidy(unit);
@@ -130,7 +136,26 @@ class Pipeline {
   private finish(unit: Unit): void {
     // Size alone would not end this: a body that is nothing but its call never grows.
     for (let round = 0; round < 8 && unit.recursive && this.run("inline-self", unit); round++) this.tidy(unit);
-    if (this.program.level === "size-min" || unit.loops().all.length === 0) return;
+    if (this.program.level === "size-min") return;
+    if (unit.loops().all.length > 0) this.optimizeLoops(unit);
+    if (!unit.func.cold) this.prepareBranches(unit);
+  }
+
+  private mergeAccesses(unit: Unit): boolean {
+    const merged = this.run("merge-loads", unit);
+    return this.run("merge-stores", unit) || merged;
+  }
+
+  /** These hide from the other passes what they need to see, so they come last. */
+  private prepareBranches(unit: Unit): void {
+    let changed = false;
+    for (const name of LAST_PASSES) if (this.run(name, unit)) changed = true;
+    if (changed) this.run("dead-code", unit);
+    this.run("sink", unit);
+    if (changed) this.run("clean-graph", unit);
+  }
+
+  private optimizeLoops(unit: Unit): void {
     const mayGrow = !unit.func.cold;
     this.run("rotate", unit);
     this.run("clean-graph", unit);
@@ -143,6 +168,7 @@ class Pipeline {
       this.run("hoist", unit);
       this.tidy(unit);
       this.run("dead-stores", unit);
+      if (this.mergeAccesses(unit)) this.run("dead-code", unit);
     }
     if (this.run("promote", unit)) {
       this.run("scalar-replacement", unit);

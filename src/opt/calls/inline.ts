@@ -24,7 +24,7 @@ interface Allowance {
 
 const ALLOWANCES: Partial<Record<Level, Allowance>> = {
   speed: { base: 70, slotAddress: 180, constant: 15, onlyCall: 400 },
-  size: { base: 25, slotAddress: 35, constant: 5, onlyCall: 400 },
+  size: { base: 60, slotAddress: 60, constant: 15, onlyCall: 400 },
 };
 /** The largest callee for a call that does not repeat, where there is a reason to inline it at all. */
 const COLD_CALL = 30;

@@ -95,6 +95,20 @@ export class Facts {
     if (lesser.op === Op.ZExt && greater.op === Op.ZExt && lesser.args[0].type === greater.args[0].type) {
       this.relate(lesser.args[0], greater.args[0], gap, false);
     }
+    // `at + 4 <= length` and `4 <= length - at` both leave room after `at`, unless they wrap.
+    if (lesser.op === Op.Add && isSmall(lesser.args[1]) && lesser.args[1].imm > 0) {
+      const [value, { imm: term }] = lesser.args;
+      if (this.hasRoom(value, term)) this.assumeRoom(value, greater, gap + term);
+    } else if (greater.op === Op.Sub && isSmall(lesser) && lesser.imm >= 0) {
+      const [whole, part] = greater.args;
+      if (this.proves(part, whole, 0, 2)) this.assumeRoom(part, whole, gap + lesser.imm);
+    }
+  }
+
+  private assumeRoom(lesser: Inst, greater: Inst, gap: number): void {
+    const upper = this.ranges.upper(greater);
+    if (upper < EXACT) this.narrow(lesser, 0, upper - gap);
+    this.relate(lesser, greater, gap, false);
   }
 
   private narrow(value: Inst, lower: number, upper: number): void {

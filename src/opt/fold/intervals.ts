@@ -22,7 +22,7 @@ export function testedValue(test: Inst): Inst | null {
 }
 
 /** The tested values for which it holds. */
-function intervalOf({ op, args }: Inst, modulus: bigint): Interval {
+export function intervalOf({ op, args }: Inst, modulus: bigint): Interval {
   const constantOnRight = args[1].op === Op.Const;
   const [value, { value: bound }] = constantOnRight ? args : [args[1], args[0]];
   const shift = hasConstant(value, Op.Add) ? value.args[1].value : 0n;

@@ -233,15 +233,34 @@ class Simplifier extends Builder {
     } else this.add(call);
   }
 
+  /** Gives a successor's phis the truths that are known on the edge, so that no condition is kept in a register. */
+  private passTruths(edge: number): void {
+    const { terminator, succs } = this.block;
+    const { phis, preds } = succs[edge];
+    for (let index = 0; index < phis.length && preds.length <= MAX_PREDS_SEARCHED; index++) {
+      if (phis[index].type !== Ty.I1) continue;
+      const { args } = phis[index];
+      const at = preds.indexOf(this.block);
+      const passed = resolve(args[at]);
+      if (passed.op === Op.Const) continue;
+      const truth =
+        terminator.op === Op.Branch && passed === terminator.args[0] ? edge === 0 : this.facts.truthOf(passed);
+      if (truth === null) continue;
+      args[at] = this.func.int(Ty.I1, truth ? 1 : 0);
+      this.changed = true;
+    }
+  }
+
   private visitTerminator(terminator: Inst): void {
     const { block } = this;
     const { op, args } = terminator;
     this.place(terminator);
-    if (op !== Op.Branch && op !== Op.Switch) return;
     if (op === Op.Branch && isNegation(args[0])) {
       args[0] = args[0].args[0];
       block.succs.reverse();
     }
+    for (let at = 0; at < block.succs.length && at < 2; at++) if (block.succs[at].phis.length > 0) this.passTruths(at);
+    if (op !== Op.Branch && op !== Op.Switch) return;
     const truth = op === Op.Branch ? this.truthOf(args[0]) : null;
     const subject = truth === null ? this.asKnown(args[0]) : this.func.int(Ty.I1, truth ? 1 : 0);
     if (subject.op !== Op.Const) return;
@@ -250,6 +269,7 @@ class Simplifier extends Builder {
   }
 }
 
+const MAX_PREDS_SEARCHED = 16;
 /** Looking a case up costs as much as there are cases. */
 const MAX_CASES_ASSUMED = 32;
 

@@ -18,15 +18,11 @@ const MAX_ASCENT = 8;
 
 export function threadJumps(unit: Unit): boolean {
   const dominators = unit.dominators();
-  const { innermost } = unit.loops();
-  const limit = unit.program.level === "size-min" ? 2 : MAX_COPIED;
   const threaded = new Set<Block>();
   let duplicator: Duplicator | null = null;
   for (const block of dominators.order) {
-    const { preds, succs, insts } = block;
-    if (preds.length < 2 || succs.length < 2 || insts.length > limit) continue;
-    if (innermost[block.id]?.header === block || succs.length > MAX_EDGES || preds.length > MAX_EDGES) continue;
-    if (insts.some(({ op }) => OPS[op].group === "call")) continue;
+    if (!isCopyable(unit, block)) continue;
+    const { preds } = block;
     for (let at = preds.length - 1; at >= 0; at--) {
       const value = evaluate(block.terminator.args[0], (operand) => {
         if (operand.block === block && operand.op !== Op.Phi) return undefined;
@@ -41,6 +37,30 @@ export function threadJumps(unit: Unit): boolean {
     }
   }
   return duplicator?.finish() ?? false;
+}
+
+/** Tail duplication: each predecessor that computes the condition of a join's branch gets that branch for itself. */
+export function threadConditions(unit: Unit): boolean {
+  let duplicator: Duplicator | null = null;
+  for (const block of unit.dominators().order) {
+    const condition = block.terminator.args[0];
+    if (block.terminator.op !== Op.Branch || condition.op !== Op.Phi || condition.block !== block) continue;
+    if (!isCopyable(unit, block) || !unit.repeats(block)) continue;
+    for (let at = block.preds.length - 1; at >= 0 && block.preds.length > 1; at--) {
+      const pred = block.preds[at];
+      if (pred.succs.length > 1 || condition.args[at].block !== pred || condition.args[at].op === Op.Phi) continue;
+      duplicator ??= new Duplicator(unit);
+      duplicator.copy([block], pred, false);
+    }
+  }
+  return duplicator?.finish() ?? false;
+}
+
+function isCopyable(unit: Unit, block: Block): boolean {
+  const { preds, succs, insts } = block;
+  if (preds.length < 2 || succs.length < 2 || succs.length > MAX_EDGES || preds.length > MAX_EDGES) return false;
+  if (insts.length > (unit.program.level === "size-min" ? 2 : MAX_COPIED)) return false;
+  return unit.loops().innermost[block.id]?.header !== block && !insts.some(({ op }) => OPS[op].group === "call");
 }
 
 /** The truth of a condition on an edge, if a branch on it leads there. A threaded block no longer dominates. */

@@ -1,6 +1,6 @@
 /** What a pass works on: one function, the facts about the program around it, and its cached analyses. */
 import { Dominators } from "../../mir/dominators.ts";
-import type { Block, Func, Inst, Module } from "../../mir/ir.ts";
+import type { Block, DataObject, Func, Inst, Module } from "../../mir/ir.ts";
 import { Loops } from "../../mir/loops.ts";
 import type { VectorUnit } from "../../mir/vector-unit.ts";
 import { Facts } from "../facts/facts.ts";
@@ -20,12 +20,23 @@ export interface Program {
   readonly callees: Map<Func, Callee>;
   /** By pointer parameter, where known: the slots and data objects that it can point into. */
   readonly origins: Map<Inst, readonly unknown[]>;
+  /** The tables that `set-tests` has made, by their members. */
+  readonly setTables: Map<bigint, DataObject>;
   /** Tables as large as a function. A user leaves nothing in them that the next one reads, so all share them. */
   readonly facts: Facts;
 }
 
 export function programOf(module: Module, level: Level, vectors: VectorUnit | null): Program {
-  return { module, level, vectors, effects: new Map(), callees: new Map(), origins: new Map(), facts: new Facts() };
+  return {
+    module,
+    level,
+    vectors,
+    effects: new Map(),
+    callees: new Map(),
+    origins: new Map(),
+    setTables: new Map(),
+    facts: new Facts(),
+  };
 }
 
 export interface Callee {
