@@ -34,9 +34,10 @@ export function hasSuffix(text: string): boolean {
 
 /** The nearest value of that width, an infinity if there is none, or null if `text` is no float literal. */
 export function readFloat(text: string, bits: 32 | 64): number | null {
-  const parts = FLOAT.exec(text);
+  const plain = text.replace(/(?<=\d)_(?=\d)/g, "");
+  const parts = FLOAT.exec(plain);
   if (parts === null) return null;
-  const double = Number(text);
+  const double = Number(plain);
   if (bits === 64) return double;
   return roundToSingle(double, () => {
     const exponent = Number(parts[3] ?? 0) - parts[2].length;

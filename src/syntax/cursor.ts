@@ -8,6 +8,8 @@ import { KEYWORDS, type TokenKind, type Tokens } from "./tokens.ts";
 /** Thrown once an error is reported, to unwind to the nearest list of statements, members or declarations. */
 export const ABANDONED = Symbol("syntax error");
 
+const CLOSERS: Partial<Record<TokenKind, TokenKind>> = { "(": ")", "[": "]", "{": "}" };
+
 export class Cursor {
   readonly file: TextFile;
   readonly kinds: readonly TokenKind[];
@@ -21,6 +23,8 @@ export class Cursor {
   /** Where the token before the current one ends. */
   previousEnd = 0;
   nesting = 0;
+  /** The tokens of the brackets that are open. Within any, the cursor steps over line ends. */
+  readonly brackets: number[] = [];
   private tooDeep = false;
   private readonly diagnostics: Diagnostic[];
   private readonly linesWithErrors = new Set<number>();
@@ -43,8 +47,32 @@ export class Cursor {
     const index = this.index++;
     this.previousEnd = this.ends[index];
     this.kind = this.kinds[index + 1];
-    this.start = this.starts[index + 1];
+    if (this.kind === "newline" && this.brackets.length > 0) this.kind = this.kinds[++this.index];
+    this.start = this.starts[this.index];
     return this.values[index];
+  }
+
+  /** The kind of the token that `advance` would step to. */
+  peek(): TokenKind {
+    const kind = this.kinds[this.index + 1];
+    return kind === "newline" && this.brackets.length > 0 ? this.kinds[this.index + 2] : kind;
+  }
+
+  /** Steps over a `(`, a `[` or the `{` of a record literal. */
+  open(): void {
+    this.brackets.push(this.index);
+    this.advance();
+  }
+
+  acceptClose(kind: TokenKind): boolean {
+    if (this.kind !== kind) return false;
+    this.brackets.pop();
+    this.advance();
+    return true;
+  }
+
+  close(kind: TokenKind, help?: string): void {
+    if (!this.acceptClose(kind)) this.unexpected(`'${kind}'`, help);
   }
 
   at(kind: TokenKind): boolean {
@@ -79,13 +107,27 @@ export class Cursor {
     return { file: this.file, start, end: this.previousEnd, text };
   }
 
-  /** After an item of a comma-separated list: whether another follows. Otherwise consumes `close`. */
+  /** After an item of a comma-separated list in brackets: whether another follows. Otherwise consumes `close`. */
   continuesList(close: TokenKind): boolean {
-    if (this.accept(close)) return false;
-    if (this.kind !== ",") this.unexpected(`',' or '${close}'`);
-    if (this.kinds[this.index + 1] === close) this.fail("a comma cannot follow the last item of a list", "remove it");
+    if (this.kind !== close && !this.accept(",")) this.unexpected(`',' or '${close}'`);
+    return !this.acceptClose(close);
+  }
+
+  /** Likewise between `<` and `>`. */
+  continuesGenerics(): boolean {
+    if (this.accept(">")) return false;
+    if (this.kind !== ",") this.unexpected("',' or '>'");
+    if (this.peek() === ">") this.fail("a comma cannot come before '>'", "remove it");
     this.advance();
     return true;
+  }
+
+  /** The indentation of the line that holds a token. */
+  indentOf(token: number): number {
+    let first = token;
+    while (first > 0 && this.kinds[first - 1] !== "newline") first--;
+    const start = this.starts[first];
+    return start - (this.file.text.lastIndexOf("\n", start) + 1);
   }
 
   /** Every recursion of the parser passes through here, and decrements `nesting` on its way back. */
@@ -130,6 +172,7 @@ export class Cursor {
   }
 
   unexpected(expected: string, help?: string): never {
+    this.refuseUnclosed();
     const actual = this.describeToken();
     this.abandon({
       code: "PAR100",
@@ -141,7 +184,22 @@ export class Cursor {
     });
   }
 
+  /** A line that does not parse, and is not indented under the open bracket, shows that the bracket was left open. */
+  private refuseUnclosed(): void {
+    const { kinds, index } = this;
+    const open = this.brackets.at(-1);
+    if (open === undefined || kinds[index - 1] !== "newline") return;
+    const close = CLOSERS[kinds[open]];
+    const depth = this.kind === "end" ? -1 : this.indentOf(index) - this.indentOf(open);
+    if (depth > 0 || (depth === 0 && this.kind === close)) return;
+    // Back to the end of the line, so that the next one is parsed as what it is.
+    this.kind = kinds[--this.index];
+    this.start = this.starts[this.index];
+    this.fail(`this '${kinds[open]}' is not closed`, `add its '${close}'`, this.tokenRange(open));
+  }
+
   expectedName(what: string): never {
+    this.refuseUnclosed();
     if (!KEYWORDS.has(this.kind)) this.unexpected(what);
     this.fail(`'${this.kind}' is a reserved word and cannot be ${what}`, "choose another name");
   }
@@ -165,7 +223,7 @@ export class Cursor {
 
   /** What people who come from other languages usually meant. */
   private adviceOnToken(): string | undefined {
-    if (this.kind === "newline") return "an expression, a signature or a type must fit on one line";
+    if (this.kind === "newline") return "a line can be continued only inside brackets";
     if (this.kind === ";") return "a line break ends a statement: remove the ';' and give each statement its own line";
     if (this.file.text.startsWith("/*", this.start)) return "there are no block comments: start each line with '//'";
     const touchesOperator = this.previousEnd === this.start && "+-*/%&|^".includes(this.kinds[this.index - 1]);

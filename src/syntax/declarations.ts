@@ -236,9 +236,10 @@ function parseFunction(cursor: Cursor, lead: Lead, isExportC: boolean, hasBody: 
 }
 
 function parseParams(cursor: Cursor): ast.FunctionDecl["params"] {
-  cursor.expect("(");
+  if (!cursor.at("(")) cursor.unexpected("'('");
+  cursor.open();
   const params: ast.FunctionDecl["params"][number][] = [];
-  if (cursor.accept(")")) return params;
+  if (cursor.acceptClose(")")) return params;
   do {
     const name = cursor.name("the name of a parameter");
     cursor.expect(":", "every parameter needs a type");
@@ -250,7 +251,8 @@ function parseParams(cursor: Cursor): ast.FunctionDecl["params"] {
 function parseRaises(cursor: Cursor): ast.Raises {
   const { file, start } = cursor;
   cursor.advance();
-  if (!cursor.accept("[")) return { file, start, end: cursor.previousEnd, errors: null };
+  if (!cursor.at("[")) return { file, start, end: cursor.previousEnd, errors: null };
+  cursor.open();
   const errors: ast.Name[] = [];
   do errors.push(cursor.name("the name of an error"));
   while (cursor.continuesList("]"));
@@ -265,6 +267,6 @@ function parseGenerics(cursor: Cursor): ast.GenericParam[] {
     const name = cursor.name("the name of a generic parameter");
     if (isStatic && !cursor.at(":")) cursor.unexpected("':'", "a static parameter needs a type");
     generics.push({ name, isStatic, bound: parseOptionalType(cursor) });
-  } while (cursor.continuesList(">"));
+  } while (cursor.continuesGenerics());
   return generics;
 }

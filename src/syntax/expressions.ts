@@ -67,7 +67,7 @@ function parseUnary(cursor: Cursor, records: boolean): Expr {
       return { kind: "unary", file, start, end: cursor.previousEnd, op: kind, operand };
     }
     case "&": {
-      const mutable = cursor.kinds[cursor.index + 1] === "mut";
+      const mutable = cursor.peek() === "mut";
       if (mutable) cursor.advance();
       const operand = parsePrefixOperand(cursor, records);
       return { kind: "borrow", file, start, end: cursor.previousEnd, mutable, operand };
@@ -132,9 +132,9 @@ function parseMember(cursor: Cursor, start: number, base: Expr): Expr {
 
 function parseCall(cursor: Cursor, start: number, callee: Expr, typeArgs: TypeArg[] | null): Expr {
   requireAdjacent(cursor, "before the '(' of a call");
-  cursor.advance();
+  cursor.open();
   const args: Expr[] = [];
-  if (!cursor.accept(")")) {
+  if (!cursor.acceptClose(")")) {
     do args.push(parseNested(cursor));
     while (cursor.continuesList(")"));
   }
@@ -144,15 +144,15 @@ function parseCall(cursor: Cursor, start: number, callee: Expr, typeArgs: TypeAr
 function parseIndexOrSlice(cursor: Cursor, start: number, base: Expr): Expr {
   const { file } = cursor;
   requireAdjacent(cursor, "before the '[' of an index");
-  cursor.advance();
+  cursor.open();
   const from = cursor.at("..") ? null : parseNested(cursor);
   if (from !== null && !cursor.at("..")) {
-    cursor.expect("]");
+    cursor.close("]");
     return { kind: "index", file, start, end: cursor.previousEnd, base, index: from };
   }
   cursor.advance();
   const to = cursor.at("]") ? null : parseNested(cursor);
-  cursor.expect("]");
+  cursor.close("]");
   return { kind: "slice", file, start, end: cursor.previousEnd, base, from, to };
 }
 
@@ -161,14 +161,14 @@ function parsePrimary(cursor: Cursor, records: boolean): Expr {
   const end = cursor.ends[cursor.index];
   switch (kind) {
     case "name":
-      if (records && cursor.kinds[cursor.index + 1] === "{") return parseRecordLiteral(cursor);
+      if (records && cursor.peek() === "{") return parseRecordLiteral(cursor);
       return { kind, file, start, end, name: cursor.advance() };
     case "number":
       return { kind, file, start, end, text: cursor.advance() };
     case "(": {
-      cursor.advance();
+      cursor.open();
       const inner = parseNested(cursor);
-      cursor.expect(")");
+      cursor.close(")");
       return inner;
     }
     case "string":
@@ -199,9 +199,9 @@ function adviceOnNonExpression({ kind }: Cursor): string | undefined {
 
 function parseRecordLiteral(cursor: Cursor): RecordExpr {
   const name = cursor.spelling();
-  cursor.advance();
+  cursor.open();
   const fields: RecordExpr["fields"][number][] = [];
-  if (!cursor.accept("}")) {
+  if (!cursor.acceptClose("}")) {
     do {
       const field = cursor.name("the name of a field");
       cursor.expect(":");
@@ -213,9 +213,9 @@ function parseRecordLiteral(cursor: Cursor): RecordExpr {
 
 function parseArrayLiteral(cursor: Cursor): Expr {
   const { file, start } = cursor;
-  cursor.advance();
+  cursor.open();
   const elements: Expr[] = [];
-  if (!cursor.accept("]")) {
+  if (!cursor.acceptClose("]")) {
     const value = parseNested(cursor);
     if (cursor.accept(";")) {
       const count = parseCount(cursor);

@@ -60,7 +60,9 @@ function parseItem<T>(cursor: Cursor, grammar: ItemGrammar<T>, items: T[]): void
     if (thrown !== ABANDONED) throw thrown;
     cursor.nesting = nesting;
     // At the start of a later line, an inner body was left unclosed and this item has no rest to skip.
-    const unclosed = cursor.index > first && cursor.kinds[cursor.index - 1] === "newline";
+    const unclosed =
+      cursor.brackets.length === 0 && cursor.index > first && cursor.kinds[cursor.index - 1] === "newline";
+    cursor.brackets.length = 0;
     if (!unclosed && !cursor.hasGivenUp) skipItem(cursor, first, grammar);
   }
 }
@@ -72,7 +74,7 @@ function leavesBody(cursor: Cursor, open: number, grammar: ItemGrammar<unknown>)
   const { kinds, index } = cursor;
   const next = kinds[index + 1];
   const declares = next === "name" || next === "string" || startsDeclaration(next);
-  return declares && kinds[index - 1] === "newline" && indentOf(cursor, index) <= indentOf(cursor, open);
+  return declares && kinds[index - 1] === "newline" && cursor.indentOf(index) <= cursor.indentOf(open);
 }
 
 function abandonUnclosed(cursor: Cursor, open: number): never {
@@ -85,17 +87,9 @@ function abandonUnclosed(cursor: Cursor, open: number): never {
   });
 }
 
-/** The indentation of the line that holds a token. */
-function indentOf(cursor: Cursor, token: number): number {
-  let first = token;
-  while (first > 0 && cursor.kinds[first - 1] !== "newline") first--;
-  const start = cursor.starts[first];
-  return start - (cursor.file.text.lastIndexOf("\n", start) + 1);
-}
-
 function skipItem(cursor: Cursor, first: number, grammar: ItemGrammar<unknown>): void {
   const { kinds } = cursor;
-  const indent = indentOf(cursor, first);
+  const indent = cursor.indentOf(first);
   let body: Parse<unknown> | null = null;
   let openBraces = 0;
   let spansLines = false;
@@ -113,10 +107,8 @@ function skipItem(cursor: Cursor, first: number, grammar: ItemGrammar<unknown>):
       continue;
     }
     if (kind === "}" && openBraces === 0 && !(spansLines && kinds[index - 1] === "newline")) return;
-    if (kind === "newline") {
-      if (!continuesItem(cursor, index + 1, indent, openBraces > 0, spansLines)) return;
-      spansLines = true;
-    }
+    if (kind === "newline" && !continuesItem(cursor, index + 1, indent, openBraces > 0, spansLines)) return;
+    spansLines ||= kind === "newline";
     pass(kind);
     cursor.advance();
   }
@@ -138,7 +130,7 @@ function parseBody(cursor: Cursor, body: Parse<unknown>): boolean {
 /** Whether the line that starts with `token` belongs to a broken item whose first line is indented by `indent`. */
 function continuesItem(cursor: Cursor, token: number, indent: number, inBraces: boolean, spansLines: boolean): boolean {
   const kind = cursor.kinds[token];
-  const deeper = indentOf(cursor, token) - indent;
+  const deeper = cursor.indentOf(token) - indent;
   if (deeper > 0) return true;
   if (startsDeclaration(kind)) return false;
   if (inBraces) return deeper === 0;

@@ -149,9 +149,10 @@ function parseArm(cursor: Cursor): Arm {
   const pattern = dotted ? cursor.name("the name of a case") : parsePatternValue(cursor);
   const rangeEnd = cursor.accept("..") ? parsePatternValue(cursor) : null;
   let binding: Name | null = null;
-  if ((dotted || pattern.text === "_") && cursor.accept("(")) {
+  if ((dotted || pattern.text === "_") && cursor.at("(")) {
+    cursor.open();
     binding = cursor.name("the name of a variable");
-    cursor.expect(")");
+    cursor.close(")");
   }
   if (cursor.at("(")) cursor.unexpected("'{'", "a pattern that binds a payload starts with a dot: '.case(name)'");
   if (cursor.at(".")) cursor.unexpected("'{'", "a pattern names the case alone, without its type");

@@ -17,7 +17,8 @@ export function parseType(cursor: Cursor, inCast = false): TypeExpr {
   if (cursor.accept("const")) {
     const inner = parseType(cursor, inCast);
     type = { kind: "constType", file, start, end: cursor.previousEnd, inner };
-  } else if (cursor.accept("[")) {
+  } else if (cursor.at("[")) {
+    cursor.open();
     const length = parseCount(cursor);
     const element = parseType(cursor, inCast);
     type = { kind: "arrayType", file, start, end: cursor.previousEnd, length, element };
@@ -34,7 +35,7 @@ export function parseCount(cursor: Cursor): NumberExpr | NameExpr {
   if (kind !== "number" && kind !== "name") cursor.unexpected("a length", "write a number or the name of a constant");
   const text = cursor.advance();
   const end = cursor.previousEnd;
-  cursor.expect("]", "a length is one number or the name of a constant");
+  cursor.close("]", "a length is one number or the name of a constant");
   return kind === "number" ? { kind, file, start, end, text } : { kind, file, start, end, name: text };
 }
 
@@ -43,7 +44,7 @@ export function parseTypeArgs(cursor: Cursor): TypeArg[] {
   cursor.advance();
   const args: TypeArg[] = [];
   do args.push(parseTypeArg(cursor));
-  while (cursor.continuesList(">"));
+  while (cursor.continuesGenerics());
   cursor.nesting--;
   return args;
 }
@@ -58,7 +59,7 @@ export function parseTypeArg(cursor: Cursor): TypeArg {
     cursor.advance();
     return { kind: "bool", file, start, end: cursor.previousEnd, value: kind === "true" };
   }
-  if (kind !== "name" || cursor.kinds[cursor.index + 1] !== ".") return parseType(cursor);
+  if (kind !== "name" || cursor.peek() !== ".") return parseType(cursor);
   const owner = cursor.advance();
   const base: NameExpr = { kind, file, start, end: cursor.previousEnd, name: owner };
   cursor.advance();
@@ -77,6 +78,9 @@ export function atCallTypeArgs(cursor: Cursor): boolean {
         break;
       case ">":
         if (--depth === 0) return kinds[token + 1] === "(" && cursor.starts[token + 1] === cursor.ends[token];
+        break;
+      case "newline":
+        if (cursor.brackets.length === 0) return false;
         break;
       case "name":
       case "number":

@@ -34,6 +34,11 @@ function untidy(source: string, random: Random): string {
         /[{}]/.test(rest) ? whole : `${word}(${rest})${brace}`,
       ),
       line.replace(/ = (\w+)$/, "=(($1))"),
+      line.replace(/\(([^()']*)\)/, (_, inside) => {
+        const items = inside.replace(/(,| [-+*]) /g, `$1 // (inner ${index}\n`);
+        return `( // open ${index})\n${items} // close ${index})\n)`;
+      }),
+      line.replace(/^( *(?:let|var) .* = )([^'{]+)$/, (_, head, value) => `${head}(\n${value.replaceAll(" ", "\n")})`),
       line.replace("} else", "} // before else\nelse"),
       line.replace(/^( *)((?:let|var) .*)/, "$1if a { // empty\n$1} else {\n$1// too\n$1}\n$1$2"),
     ]);

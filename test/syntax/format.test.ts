@@ -56,6 +56,11 @@ test.each([
   ["x=P{a:Q{ },b:s[ .. n-1]}.a", "x = P { a: Q {}, b: s[..n - 1] }.a"],
   ["x=a[1. ..2]", "x = a[1. ..2]"],
   ["x=world.in[0]", "x = world.in[0]"],
+  ["f(1,\n2,)", "f(1,\n        2,)"],
+  ["f( //a\n\n1,\n\n\n-2\n//b\n\n)", "f( //a\n        1,\n\n        -2\n        //b\n    )"],
+  ["f(P{\na:[\n1\n],\n},g(\n2))", "f(P {\n        a: [\n            1\n        ],\n    }, g(\n        2))"],
+  ["if(a\n<b\n-1){\nf()}", "if (a\n        < b\n        - 1) {\n        f()\n    }"],
+  ["f(g<\nu8\n>(&\nmut x))", "f(g<\n        u8\n    >(&\n        mut x))"],
   ["if done{return[1,2]}", "if done { return [1, 2] }"],
   ["if a{f()}\n\nelse{}", "if a {\n        f()\n    } else {\n    }"],
   [
@@ -72,6 +77,11 @@ test("each member of a declaration gets a line, and a blank line sets off a body
   expect(format("use a\nconst A=1\nenum E:u8{a,b,}\n// A pair.\ntype P<A,B>{a:M<A,B> =f(1,2),}\nconst B=P{}")).toBe(
     "use a\nconst A = 1\n\nenum E: u8 {\n    a,\n    b,\n}\n\n// A pair.\ntype P<A, B> {\n    a: M<A, B> = f(1, 2),\n}\n\nconst B = P {}\n",
   );
+});
+
+test("lines inside brackets are kept, one level in", () => {
+  const { source } = runCases().find(({ name }) => name === "lines_in_brackets");
+  expect(format(source.replace(/^ +/gm, ""))).toBe(source);
 });
 
 test("every comment is kept in its place, and blank lines are thinned", () => {

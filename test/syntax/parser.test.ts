@@ -74,8 +74,14 @@ describe("errors", () => {
     ["f(); g()", "remove the ';'"],
     ["x += 1", "no compound assignments"],
     ["f (1)", "no blank"],
-    ["f(1,)", "comma cannot follow"],
-    ["f(1,\n        2)", "must fit on one line"],
+    ["f(1,,)", "expected an expression"],
+    ["f(,)", "expected an expression"],
+    ["let x: Maybe<u8,> = null", "comma cannot come before"],
+    ["return 1 +\n        2", "only inside brackets"],
+    ["f(1,\n    let x: i32 = 2", "'(' is not closed"],
+    ["f(g(\n        1,\n    )\n    h()", "'(' is not closed"],
+    ["x = [\n        1,", "'[' is not closed"],
+    ["x = P { a: 1\n    g()", "'{' is not closed"],
     ["return a < b == c", "cannot be chained"],
     ["f() = 1", "cannot be assigned"],
     ["return *x", "no dereference"],
@@ -96,6 +102,15 @@ describe("errors", () => {
   test("independent errors are all found, even in the body of a broken declaration", () => {
     const text = "type P {\n    x: i32\n}\nfn f(a) -> Void {\n    let = 1\n    g()\n    if ) {\n        h(\n    }\n}\n";
     expect(parse(text).errors.map(({ line }) => line)).toEqual([2, 4, 5, 7, 8]);
+  });
+
+  test.each([
+    "f(\n        1\n        2,\n    )",
+    "x = P {\n        a: 1\n        b: 2,\n    }",
+    "x = f(P {\n        a: [\n            ?,\n        ],\n    })",
+  ])("an error among the lines of %j is on its own line, and the next statement is parsed", (statement) => {
+    const next = statement.split("\n").length + 2;
+    expect(parse(inMain(`${statement}\n    let = 1`)).errors.map(({ line }) => line)).toEqual([4, next]);
   });
 
   test("a missing brace is one error, which points at the open one", () => {

@@ -1,7 +1,7 @@
 /** Ties the nodes of a changed module to those of its old text, and tells where in that text they lie. */
 import { TextFile } from "../../diagnostics/source.ts";
 import { Draft, type Span, subtree } from "../../graph/draft.ts";
-import { tokenAfter } from "../../graph/from-ast/drafts.ts";
+import { skipBlanks, tokenAfter } from "../../graph/from-ast/drafts.ts";
 import { isExpression, newNode } from "../tree/nodes.ts";
 import { commentsIn, contains, type Remarks, trimBlanks } from "./comments.ts";
 
@@ -83,21 +83,30 @@ export class Origins {
   braces(old: Draft): Span | null {
     if (old.kind === "Block") return this.isLongForm(old) ? old : null;
     const head = old.child("expr") ?? old.list("typeParam").at(-1);
-    const start = this.text.indexOf("{", head?.end ?? old.start);
+    const from = head === undefined ? old.start : tokenAfter({ file: new TextFile("", this.text), end: head.end });
+    const start = this.text.indexOf("{", from);
     return contains(old, start) ? { start, end: old.end } : null;
   }
 
   withParentheses(old: Draft, parent: Draft): Span {
     let { start, end } = old;
     for (const { text } = this; isExpression(old); ) {
-      let [left, right] = [start - 1, end];
-      while (text[left] <= " ") left--;
-      while (text[right] <= " ") right++;
+      const [left, right] = [this.lastByteBefore(start), skipBlanks(text, end)];
       const opensCall = left === parent.offset && left !== parent.start;
       if (text[left] !== "(" || text[right] !== ")" || opensCall || left < parent.start) break;
       [start, end] = [left, right + 1];
     }
     return { start, end };
+  }
+
+  /** Of the token before this offset. */
+  private lastByteBefore(offset: number): number {
+    const { text } = this;
+    let at = offset - 1;
+    for (; text[at] <= " "; at--) {
+      if (text[at] === "\n") at = commentsIn(text, { start: this.lineStart(at), end: at })[0]?.start ?? at;
+    }
+    return at;
   }
 
   /** That of the line on which the node starts. */

@@ -63,7 +63,7 @@ function checkFloat(body: BodyChecker, node: ast.NumberExpr, wanted: Type | null
   const value = readFloat(node.text, type.bits);
   if (value === null) {
     return body.fail("TYP019", node, "this is not a well-formed float", {
-      expected: "digits on both sides of the '.', and no '_' or suffix, as in '1.5' or '2.0e-3'",
+      expected: "digits on both sides of the '.', and no suffix, as in '1.5' or '2.0e-3'",
     });
   }
   if (!Number.isFinite(value)) return body.fail("TYP020", node, `this literal is too large for ${quoted(type)}`);

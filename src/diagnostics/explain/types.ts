@@ -124,9 +124,9 @@ export const TYPES = {
   TYP019: entry(
     "A float literal is malformed",
     "A number with a '.' is not digits, a point, digits and perhaps an exponent.",
-    "A float takes its type from its place, and has no suffix or separator.",
+    "A float takes its type from its place, and has no suffix.",
     program`
-      let distance: f64 = ${["1_000.5", "1000.5"]}`,
+      let distance: f64 = ${["1000.5_f64", "1000.5"]}`,
   ),
   TYP020: entry(
     "A float literal is too large",

@@ -27,10 +27,18 @@ export function typeText(type: ast.TypeArg | ast.Expr | null): string {
 
 /** Where the next token starts that is no closing parenthesis. The syntax tree does not hold the places of operators. */
 export function tokenAfter({ file: { text }, end }: Pick<SourceRange, "file" | "end">): number {
-  let at = end;
-  while (text !== null && at < text.length) {
+  if (text === null) return end;
+  let at = skipBlanks(text, end);
+  while (text[at] === ")") at = skipBlanks(text, at + 1);
+  return at;
+}
+
+/** Past blanks, line ends and comments. */
+export function skipBlanks(text: string, from: number): number {
+  let at = from;
+  while (at < text.length) {
     if (text.startsWith("//", at)) at = text.indexOf("\n", at) + 1 || text.length;
-    else if (text[at] === ")" || text[at] <= " ") at++;
+    else if (text[at] <= " ") at++;
     else break;
   }
   return at;
@@ -134,7 +142,7 @@ function draftCall(call: ast.CallExpr): Draft {
   const typeRefs = typeArgs.map((type) => new Draft("TypeRef", type, { type: typeText(type) }));
   const callee = draftExpr(call.callee).withAll("typeArg", typeRefs);
   const last = typeArgs.at(-1);
-  const offset = last === undefined ? tokenAfter(call.callee) : call.file.text?.indexOf("(", last.end);
+  const offset = last === undefined ? tokenAfter(call.callee) : afterTypeArgs(call, last.end);
   return new Draft(call.callee.kind === "member" ? "MethodCall" : "Call", call, { name: callee.name })
     .at(offset ?? call.start)
     .with("left", callee)
@@ -207,7 +215,12 @@ function endWithParentheses({ file: { text }, start, end }: ast.Expr, from: numb
   let closed = end;
   for (let at = from; text !== null && at < start; at++) {
     if (text[at] === "/") at = text.indexOf("\n", at);
-    else if (text[at] === "(") closed = text.indexOf(")", closed) + 1;
+    else if (text[at] === "(") closed = skipBlanks(text, closed) + 1;
   }
   return closed;
+}
+
+/** `end` is that of the last type argument, which the `>` follows. */
+function afterTypeArgs({ file: { text } }: ast.CallExpr, end: number): number | undefined {
+  return text === null ? undefined : skipBlanks(text, end) + 1;
 }

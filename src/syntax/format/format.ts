@@ -1,6 +1,6 @@
 /**
  * The canonical layout. Only what lies between tokens changes, so meaning, parentheses and the spelling of literals
- * stay. Comments stay where they are, and a run of blank lines becomes one.
+ * stay. Comments stay where they are, and so do line ends inside brackets. A run of blank lines becomes one.
  */
 import type { Diagnostic } from "../../diagnostics/diagnostic.ts";
 import { TextFile } from "../../diagnostics/source.ts";
@@ -29,8 +29,10 @@ class Printer {
   private readonly setOff = new Set<number>();
   private readonly lines: string[] = [];
   private depth = 0;
-  /** Brackets of any kind that are open on this line. */
-  private brackets = 0;
+  /** For each open bracket of any kind, the indentation of its line. */
+  private readonly brackets: number[] = [];
+  /** That of the current line. */
+  private indent = 0;
   private wantsBlankLine = false;
   private atBodyStart = true;
 
@@ -55,8 +57,9 @@ class Printer {
       const spelling = this.text.slice(starts[token], ends[token]);
       if (this.isPlain(token, "}")) this.depth--;
       if (previous < 0 || hasComment || this.breaksLine(previous, token)) {
-        if (kinds[token] === "}" || kinds[token] === "else") this.wantsBlankLine = false;
-        this.startLine(spelling);
+        const closes = this.closesBracket(token);
+        if (closes || kinds[token] === "}" || kinds[token] === "else") this.wantsBlankLine = false;
+        this.startLine(spelling, closes);
       } else this.append(this.needsBlank(previous, token) ? ` ${spelling}` : spelling);
       this.trackBrackets(token);
       previous = token;
@@ -77,9 +80,11 @@ class Printer {
     return gap.includes("//");
   }
 
-  private startLine(text: string): void {
+  private startLine(text: string, closesBracket = false): void {
     if (this.wantsBlankLine && !this.atBodyStart) this.lines.push("");
-    this.lines.push(INDENT.repeat(this.depth) + text);
+    const bracket = this.brackets.at(-1);
+    this.indent = bracket === undefined ? this.depth : closesBracket ? bracket : bracket + 1;
+    this.lines.push(INDENT.repeat(this.indent) + text);
     this.wantsBlankLine = false;
     this.atBodyStart = false;
   }
@@ -95,19 +100,22 @@ class Printer {
 
   private trackBrackets(token: number): void {
     const kind = this.tokens.kinds[token];
-    if (this.isPlain(token, "{")) {
-      this.depth++;
-      this.atBodyStart = true;
-    } else if (kind === "(" || kind === "[" || kind === "{" || this.isPlain(token, "<")) this.brackets++;
-    else if (kind === ")" || kind === "]" || this.isPlain(token, ">")) this.brackets--;
-    else if (kind === "}" && this.roles.has(token)) this.brackets--;
+    this.atBodyStart = kind === "(" || kind === "[" || kind === "{" || this.isPlain(token, "<");
+    if (this.isPlain(token, "{")) this.depth++;
+    else if (this.atBodyStart) this.brackets.push(this.indent);
+    else if (this.closesBracket(token)) this.brackets.pop();
+  }
+
+  private closesBracket(token: number): boolean {
+    const kind = this.tokens.kinds[token];
+    return kind === ")" || kind === "]" || this.isPlain(token, ">") || (kind === "}" && this.roles.has(token));
   }
 
   private breaksLine(previous: number, token: number): boolean {
     const { kinds } = this.tokens;
     if (kinds[token] === "else") return false;
     if (token > previous + 1 || this.isPlain(token, "}")) return true;
-    if (kinds[previous] === ",") return this.brackets === 0;
+    if (kinds[previous] === ",") return this.brackets.length === 0;
     return this.isPlain(previous, "{") || this.isPlain(previous, "}");
   }
 

@@ -21,7 +21,7 @@ export function findRoles(module: Module, tokens: Tokens): Map<number, Role> {
   const after = (offset: number): number => {
     let token = tokenFrom(tokens, offset);
     // Parentheses leave no node, so an operand may end before its own.
-    while (tokens.kinds[token] === ")") token++;
+    while (tokens.kinds[token] === ")" || tokens.kinds[token] === "newline") token++;
     return token;
   };
   const inline = (open: number, end: number): void => {
