@@ -1,8 +1,9 @@
 // Keeps the manual true. A ```zero block is a whole program, and an ```output block after it is what it prints, or what
 // its tests print if it has no `main`. It may have the comments of test/cases: `// args:`, `// exit:`, `// trap`,
 // `// error:` and `// warning:`. A ```js block with an ```output block is run against the built package.
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+// A page whose blocks name files, as in ```zero file=src/main.0, is followed from top to bottom in one folder.
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { AUTHORING_COMMANDS } from "../src/cli/authoring/commands.ts";
 import { COMMANDS } from "../src/cli/commands.ts";
@@ -15,9 +16,11 @@ const manual = readdirSync(join(ROOT, "docs"), { recursive: true, encoding: "utf
 const PAGES = [...readdirSync(ROOT), ...manual].filter((file) => file.endsWith(".md")).sort();
 const FENCE = /^```(\w*).*\n([\s\S]*?)^```$/gm;
 
+const isWalkThrough = (page: string): boolean => /^```\w+ file=/m.test(read(page));
+
 function examplesOf(page: string) {
   const text = read(page);
-  const blocks = [...text.matchAll(FENCE)];
+  const blocks = isWalkThrough(page) ? [] : [...text.matchAll(FENCE)];
   return blocks.flatMap(({ 1: language, 2: source, index }, at) => {
     const output = blocks[at + 1]?.[1] === "output" ? blocks[at + 1][2] : undefined;
     const isExample = language === "zero" || (language === "js" && output !== undefined);
@@ -50,6 +53,24 @@ test.each(PAGES.flatMap(examplesOf))("the example at %s", async (_, language, so
   if (language === "zero") return expectProgram(source, output);
   const ran = execute(process.execPath, ["--input-type=module", "--eval", source], { cwd: ROOT });
   expect(ran).toMatchObject({ status: 0, stdout: output, stderr: "" });
+});
+
+test.each(PAGES.filter(isWalkThrough))("the steps of %s", (page) => {
+  const cwd = folderWith();
+  let printed = "";
+  for (const [block, language, text] of read(page).matchAll(FENCE)) {
+    const file = /^```\w+ file=(\S+)/.exec(block)?.[1];
+    if (file !== undefined) {
+      mkdirSync(dirname(join(cwd, file)), { recursive: true });
+      writeFileSync(join(cwd, file), text);
+    } else if (language === "output") expect(printed).toBe(text);
+    else {
+      const commands = text.trim().split("\n");
+      const results = commands.map((command) => zero(command.split(" ").slice(1), { cwd }));
+      expect(results).toMatchObject(commands.map(() => ({ status: 0 })));
+      printed = results.map(({ stdout }) => stdout).join("");
+    }
+  }
 });
 
 test("the manual names all that the package exports", () => {

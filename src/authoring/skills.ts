@@ -33,7 +33,7 @@ const SKILLS: Readonly<Record<string, SkillSource>> = {
     description: "the standard library's modules; --topic std.NAME gives one's functions",
     pages: ["std/README.md"],
   },
-  packages: { description: "manifests, modules and dependencies", pages: ["projects.md"] },
+  packages: { description: "manifests, modules and dependencies", pages: ["projects.md", "library-packages.md"] },
   builds: { description: "commands, profiles, targets and backends", pages: ["commands.md", "backends.md"] },
   testing: {
     description: "test blocks and zero test",

@@ -1,7 +1,8 @@
 /** The checker: from the modules of a program to its typed program, or to everything that is wrong with it. */
+import type { CFunction } from "../c/api.ts";
 import type { Code, Diagnostic } from "../diagnostics/diagnostic.ts";
 import type { SourceRange } from "../diagnostics/source.ts";
-import type { Module } from "../syntax/ast.ts";
+import type { Import, Module, Package } from "../syntax/ast.ts";
 import { exits } from "./body/statements.ts";
 import { checkDefaults, evaluateConstant } from "./constants.ts";
 import type { Context, Details } from "./context.ts";
@@ -31,16 +32,36 @@ export interface CheckResult {
   readonly warnings: readonly Diagnostic[];
 }
 
+interface Dependencies {
+  /** Those of the program's own package. */
+  readonly imports: readonly Import[];
+  /** Each comes after those that it imports. */
+  readonly dependencies: readonly Package[];
+}
+
 /** The labels of the library that a target can lack. */
 const TARGET_CAPABILITIES: readonly string[] = ["args", "env", "fs", "net", "proc", "time", "rand"];
 
 /** `modules` have no syntax errors. Each comes after those it uses, so the entry is last. */
-export function checkProgram(modules: readonly Module[], options: CheckOptions): CheckResult {
+export function checkProgram(
+  modules: readonly Module[],
+  options: CheckOptions,
+  { imports, dependencies }: Dependencies = { imports: [], dependencies: [] },
+): CheckResult {
   const checker = new Checker(options);
-  const space = new Namespace(checker, null);
-  for (const module of modules) space.declare(module);
-  const funcs = checker.check(space);
-  const libraryCalls = checker.libraryCalls(funcs);
+  const spaces = new Map<Package, Namespace>();
+  const declare = (own: readonly Module[], imported: readonly Import[]): Namespace => {
+    const declared = new Namespace(checker, null);
+    for (const module of own) declared.declare(module);
+    for (const each of imported) declared.import(each, spaces.get(each.from) ?? declared);
+    return declared;
+  };
+  for (const each of dependencies) spaces.set(each, declare(each.modules.map(withoutTests), each.imports));
+  const space = declare(modules, imports);
+  const all = checker.check([...spaces.values(), space]);
+  const funcs = all.filter((func) => func.space === space);
+  const files = [...dependencies.flatMap((each) => each.modules), ...modules];
+  const libraryCalls = checker.libraryCalls(all);
   const requestHandler = findRequestHandler(checker, space, libraryCalls);
   const tests = new Set(space.tests.map((test) => test.func));
   const main = space.functions.get("main") ?? null;
@@ -56,7 +77,7 @@ export function checkProgram(modules: readonly Module[], options: CheckOptions):
     );
   }
   if (checker.diagnostics.length > 0) {
-    return { program: null, diagnostics: inOrder(checker.diagnostics, modules), warnings: [] };
+    return { program: null, diagnostics: inOrder(checker.diagnostics, files), warnings: [] };
   }
   const program: Program = {
     types: checker.types,
@@ -66,12 +87,16 @@ export function checkProgram(modules: readonly Module[], options: CheckOptions):
     requestHandler,
     tests: space.tests,
     libraryCalls,
-    cSymbols: [...space.cSymbols.keys()],
+    cSymbols: [...checker.cSymbols.keys()],
     libraryFunction: (module, name) => checker.libraryFunction(module, name),
     variantOf: (func, typeArgs) => variantOf(func as FunctionSymbol, typeArgs),
     body: (func) => checker.body(func as FunctionSymbol),
   };
-  return { program, diagnostics: [], warnings: inOrder(checker.warnings, modules) };
+  return { program, diagnostics: [], warnings: inOrder(checker.warnings, files) };
+}
+
+function withoutTests({ file, decls }: Module): Module {
+  return { file, decls: decls.filter(({ kind }) => kind !== "test") };
 }
 
 /** Checks all of these library modules as strictly as a program. Compiling checks only what it reaches of them. */
@@ -80,7 +105,7 @@ export function checkLibrary(names: readonly string[], options: CheckOptions): r
   for (const name of names) {
     const space = checker.library.module(name);
     if (space === null) throw new Error(`there is no library module '${name}'`);
-    checker.check(space);
+    checker.check([space]);
   }
   return inOrder([...checker.diagnostics, ...checker.warnings], []);
 }
@@ -91,6 +116,7 @@ class Checker implements Context {
   readonly layouts = new Layouts(this.types);
   readonly facts = new TypeFacts(this.types);
   readonly library: Library = new Library(this);
+  readonly cSymbols = new Map<string, CFunction>();
   diagnostics: Diagnostic[] = [];
   readonly warnings: Diagnostic[] = [];
   private readonly bodies: Bodies = new Bodies(this);
@@ -136,13 +162,15 @@ class Checker implements Context {
   }
 
   /** Gives the functions that have a body. */
-  check(space: Namespace): FunctionSymbol[] {
-    // In order, so that no constant waits for a long chain of others.
-    for (const constant of space.constants.values()) void constant.value;
-    validateDeclarations(space);
-    checkContainment(space);
-    checkDefaults([...space.types.values()].filter((type) => type.kind === "record"));
-    const funcs = space.bodies();
+  check(spaces: readonly Namespace[]): FunctionSymbol[] {
+    for (const space of spaces) {
+      // In order, so that no constant waits for a long chain of others.
+      for (const constant of space.own(space.constants)) void constant.value;
+      validateDeclarations(space);
+      checkContainment(space);
+      checkDefaults(space.own(space.types).filter((type) => type.kind === "record"));
+    }
+    const funcs = spaces.flatMap((space) => space.bodies());
     this.bodies.settle(funcs);
     for (const func of funcs) {
       const { result } = func;

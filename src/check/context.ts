@@ -1,4 +1,5 @@
 /** What every part of the checker shares while it checks one program. */
+import type { CFunction } from "../c/api.ts";
 import type { Code, Diagnostic } from "../diagnostics/diagnostic.ts";
 import type { SourceRange } from "../diagnostics/source.ts";
 import type { Library } from "./declare/library.ts";
@@ -17,6 +18,8 @@ export interface Context {
   readonly layouts: Layouts;
   readonly facts: TypeFacts;
   readonly library: Library;
+  /** The C functions that the program calls, by their symbols. */
+  readonly cSymbols: Map<string, CFunction>;
   /** Where `report` puts its diagnostics. */
   diagnostics: Diagnostic[];
   /** From then on a misspelt name is not compared with all the program's others, which would cost their product. */

@@ -1,4 +1,4 @@
-/** `std.http.listen` serves requests with the program's function `handle`, which it finds by that name. */
+/** `std.http.listen` serves requests with the function `handle` of the package that calls it. */
 import type { Context } from "./context.ts";
 import type { Namespace } from "./declare/namespace.ts";
 import type { FunctionSymbol } from "./declare/symbols.ts";
@@ -10,12 +10,24 @@ const SIGNATURE = "fn handle(request: Span<u8>, response: MutSpan<u8>) -> Maybe<
 /** Null if the program never listens. A missing or mistyped handler is reported at the first call. */
 export function findRequestHandler(
   context: Context,
-  space: Namespace,
+  root: Namespace,
   calls: readonly LibraryCall[],
 ): FunctionSymbol | null {
-  const call = calls.find(({ callee }) => callee.libraryModule === "http" && callee.name.startsWith("listen"));
+  const spaceOf = ({ caller }: LibraryCall): Namespace => (caller as FunctionSymbol).space;
+  const listens = calls.filter((each) => {
+    const { callee, caller } = each;
+    const neverRuns = caller.name === "main" && caller.owner === null && spaceOf(each) !== root;
+    return callee.libraryModule === "http" && callee.name.startsWith("listen") && !neverRuns;
+  });
+  const [call] = listens;
   if (call === undefined) return null;
-  const handler = space.functions.get("handle");
+  const other = listens.find((each) => spaceOf(each) !== spaceOf(call));
+  if (other !== undefined) {
+    context.report("BLD002", other.range, "only one package of a program can call 'std.http.listen'", {
+      related: [{ range: call.range, message: "another calls it here" }],
+    });
+  }
+  const handler = spaceOf(call).functions.get("handle");
   if (handler === undefined) {
     context.report("BLD002", call.range, "'std.http.listen' needs a function 'handle', and there is none", {
       help: `add '${SIGNATURE}'`,

@@ -58,8 +58,8 @@ export const COMMANDS: readonly Command[] = [
   {
     name: "fmt",
     operand: "INPUT",
-    summary: "print a source file, or a package's entry file, in the canonical layout",
-    flags: ["check"],
+    summary: "print a file in the canonical layout, or check or rewrite all the files of a package",
+    flags: ["check", "write"],
     load: () => import("./commands/fmt.ts"),
   },
   {

@@ -22,13 +22,19 @@ export async function main(args: readonly string[]): Promise<number> {
       const authoring = await import("./authoring/main.ts");
       const status = await authoring.main(wanted, asksHelp ? ["--help"] : rest, inSession);
       if (status !== null) return status;
-      printLines((await import("./usage.ts")).usage(COMMANDS, authoring.AUTHORING_COMMANDS));
+      const { unknownCommand, usage } = await import("./usage.ts");
+      if (wanted !== undefined && !(asksHelp && ["help", "--help", "-h"].includes(wanted))) {
+        printError(unknownCommand(wanted, [...COMMANDS, ...authoring.AUTHORING_COMMANDS]));
+      }
+      printLines(usage(COMMANDS, authoring.AUTHORING_COMMANDS));
       return asksHelp ? 0 : 1;
     }
     if (asksHelp) return await showUsage(command, 0);
     parsed = parseArguments(rest, command.operand?.includes("-- ") ?? false);
     if (parsed.flags.help) return await showUsage(command, 0);
-    if (parsed.operand === undefined && /^[^[]/.test(command.operand ?? "")) return await showUsage(command, 1);
+    const needsOperand =
+      /^[^[]/.test(command.operand ?? "") && !(name === "fmt" && (parsed.flags.check || parsed.flags.write));
+    if (parsed.operand === undefined && needsOperand) return await showUsage(command, 1);
     return await perform(command, parsed, warnings);
   } catch (error) {
     const { handleFailure } = await import("./failures.ts");

@@ -1,4 +1,6 @@
 /** The help texts, made from the tables of commands and flags. */
+import { escapeControls } from "../diagnostics/display.ts";
+import { nearest } from "../diagnostics/spelling.ts";
 import { FLAGS, type FlagTable } from "./flags.ts";
 import { table } from "./output.ts";
 
@@ -25,6 +27,19 @@ export function usage(commands: readonly Synopsis[], authoring: readonly Synopsi
     INPUT,
     "'zero COMMAND --help' lists all the flags of a command.",
   ];
+}
+
+/** Other tools' words for our commands. */
+const SYNONYMS: ReadonlyMap<string, string> = new Map(
+  Object.entries({ format: "fmt", compile: "build", new: "init", "-V": "version", "-v": "version" }),
+);
+
+export function unknownCommand(name: string, commands: readonly Synopsis[]): string {
+  const names = commands.map((command) => command.name);
+  const meant = SYNONYMS.get(name) ?? nearest(name, names, Math.ceil(name.length / 2));
+  let help = meant === null ? "'zero --help' lists the commands" : `did you mean 'zero ${meant}'?`;
+  if (name.endsWith(".0")) help = `did you mean 'zero run ${name}'?`;
+  return `unknown command: ${escapeControls(name)}\nhelp: ${escapeControls(help)}\n`;
 }
 
 export function commandUsage({ name, operand = "", summary, flags }: Synopsis, known: FlagTable = FLAGS): string[] {

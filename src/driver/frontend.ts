@@ -22,8 +22,10 @@ export interface Analysis {
   readonly warnings: readonly Diagnostic[];
 }
 
-export function load(input: string, target: Target, session: Session): Project {
-  const options = { target: target.name, failOnStale: session.environment.variables.ZERO_STALE === "fail" };
+/** With `includesNamed`, a file that the input names is loaded even if its package does not reach it. */
+export function load(input: string, target: Target, session: Session, includesNamed = false): Project {
+  const failOnStale = session.environment.variables.ZERO_STALE === "fail";
+  const options = { target: target.name, failOnStale, includesNamed };
   const { project, diagnostics } = session.timed("parse", () => loadProject(input, session.host, options));
   if (project === null) throw new Failure(diagnostics);
   session.note(project.notes);
@@ -39,8 +41,13 @@ export function checkProject(
 ): CheckResult & Pick<Analysis, "inputFiles"> {
   const headers = new Headers(project, target, session.host);
   const readHeader = (header: string, importer: SourceFile) => headers.import(header, importer);
-  const options = { target: factsOf(target), library: readLibraryModule, readHeader, mayLackEntry };
-  const result = session.timed("check", () => checkProgram(project.modules, options));
+  const options = {
+    target: factsOf(target),
+    library: readLibraryModule,
+    readHeader,
+    mayLackEntry: mayLackEntry || project.isApart,
+  };
+  const result = session.timed("check", () => checkProgram(project.modules, options, project));
   return { ...result, inputFiles: [...project.inputFiles, ...headers.files] };
 }
 
@@ -68,14 +75,19 @@ export function lower(
 }
 
 /** Each module's name as `use` would spell it. */
-export function moduleNames({ modules, package: place, stem }: Project): Map<SourceFile, string> {
-  const root = place === null ? dirname(modules.at(-1)?.file.path ?? ".") : join(place.root, "src");
-  const nameOf = (path: string): string => {
+export function moduleNames({ modules, dependencies, package: place, stem }: Project): Map<SourceFile, string> {
+  const own = place === null ? dirname(modules.at(-1)?.file.path ?? ".") : join(place.root, "src");
+  const nameOf = (root: string, { path }: SourceFile): string => {
     const parts = relative(root, path).replace(/\.0$/, "").split(sep);
     if (parts.length > 1 && parts.at(-1) === "mod") parts.pop();
     return parts.filter((part) => part !== "..").join(".") || stem;
   };
-  return new Map(modules.map(({ file }) => [file, nameOf(file.path)]));
+  const names = new Map<SourceFile, string>();
+  for (const { name, manifest, modules: used } of dependencies) {
+    for (const { file } of used) names.set(file, `${name}.${nameOf(join(manifest.root, "src"), file)}`);
+  }
+  for (const { file } of modules) names.set(file, nameOf(own, file));
+  return names;
 }
 
 export function factsOf(target: Target): TargetFacts {

@@ -4,9 +4,12 @@
  */
 import { resolve } from "node:path";
 import type { Test } from "../check/program.ts";
+import type { Diagnostic } from "../diagnostics/diagnostic.ts";
 import { decodeBytes } from "../diagnostics/display.ts";
 import type { SourceRange } from "../diagnostics/source.ts";
 import { EXPECTATION_MARKER, TEST_VARIABLE } from "../lower/lower.ts";
+import { unreachedTestFiles } from "../project/listing.ts";
+import type { Project } from "../project/load.ts";
 import { write } from "./build.ts";
 import { type Analysis, analyze, load } from "./frontend.ts";
 import { cLinkerOf, createJob, emit, fitToBackend, lowerFor, requireCLink, requireTargetAndTools } from "./pipeline.ts";
@@ -27,7 +30,9 @@ export interface TestRun {
 
 export async function runTests(plan: Plan, filter: string | undefined, session: Session): Promise<TestRun> {
   const { target } = plan.choice;
-  const analysis = analyze(load(plan.request.input, target, session), target, session);
+  const project = load(plan.request.input, target, session, true);
+  if (!plan.request.input.endsWith(".0")) noteUnreached(project, session);
+  const analysis = analyze(project, target, session);
   const job = createJob(plan, session, true);
   requireTargetAndTools(job);
   const launcher = requireLauncher(plan.choice);
@@ -49,6 +54,15 @@ export async function runTests(plan: Plan, filter: string | undefined, session: 
     results.push(resultOf(test, outcome, unit.expectations, Math.round(elapsed())));
   }
   return { plan, analysis, filter, results, externalToolchain: cLinkerOf(unit) };
+}
+
+function noteUnreached(project: Project, session: Session): void {
+  const faults: Diagnostic[] = [];
+  const paths = unreachedTestFiles(project, session.host, faults);
+  session.note([
+    ...paths.map((path) => `the tests in '${path}' did not run, as no 'use' reaches it; give that file to 'zero test'`),
+    ...faults.map(({ message }) => `some tests may not have run: ${message}`),
+  ]);
 }
 
 export function isFailure({ status }: TestResult): boolean {

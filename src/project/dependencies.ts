@@ -1,11 +1,23 @@
-/** Validates a package's path dependencies, transitively. Their code is never loaded. */
+/** Finds and validates a package's path dependencies, transitively. `imports.ts` loads the code that is used. */
 import { isAbsolute, join } from "node:path";
 import type { Code, Diagnostic } from "../diagnostics/diagnostic.ts";
 import { attempt, type Files } from "./files.ts";
 import { type Dependency, findManifest, type Manifest, readManifest } from "./manifest.ts";
 import { dependencyOrder, describeCycle } from "./walk.ts";
 
-export function checkDependencies(root: Manifest, target: string, files: Files, diagnostics: Diagnostic[]): void {
+export interface DependencyGraph {
+  /** Each comes after those that it depends on, so the root is last. */
+  readonly packages: readonly Manifest[];
+  readonly resolved: ReadonlyMap<Dependency, Manifest>;
+}
+
+export function resolveDependencies(
+  root: Manifest,
+  target: string,
+  files: Files,
+  diagnostics: Diagnostic[],
+): DependencyGraph {
+  const resolved = new Map<Dependency, Manifest>();
   const report = (code: Code, { path }: Manifest, message: string, help: string): void => {
     diagnostics.push({ code, range: null, path, message, help });
   };
@@ -39,10 +51,11 @@ export function checkDependencies(root: Manifest, target: string, files: Files, 
       const message = `the dependency '${name}' asks for version ${version}, but '${found.path}' has ${versionOf(found)}`;
       report("PKG003", from, message, "make the two versions equal");
     }
+    if (found !== null) resolved.set(dependency, found);
     return found;
   }
 
-  const packages = dependencyOrder(root, {
+  const packages = dependencyOrder([root], {
     edgesOf: (manifest) => manifest.dependencies,
     follow,
     onCycle(cycle) {
@@ -61,6 +74,7 @@ export function checkDependencies(root: Manifest, target: string, files: Files, 
     const places = [first, manifest].map((each) => `${versionOf(each)} in '${each.root}'`).join(" and ");
     report("PKG003", root, `the package '${manifest.name}' is used at ${places}`, "depend on one of them only");
   }
+  return { packages, resolved };
 }
 
 function versionOf({ version }: Manifest): string {

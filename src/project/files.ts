@@ -69,6 +69,14 @@ export class Files {
     return this.stat(path)?.kind === "file";
   }
 
+  list(folder: string): string[] {
+    try {
+      return this.host.list?.(folder).sort() ?? [];
+    } catch (error) {
+      refuseUnreadable("BLD002", folder, error);
+    }
+  }
+
   realPath(path: string): string {
     try {
       return this.host.realPath(path);

@@ -1,5 +1,5 @@
 /** All that the compiler asks of a file system while it reads a program. */
-import { readFileSync, realpathSync, statSync } from "node:fs";
+import { readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 
 export interface FileFacts {
@@ -15,6 +15,8 @@ export interface Host {
   /** Null if nothing is there. */
   stat(path: string): FileFacts | null;
   readFile(path: string): Uint8Array;
+  /** The names in a folder. Only the commands that go over a whole package ask. */
+  list?(folder: string): string[];
   /** The one absolute spelling of an existing path, with links followed. */
   realPath(path: string): string;
 }
@@ -26,6 +28,7 @@ export const diskHost: Host = {
     return { kind: stats.isFile() ? "file" : stats.isDirectory() ? "directory" : "other", size: stats.size };
   },
   readFile: (path) => readFileSync(path),
+  list: (folder) => readdirSync(folder),
   realPath: (path) => realpathSync.native(path),
 };
 

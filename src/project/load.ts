@@ -1,18 +1,18 @@
 /** From a command's input to the modules of one program, whether it is kept as source or as a graph. */
-import { basename, dirname, extname, isAbsolute, join, relative, sep } from "node:path";
+import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import type { Diagnostic } from "../diagnostics/diagnostic.ts";
 import { decodeBytes, encodeBytes } from "../diagnostics/display.ts";
-import type { TextFile } from "../diagnostics/source.ts";
 import { graphFromModules, type StoredModule } from "../graph/from-ast/graph.ts";
 import { type LinkedGraph, readGraph } from "../graph/read.ts";
 import { modulesFromGraph } from "../graph/to-ast/modules.ts";
 import type { Module } from "../syntax/ast.ts";
-import { checkDependencies } from "./dependencies.ts";
+import { type DependencyGraph, resolveDependencies } from "./dependencies.ts";
 import { attempt, Files, refuse } from "./files.ts";
 import type { Host } from "./host.ts";
+import { type Imports, loadImports, NO_IMPORTS } from "./imports.ts";
 import { resolveInput, STORE_NAME } from "./input.ts";
-import { type Manifest, readManifest } from "./manifest.ts";
-import { loadModules, type ModuleSearch, type NamedModule, readSource } from "./modules.ts";
+import { entryPathOf, type Manifest, readManifest, refuseMissingEntry } from "./manifest.ts";
+import { ModuleLoader, type NamedModule, stemOf } from "./modules.ts";
 import {
   compareWithSources,
   damageCode,
@@ -31,6 +31,8 @@ export interface LoadOptions {
   readonly failOnStale?: boolean;
   /** Loads a package's sources, whatever its `zero.graph` holds. */
   readonly ignoresStore?: boolean;
+  /** A source file that the input names is loaded even if its package does not reach it. */
+  readonly includesNamed?: boolean;
 }
 
 export interface GraphFacts {
@@ -53,9 +55,11 @@ interface Contents {
   readonly sources?: () => { readonly identity: string; readonly modules: readonly StoredModule[] };
   /** The package has a `zero.graph`, whichever of the two was read. */
   readonly hasStore?: boolean;
+  /** It is a file that its package does not reach, and only what that uses. */
+  readonly isApart?: boolean;
 }
 
-export interface Project extends Contents {
+export interface Project extends Contents, Imports {
   /** The default name of an artifact. */
   readonly stem: string;
   readonly package: (Pick<Manifest, "root" | "cLibraries"> & { readonly manifestPath: string }) | null;
@@ -93,44 +97,33 @@ export function readBuildSettings(input: string, host: Host): BuildSettings {
   return { manifestPath: path, backend, cpu, backendOptions };
 }
 
-/** For a project whose modules are in memory. Null if the manifest cannot be read. */
-export function readPackage(manifestPath: string, host: Host): Project["package"] {
-  return attempt([], () => packageOf(readManifest(manifestPath, new Files(host))));
-}
-
-function packageOf({ root, path, cLibraries }: Manifest): Project["package"] {
-  return { root, manifestPath: path, cLibraries };
-}
-
-/** The source file that `input` names, or the entry file of the package that it names. */
-export function readEntrySource(input: string, host: Host, diagnostics: Diagnostic[]): TextFile | null {
+/** What goes with a package's modules that are in memory. A manifest that cannot be read gives no package. */
+export function loadSurroundings(
+  manifestPath: string,
+  modules: readonly Module[],
+  host: Host,
+  options: LoadOptions,
+  diagnostics: Diagnostic[],
+): Pick<Project, "package" | keyof Imports> {
   const files = new Files(host);
-  return attempt(diagnostics, () => {
-    const resolved = resolveInput(input, files);
-    if (resolved.kind === "graph" || basename(input) === STORE_NAME) {
-      refuse("BLD002", input, "a graph has no source text", "give a .0 file or a package");
-    }
-    if (resolved.kind === "source" || resolved.namedSource !== null) return readSource(input, files);
-    return readEntry(readManifest(resolved.manifestPath, files), files);
+  const manifest = attempt([], () => readManifest(manifestPath, files));
+  if (manifest === null) return { package: null, ...NO_IMPORTS };
+  const graph = resolveDependencies(manifest, options.target, files, []);
+  const loader = new Loader(files, options, diagnostics);
+  const imports = attempt(diagnostics, () => loader.imports(manifest, modules, graph)) ?? NO_IMPORTS;
+  return { package: packageOf(manifest, imports), ...imports };
+}
+
+/** The C libraries of its dependencies count as its own. */
+function packageOf({ root, path, cLibraries }: Manifest, { dependencies }: Imports): Project["package"] {
+  const inherited = dependencies.toReversed().flatMap(({ manifest }) => {
+    const placed = (paths: readonly string[]): string[] => paths.map((each) => each && resolve(manifest.root, each));
+    return manifest.cLibraries.map((entry) => {
+      const { headers, include, lib } = entry;
+      return { ...entry, headers: [...headers, ...placed(headers)], include: placed(include), lib: placed(lib) };
+    });
   });
-}
-
-function stemOf(path: string): string {
-  return basename(path, extname(path));
-}
-
-function entryPathOf({ path, root, main }: Manifest): string {
-  if (main === null) {
-    refuse("BLD002", path, "the manifest names no entry file", 'add main = "src/main.0" under [targets.cli]');
-  }
-  return isAbsolute(main) ? main : join(root, main);
-}
-
-function readEntry(manifest: Manifest, files: Files): TextFile {
-  const path = entryPathOf(manifest);
-  if (files.isFile(path)) return readSource(path, files);
-  const help = "create it, or correct 'targets.cli.main', which is relative to the manifest";
-  refuse("BLD002", manifest.path, `the entry file '${path}' does not exist`, help);
+  return { root, manifestPath: path, cLibraries: [...cLibraries, ...inherited] };
 }
 
 export function identityOf({ path, name, version }: Manifest): string {
@@ -143,6 +136,7 @@ class Loader {
   private readonly files: Files;
   private readonly options: LoadOptions;
   private readonly diagnostics: Diagnostic[];
+  private readonly notes: string[] = [];
 
   constructor(files: Files, options: LoadOptions, diagnostics: Diagnostic[]) {
     this.files = files;
@@ -155,13 +149,12 @@ class Loader {
     const input = resolveInput(path, files);
     if (input.kind === "package") return this.loadPackage(readManifest(input.manifestPath, files), input.namedSource);
     const code = input.kind === "graph" ? this.loneGraph(path, input.bytes) : this.loneSource(path);
-    return { ...code, stem: stemOf(path), package: null, inputFiles: [...files.read] };
+    return { ...code, ...NO_IMPORTS, stem: stemOf(path), package: null, inputFiles: [...files.read] };
   }
 
   private loneSource(path: string): Contents {
-    const [root, entryName] = [dirname(path), stemOf(path)];
-    const search = { entry: readSource(path, this.files), entryName, root, dependencies: [] };
-    return this.sources(search, `module:${entryName}`, root);
+    const loader = new ModuleLoader({ roots: [dirname(path)], dependencies: [] }, this.files, this.diagnostics);
+    return this.sources(loader, path, `module:${stemOf(path)}`, dirname(path));
   }
 
   private loneGraph(path: string, bytes: string): Contents {
@@ -174,23 +167,71 @@ class Loader {
     if (manifest.kind !== null && manifest.kind !== "exe") {
       refuse("BLD002", manifest.path, `the target kind '${manifest.kind}' is not supported`, 'write kind = "exe"');
     }
-    checkDependencies(manifest, this.options.target, files, this.diagnostics);
-    const code = this.packageCode(manifest);
-    const notes = [...code.notes];
-    if (namedSource !== null && code.modules.every(({ file }) => relative(file.path, namedSource) !== "")) {
-      notes.push(`'${namedSource}' lies in the package of '${manifest.path}', which was compiled but does not use it`);
+    const graph = resolveDependencies(manifest, this.options.target, files, this.diagnostics);
+    const canImport = this.diagnostics.length === 0;
+    const own = this.packageCode(manifest);
+    const code = namedSource === null ? own : this.withNamed(own, manifest, namedSource);
+    const imports = canImport ? this.imports(manifest, code.modules, graph) : NO_IMPORTS;
+    const notes = [...code.notes, ...this.notes];
+    return { ...code, ...imports, notes, stem, package: packageOf(manifest, imports), inputFiles: [...files.read] };
+  }
+
+  imports(manifest: Manifest, modules: readonly Module[], graph: DependencyGraph): Imports {
+    if (graph.resolved.size === 0) return NO_IMPORTS;
+    return loadImports(modules, this.modulesOf(manifest, modules), graph, (dependency) => {
+      // Sources that agree with their graph give better messages.
+      const stored = this.storedCode(dependency);
+      const serves = typeof stored !== "string" && stored.graphFacts().sourceProjectionState !== "clean";
+      if (serves) this.notes.push(...stored.notes);
+      return this.modulesOf(dependency, serves ? stored.modules : []);
+    });
+  }
+
+  private modulesOf({ root, dependencies }: Manifest, known: readonly Module[], also: string[] = []): ModuleLoader {
+    const roots = [...new Set([join(root, "src"), ...also])];
+    return new ModuleLoader({ roots, dependencies }, this.files, this.diagnostics, known);
+  }
+
+  /** A file that the package does not reach joins it, unless they declare the same name, as two programs do `main`. */
+  private withNamed(code: Contents, manifest: Manifest, path: string): Contents {
+    const real = this.files.realPath(path);
+    if (code.modules.some(({ file }) => this.files.isFile(file.path) && this.files.realPath(file.path) === real))
+      return code;
+    const note = (outcome: string): string[] => [
+      ...code.notes,
+      `'${path}' lies in the package of '${manifest.path}', which ${outcome}`,
+    ];
+    if (!this.options.includesNamed) return { ...code, notes: note("was compiled but does not use it") };
+    // The walk below would report the package's own faults again.
+    if (this.diagnostics.length > 0) return code;
+    const loader = this.modulesOf(manifest, code.modules, [dirname(path)]);
+    const reached = loader.reach([loader.open(path)]);
+    const known = new Set(code.modules.map(({ file }) => file));
+    const added = reached.filter(({ file }) => !known.has(file));
+    const shared = new Set(reached.map(({ file }) => file));
+    const taken = new Set(code.modules.filter(({ file }) => !shared.has(file)).flatMap(namesIn));
+    const clash = added.flatMap(namesIn).find((name) => taken.has(name));
+    if (clash === undefined) {
+      return { ...code, modules: [...code.modules, ...added], notes: note("does not use it: compiled them together") };
     }
-    return { ...code, notes, stem, package: packageOf(manifest), inputFiles: [...files.read] };
+    return { ...code, modules: reached, isApart: true, notes: note(`has its own '${clash}': compiled the file apart`) };
   }
 
   private packageCode(manifest: Manifest): Contents {
-    const { files } = this;
-    const identity = identityOf(manifest);
-    const path = `${manifest.root}${sep}${STORE_NAME}`;
-    const store = this.options.ignoresStore ? null : readStore(path, files);
-    if (store === null) return this.packageSources(manifest, "clean");
+    const stored = this.options.ignoresStore ? "absent" : this.storedCode(manifest);
+    if (stored === "absent") return this.packageSources(manifest, "clean");
+    if (stored !== "stale") return stored;
+    const note = `the sources have changed since '${storePathOf(manifest)}' was written: compiled them, and left the graph as it is`;
+    return { ...this.packageSources(manifest, stored), notes: [note], hasStore: true };
+  }
 
-    requireIdentity(store, identity, path);
+  /** The program in the package's `zero.graph`, or why that does not serve. */
+  private storedCode(manifest: Manifest): Contents | "absent" | "stale" {
+    const { files } = this;
+    const path = storePathOf(manifest);
+    const store = readStore(path, files);
+    if (store === null) return "absent";
+    requireIdentity(store, identityOf(manifest), path);
     const state = compareWithSources(store, path, manifest.root, files);
     if (state !== "stale") {
       const code = readingGraph("RGP003", path, () => graphCode(store, path, state));
@@ -198,21 +239,18 @@ class Loader {
       return { ...code, notes, hasStore: true };
     }
     if (this.options.failOnStale) refuseStale(path);
-    const note = `the sources have changed since '${path}' was written: compiled them, and left the graph as it is`;
-    return { ...this.packageSources(manifest, state), notes: [note], hasStore: true };
+    return state;
   }
 
   private packageSources(manifest: Manifest, sourceProjectionState: ProjectionState): Contents {
-    const entry = readEntry(manifest, this.files);
-    const dependencies = manifest.dependencies.map(({ name }) => name);
-    const search = { entry, entryName: stemOf(entry.path), root: join(manifest.root, "src"), dependencies };
-    const code = this.sources(search, identityOf(manifest), manifest.root);
+    const entry = entryPathOf(manifest);
+    if (!this.files.isFile(entry)) refuseMissingEntry(manifest);
+    const code = this.sources(this.modulesOf(manifest, []), entry, identityOf(manifest), manifest.root);
     return { ...code, graphFacts: () => ({ ...code.graphFacts(), sourceProjectionState }) };
   }
 
-  private sources(search: ModuleSearch, moduleIdentity: string, base: string): Contents {
-    const modules = loadModules(search, this.files, this.diagnostics);
-    const sourceFile = search.entry.path;
+  private sources(loader: ModuleLoader, sourceFile: string, moduleIdentity: string, base: string): Contents {
+    const modules = loader.reach([loader.open(sourceFile)]);
     let hash: string | undefined;
     const sources = () => ({ identity: encodeBytes(moduleIdentity), modules: storedModules(modules, base) });
     const graphFacts = (): GraphFacts => {
@@ -221,6 +259,14 @@ class Loader {
     };
     return { modules, sourceFile, notes: [], graphFacts, sources };
   }
+}
+
+function storePathOf({ root }: Manifest): string {
+  return `${root}${sep}${STORE_NAME}`;
+}
+
+function namesIn({ decls }: Module): string[] {
+  return decls.flatMap((decl) => ("name" in decl && decl.kind !== "cImport" ? decl.name.text : []));
 }
 
 /** Paths enter the graph relative to `base`, so that its hash does not depend on where the program lies. */

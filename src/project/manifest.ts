@@ -1,5 +1,5 @@
 /** `zero.toml` and `zero.json`. Unknown keys are ignored; a known key of the wrong type is refused. */
-import { dirname, join } from "node:path";
+import { dirname, isAbsolute, join } from "node:path";
 import { parse as parseToml } from "smol-toml";
 import type { Diagnostic } from "../diagnostics/diagnostic.ts";
 import { isUtf16 } from "../syntax/parser.ts";
@@ -72,6 +72,18 @@ export function readManifest(path: string, files: Files): Manifest {
     cpu: cpu === null || isString(cpu) ? cpu || null : JSON.stringify(cpu),
     backendOptions: Object.fromEntries(Object.keys(backends.table).map((id) => [id, backends.section(id).table])),
   };
+}
+
+export function entryPathOf({ path, root, main }: Manifest): string {
+  if (main === null) {
+    refuse("BLD002", path, "the manifest names no entry file", 'add main = "src/main.0" under [targets.cli]');
+  }
+  return isAbsolute(main) ? main : join(root, main);
+}
+
+export function refuseMissingEntry(manifest: Manifest): never {
+  const help = "create it, or correct 'targets.cli.main', which is relative to the manifest";
+  refuse("BLD002", manifest.path, `the entry file '${entryPathOf(manifest)}' does not exist`, help);
 }
 
 function readDependencies(section: Section): Dependency[] {

@@ -1,11 +1,12 @@
 /** Parses an entry file and every module that it reaches through `use`. The library's modules are the checker's. */
-import { join } from "node:path";
+import { basename, extname, join, resolve } from "node:path";
 import type { Diagnostic } from "../diagnostics/diagnostic.ts";
 import { TextFile } from "../diagnostics/source.ts";
 import type { Module, UseDecl } from "../syntax/ast.ts";
 import { MAX_SOURCE_BYTES, sourceTooLarge } from "../syntax/limits.ts";
 import { parseModule } from "../syntax/parser.ts";
 import { attempt, type Files, Refusal } from "./files.ts";
+import type { Dependency } from "./manifest.ts";
 import { dependencyOrder, describeCycle } from "./walk.ts";
 
 export interface NamedModule extends Module {
@@ -20,58 +21,105 @@ export function readSource(path: string, files: Files): TextFile {
 }
 
 export interface ModuleSearch {
-  readonly entry: TextFile;
-  readonly entryName: string;
-  /** The folder in which `use` looks. */
-  readonly root: string;
-  /** The package's dependencies, which people expect to be able to `use`. */
-  readonly dependencies: readonly string[];
+  /** The folders in which `use` looks, in this order. */
+  readonly roots: readonly string[];
+  readonly dependencies: readonly Dependency[];
 }
 
-/** Each module comes before those that use it, so the entry is last. */
-export function loadModules(search: ModuleSearch, files: Files, diagnostics: Diagnostic[]): NamedModule[] {
-  const parse = (name: string, file: TextFile): NamedModule => ({ name, ...parseModule(file, diagnostics) });
-  const entry = parse(search.entryName, search.entry);
-  const loaded = new Map<string, NamedModule | null>([[files.realPath(search.entry.path), entry]]);
+/** Loads each module of one package once, however its path is spelled. */
+export class ModuleLoader {
+  private readonly search: ModuleSearch;
+  private readonly files: Files;
+  private readonly diagnostics: Diagnostic[];
+  private readonly loaded = new Map<string, NamedModule | null>();
+  private readonly followed = new Map<UseDecl, NamedModule | null>();
+  private readonly cycles = new Set<UseDecl>();
 
-  function follow(use: UseDecl): NamedModule | null {
-    const base = join(search.root, use.path.join("/"));
-    const candidates = [`${base}.0`, join(base, "mod.0")];
-    const path = candidates.find((candidate) => files.isFile(candidate));
-    if (path === undefined) {
-      diagnostics.push(missingModule(use, candidates, search));
-      return null;
-    }
-    const key = files.realPath(path);
-    if (!loaded.has(key)) {
-      const file = attempt(diagnostics, () => readSource(path, files));
-      loaded.set(key, file && parse(use.path.join("."), file));
-    }
-    return loaded.get(key) ?? null;
+  /** `known` modules stand for their files, which need not exist. */
+  constructor(search: ModuleSearch, files: Files, diagnostics: Diagnostic[], known: readonly Module[] = []) {
+    this.search = search;
+    this.files = files;
+    this.diagnostics = diagnostics;
+    for (const module of known)
+      this.loaded.set(this.keyOf(module.file.path), { name: stemOf(module.file.path), ...module });
   }
 
-  return dependencyOrder<NamedModule, UseDecl>(entry, {
-    edgesOf: usesOf,
-    follow,
-    onCycle: (cycle, use) => diagnostics.push(moduleCycle(cycle, use)),
-  });
+  /** Null if the file cannot be read. */
+  open(path: string, name = stemOf(path)): NamedModule | null {
+    const key = this.keyOf(path);
+    if (!this.loaded.has(key)) {
+      const file = attempt(this.diagnostics, () => readSource(path, this.files));
+      this.loaded.set(key, file && { name, ...parseModule(file, this.diagnostics) });
+    }
+    return this.loaded.get(key) ?? null;
+  }
+
+  has(path: string): boolean {
+    return this.files.isFile(path) || this.loaded.has(resolve(path));
+  }
+
+  /** The module at `parts` for `use`, which gets the error if there is none. */
+  find(parts: readonly string[], use: UseDecl): NamedModule | null {
+    const candidates = this.candidates(parts);
+    const path = candidates.find((candidate) => this.has(candidate));
+    if (path !== undefined) return this.open(path, parts.join("."));
+    this.diagnostics.push(missingModule(use, candidates, parts === use.path ? this.search.dependencies : []));
+    return null;
+  }
+
+  /** The path dependency that `use` names, unless the package has such a module itself. */
+  dependencyOf(use: UseDecl): Dependency | undefined {
+    const named = this.search.dependencies.find(({ name, path }) => name === use.path[0] && path !== null);
+    return named && !this.candidates(use.path).some((candidate) => this.has(candidate)) ? named : undefined;
+  }
+
+  /** These modules and all that they reach in the package. Each comes before those that use it. */
+  reach(starts: readonly (NamedModule | null)[]): NamedModule[] {
+    return dependencyOrder<NamedModule, UseDecl>(
+      starts.filter((start) => start !== null),
+      {
+        edgesOf: usesOf,
+        follow: (use) => this.follow(use),
+        onCycle: (cycle, use) => {
+          if (!this.cycles.has(use)) this.diagnostics.push(moduleCycle(cycle, use));
+          this.cycles.add(use);
+        },
+      },
+    );
+  }
+
+  private follow(use: UseDecl): NamedModule | null {
+    if (!this.followed.has(use)) this.followed.set(use, this.dependencyOf(use) ? null : this.find(use.path, use));
+    return this.followed.get(use) ?? null;
+  }
+
+  private candidates(parts: readonly string[]): string[] {
+    const bases = this.search.roots.map((root) => join(root, parts.join("/")));
+    return bases.flatMap((base) => [`${base}.0`, join(base, "mod.0")]);
+  }
+
+  private keyOf(path: string): string {
+    return this.files.isFile(path) ? this.files.realPath(path) : resolve(path);
+  }
 }
 
-/** A module's uses of the program's other modules. */
-function usesOf(module: Module): UseDecl[] {
+export function stemOf(path: string): string {
+  return basename(path, extname(path));
+}
+
+/** A module's uses of other modules than the library's. */
+export function usesOf(module: Module): UseDecl[] {
   return module.decls.filter((decl): decl is UseDecl => decl.kind === "use" && decl.path[0] !== "std");
 }
 
-function missingModule(use: UseDecl, candidates: readonly string[], search: ModuleSearch): Diagnostic {
-  return {
-    code: "IMP001",
-    range: use,
-    message: `there is no module '${use.path.join(".")}'`,
-    expected: candidates.join(" or "),
-    help: search.dependencies.includes(use.path[0])
-      ? "a dependency is only validated, and its code cannot be imported: copy the module into this package"
-      : "create the file, or correct the name",
-  };
+function missingModule(use: UseDecl, candidates: readonly string[], dependencies: readonly Dependency[]): Diagnostic {
+  const [first] = use.path;
+  const meant = dependencies.find(({ name }) => name.replace(/\W/g, "_") === first);
+  let help = "create the file, or correct the name";
+  if (meant?.name === first) help = `the dependency '${first}' is never fetched: give it a 'path' in the manifest`;
+  else if (meant !== undefined) help = `rename the dependency '${meant.name}' to '${first}' in the manifest`;
+  const message = `there is no module '${use.path.join(".")}'`;
+  return { code: "IMP001", range: use, message, expected: candidates.join(" or "), help };
 }
 
 function moduleCycle(cycle: readonly NamedModule[], use: UseDecl): Diagnostic {

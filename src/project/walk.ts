@@ -8,9 +8,14 @@ export interface Walk<Node, Edge> {
   onCycle(cycle: readonly Node[], edge: Edge): void;
 }
 
-/** The nodes that `root` reaches, each after those that it depends on. */
-export function dependencyOrder<Node, Edge>(root: Node, walk: Walk<Node, Edge>): Node[] {
+/** The nodes that `roots` reach, each after those that it depends on. */
+export function dependencyOrder<Node, Edge>(roots: readonly Node[], walk: Walk<Node, Edge>): Node[] {
   const finished = new Set<Node>();
+  for (const root of roots) if (!finished.has(root)) visit(root, walk, finished);
+  return [...finished];
+}
+
+function visit<Node, Edge>(root: Node, walk: Walk<Node, Edge>, finished: Set<Node>): void {
   const open = new Set([root]);
   const stack = [{ node: root, edges: walk.edgesOf(root).values() }];
   while (stack.length > 0) {
@@ -32,7 +37,6 @@ export function dependencyOrder<Node, Edge>(root: Node, walk: Walk<Node, Edge>):
       stack.push({ node: next, edges: walk.edgesOf(next).values() });
     }
   }
-  return [...finished];
 }
 
 /** As in `a -> b -> a`. */

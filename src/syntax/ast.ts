@@ -9,6 +9,21 @@ export interface Module {
   readonly decls: readonly Decl[];
 }
 
+/** Modules that share one namespace. Each comes after those that it uses. */
+export interface Package {
+  readonly modules: readonly Module[];
+  readonly imports: readonly Import[];
+}
+
+/** What a package takes from one of its dependencies. */
+export interface Import {
+  /** The first `use` that names the dependency. */
+  readonly use: UseDecl;
+  readonly from: Package;
+  /** Those of its modules that the uses reach. Their `pub` names are visible. */
+  readonly modules: readonly Module[];
+}
+
 export interface Name extends SourceRange {
   readonly text: string;
 }

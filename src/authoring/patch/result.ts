@@ -14,7 +14,8 @@ import { listGraph } from "../../graph/from-ast/graph.ts";
 import { GraphError } from "../../graph/model.ts";
 import { modulesFromGraph } from "../../graph/to-ast/modules.ts";
 import { linkGraph } from "../../graph/tree.ts";
-import { loadProject, type Project, readPackage } from "../../project/load.ts";
+import { NO_IMPORTS } from "../../project/imports.ts";
+import { loadProject, loadSurroundings, type Project } from "../../project/load.ts";
 import type { Snapshot } from "../store/snapshot.ts";
 import { errorsOf, overlay, type ParsedModule, parsedModule, parseText, readSources } from "../store/sources.ts";
 import { reprint } from "../text/reprint.ts";
@@ -115,9 +116,16 @@ export function requireNoNewErrors(
   modules: readonly ParsedModule[],
   session: Session,
 ): void {
+  const trees = modules.map(({ syntax }) => syntax);
+  const faults: Diagnostic[] = [];
+  const surroundings =
+    place.kind === "package"
+      ? loadSurroundings(place.path, trees, session.host, { target: HOST.name }, faults)
+      : { package: null, ...NO_IMPORTS };
+  if (faults.length > 0) throw new Failure(faults);
   const project: Project = {
-    modules: modules.map(({ syntax }) => syntax),
-    package: place.kind === "package" ? readPackage(place.path, session.host) : null,
+    modules: trees,
+    ...surroundings,
     sourceFile: path,
     stem: "main",
     notes: [],

@@ -3,6 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { fail } from "../../backend/failure.ts";
 import { decodeBytes } from "../../diagnostics/display.ts";
+import { type Replacement, replaceFiles } from "../../driver/replace-files.ts";
 import type { Host, Session } from "../../driver/session.ts";
 import type { HashedGraph } from "../../graph/from-ast/graph.ts";
 import { sourceHash } from "../../graph/hashes.ts";
@@ -19,7 +20,6 @@ import { modulesOf } from "../tree/from-graph.ts";
 import { copyModuleIds } from "../tree/ids.ts";
 import type { Lock } from "./lock.ts";
 import { type PackagePlace, pathIn, reading, staysInside } from "./place.ts";
-import { type Replacement, replaceFiles } from "./replace.ts";
 import { type ParsedModule, parsedModule, parseText, type TextModule } from "./sources.ts";
 
 export type Encoding = "binary" | "text";

@@ -29,7 +29,7 @@ function recordTypeOf(body: BodyChecker, node: ast.RecordExpr, expected: Type | 
   if (type?.kind !== "record") {
     const records = [...space.types.values()].filter((each) => each.kind === "record").map((each) => each.name);
     const help = name.text === "Self" ? "write the name of the record" : undefined;
-    return body.fail("TYP005", name, `there is no record named '${name.text}'`, didYouMean(name.text, records, help))
+    return body.fail("TYP005", name, `there is no record named '${name.text}'`, space.suggest(name.text, records, help))
       .type;
   }
   const record = type.decl as RecordSymbol;

@@ -127,7 +127,8 @@ function findFunction({ body, node }: Call, { node: { header: spelled }, header 
 /** A linker knows one function by each name. Says what else has this one's. */
 function claimSymbol(body: BodyChecker, func: CFunction): string | null {
   if (!func.isActive) return null;
-  const { functions, cSymbols } = body.scope.space;
+  const { functions } = body.scope.space;
+  const { cSymbols } = body.context;
   if (func.symbol === "main" || functions.get(func.symbol)?.isExportC) {
     return `has the symbol '${func.symbol}', which the program itself defines`;
   }

@@ -54,7 +54,7 @@ function callByName(call: Call, callee: ast.NameExpr): Expr {
   const method = body.func?.owner?.methods.get(name);
   const help = method && `call the method as '${method.title}(...)'`;
   const known = body.context.hasManyErrors ? [] : space.functions.keys();
-  body.fail("NAM003", callee, `there is no function named '${name}'`, didYouMean(name, known, help));
+  body.fail("NAM003", callee, `there is no function named '${name}'`, space.suggest(name, known, help));
   return abandon(call);
 }
 

@@ -55,7 +55,7 @@ export function checkName(body: BodyChecker, node: ast.NameExpr): Expr {
   // Before a `.` it may have been meant as a type.
   const known = /^[A-Z]/.test(name) ? [...space.types.keys(), ...values] : values;
   const help = name === "world" ? "give the function a parameter 'world: World'" : undefined;
-  return body.fail("NAM003", node, message, didYouMean(name, known, help));
+  return body.fail("NAM003", node, message, space.suggest(name, known, help));
 }
 
 /** The type that `node` names before a `.`, or null if it names a value or nothing. */

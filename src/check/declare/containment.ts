@@ -17,7 +17,7 @@ interface Frame {
 
 export function checkContainment(space: Namespace): void {
   const walk = new Containment(space.context);
-  for (const symbol of space.types.values()) {
+  for (const symbol of space.own(space.types)) {
     if (symbol.kind !== "record" && symbol.kind !== "choice") continue;
     // Each failure removes a member, so this ends.
     while (walk.depthOf(typeOfSymbol(symbol)) === null) walk.stack.length = 0;

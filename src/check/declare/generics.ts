@@ -17,7 +17,7 @@ export function declareGenerics(
   const generics = nodes.map(({ name, isStatic, bound }): Generic => {
     const { text } = name;
     if (bindings.has(text)) context.report("NAM004", name, `there is already a generic parameter named '${text}'`);
-    else if (text === "Self" || isBuiltinType(text) || space.types.has(text)) {
+    else if (text === "Self" || isBuiltinType(text) || space.types.get(text)?.space === space) {
       context.report("NAM004", name, `the generic parameter '${text}' would hide the type of that name`, {
         help: "rename the parameter",
       });

@@ -1,7 +1,6 @@
-/** The top-level names of the whole program, or of one library module. */
-import type { CFunction } from "../../c/api.ts";
+/** The top-level names of one package, with those that it imports, or of one library module. */
 import type * as ast from "../../syntax/ast.ts";
-import type { Context } from "../context.ts";
+import type { Context, Details } from "../context.ts";
 import type { Implementation } from "../program.ts";
 import { didYouMean } from "../wording.ts";
 import { type CImport, importHeader, isSameImport } from "./c-imports.ts";
@@ -23,21 +22,23 @@ const BODILESS: ReadonlyMap<string, Implementation> = new Map([
   ["Imports", "import"],
 ]);
 
+type Member = FunctionSymbol | ConstantSymbol | TypeSymbol;
+
 export class Namespace {
   readonly context: Context;
-  /** Null for the program's own. */
+  /** Null for a package. */
   readonly module: string | null;
   readonly functions = new Map<string, FunctionSymbol>();
   readonly constants = new Map<string, ConstantSymbol>();
   readonly types = new Map<string, TypeSymbol>();
   readonly cImports = new Map<string, CImport>();
-  /** The C functions that the program calls, by their symbols. */
-  readonly cSymbols = new Map<string, CFunction>();
   readonly tests: { readonly label: string; readonly func: FunctionSymbol }[] = [];
   /** Functions that lost their name to an earlier one. They are still checked. */
   readonly repeated: FunctionSymbol[] = [];
   /** The internal modules whose public types and constants a library module can name. */
   private readonly imports: string[] = [];
+  /** The names that its dependencies keep to themselves, each with that of its dependency. */
+  private readonly withheld = new Map<string, string>();
 
   constructor(context: Context, module: string | null) {
     this.context = context;
@@ -52,6 +53,41 @@ export class Namespace {
         this.tests.push({ label: node.label, func });
       } else this.declareItem(node);
     }
+  }
+
+  /** Makes the `pub` names of a dependency visible. The package's own are declared by now, and win. */
+  import({ use, modules }: ast.Import, from: Namespace): void {
+    const files = new Set(modules.map(({ file }) => file));
+    const take = <T extends Member>(names: Map<string, T>, theirs: ReadonlyMap<string, T>): void => {
+      for (const symbol of from.own(theirs)) {
+        const { node, name } = symbol;
+        const first = names.get(name);
+        if (!files.has(node.file) || first?.space === this || (node.kind === "function" && name === "main")) continue;
+        if (!node.isPublic) this.withheld.set(name, use.path[0]);
+        else if (first === undefined) names.set(name, symbol);
+        else {
+          this.context.report("IMP003", use, `'${name}' is public in two dependencies`, {
+            related: [first, symbol].map((each) => ({ range: each.node.name, message: "it is declared here" })),
+            help: "rename one of them, or use only those modules of the dependency that you need",
+          });
+        }
+      }
+    };
+    take(this.functions, from.functions);
+    take(this.constants, from.constants);
+    take(this.types, from.types);
+  }
+
+  /** Those of a table that were declared here, and not imported. */
+  own<T extends Member>(names: ReadonlyMap<string, T>): T[] {
+    return [...names.values()].filter(({ space }) => space === this);
+  }
+
+  /** The help for a name that is not visible. */
+  suggest(name: string, candidates: Iterable<string>, otherwise?: string): Details {
+    const dependency = this.withheld.get(name);
+    if (dependency === undefined) return didYouMean(name, candidates, otherwise);
+    return { help: `the dependency '${dependency}' has a '${name}', but it is not 'pub'` };
   }
 
   findType(name: string): TypeSymbol | undefined {
@@ -81,10 +117,8 @@ export class Namespace {
 
   /** Every function, method and test that has a body. */
   bodies(): FunctionSymbol[] {
-    const methods = [...this.types.values()].flatMap((type) =>
-      type.kind === "record" ? [...type.methods.values()] : [],
-    );
-    const all = [...this.functions.values(), ...this.repeated, ...methods, ...this.tests.map((test) => test.func)];
+    const methods = this.own(this.types).flatMap((type) => (type.kind === "record" ? [...type.methods.values()] : []));
+    const all = [...this.own(this.functions), ...this.repeated, ...methods, ...this.tests.map((test) => test.func)];
     return all.filter((func) => func.implementation === "source");
   }
 

@@ -5,7 +5,7 @@ import { withoutConst } from "../facts.ts";
 import { MAX_TYPE_PARTS, MAX_VALUE_BYTES } from "../limits.ts";
 import { INTEGER_TYPES, readInteger } from "../numbers.ts";
 import { BOOL, CHAR, F32, F64, INVALID, STRING, type Type, USIZE, VOID, WORLD } from "../types.ts";
-import { counted, didYouMean, quoted } from "../wording.ts";
+import { counted, quoted } from "../wording.ts";
 import type { Namespace } from "./namespace.ts";
 import type { EnumSymbol, Generic, TypeSymbol } from "./symbols.ts";
 
@@ -93,7 +93,7 @@ function reportUnknownType(node: ast.NamedType, scope: Scope): Type {
     const known = space.context.hasManyErrors
       ? []
       : [...scope.generics.keys(), ...space.typeNames(), ...PRIMITIVES.keys(), ...CONSTRUCTORS];
-    space.context.report("NAM003", node, `there is no type named '${node.name}'`, didYouMean(node.name, known));
+    space.context.report("NAM003", node, `there is no type named '${node.name}'`, space.suggest(node.name, known));
   }
   return INVALID;
 }
@@ -213,7 +213,7 @@ function findStatic(node: ast.TypeArg | ast.NameExpr, scope: Scope): Static | nu
   const bound = scope.generics.get(node.name);
   if (bound !== undefined)
     return bound.generic.staticType && { argument: bound.argument, type: bound.generic.staticType };
-  const value = space.constants.get(node.name)?.value;
+  const value = space.findConstant(node.name)?.value;
   if (value?.type === INVALID) return REPORTED;
   return value?.kind === "int" ? { argument: types.value(value.value), type: withoutConst(value.type) } : null;
 }

@@ -13,15 +13,15 @@ const C_TYPES = "a number, 'Bool', 'char', 'ref' or 'mutref'";
 
 export function validateDeclarations(space: Namespace): void {
   const { context } = space;
-  for (const { node, name } of space.constants.values()) {
+  for (const { node, name } of space.own(space.constants)) {
     if (node.isPublic && node.type === null) {
       context.report("PUB001", node.name, `the public constant '${name}' has no type`, {
         help: `write it as 'pub const ${name}: TYPE = ...'`,
       });
     }
   }
-  for (const symbol of space.types.values()) validateType(context, symbol);
-  for (const func of space.functions.values()) validateSignature(context, func);
+  for (const symbol of space.own(space.types)) validateType(context, symbol);
+  for (const func of space.own(space.functions)) validateSignature(context, func);
 }
 
 function validateType(context: Context, symbol: TypeSymbol): void {

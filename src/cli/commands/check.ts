@@ -15,7 +15,7 @@ export async function run({ request, flags, session }: Invocation): Promise<numb
     return report.ok ? 0 : 1;
   }
   // A blocker does not fail a check, and only the report shows it, so the text form stops before MIR.
-  const project = load(request.input, plan.choice.target, session);
+  const project = load(request.input, plan.choice.target, session, true);
   analyze(project, plan.choice.target, session, project.hasStore);
   printLines(["ok"]);
   return 0;

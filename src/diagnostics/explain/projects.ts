@@ -25,7 +25,7 @@ export const PROJECTS = {
   IMP001: entry(
     "There is no such module",
     "No file exists for a 'use'. 'use a.b' looks for a/b.0, then a/b/mod.0.",
-    "The search starts in the package's src folder, or in the folder of a lone file.",
+    "The search starts in the package's src folder, or in the folder of a lone file. Then 'a' may be a path dependency.",
     example`
       --- shapes.0
       pub const SIDES: i32 = 4
@@ -53,7 +53,7 @@ export const PROJECTS = {
   IMP003: entry(
     "Two modules declare one public name",
     "Both have a 'pub' declaration of this name.",
-    "All loaded modules share one namespace.",
+    "A package's modules share one namespace, which also holds the 'pub' names of the dependencies that it uses.",
     example`
       --- shapes.0
       pub const SIDES: i32 = 4

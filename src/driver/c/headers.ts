@@ -39,7 +39,8 @@ export class Headers {
 
   /** A file is read once, however its path is spelled. */
   import(header: string, importer: SourceFile): ImportedHeader | null {
-    const root = this.project.package?.root;
+    const owner = this.project.dependencies.find(({ modules }) => modules.some(({ file }) => file === importer));
+    const root = (owner?.manifest ?? this.project.package)?.root;
     const folders = [...(root === undefined ? [] : [root]), dirname(importer.path), "."];
     const candidates = isAbsolute(header) ? [header] : folders.map((folder) => join(folder, header));
     const path = candidates.find((candidate) => this.sizeOf(candidate) !== null);

@@ -23,7 +23,7 @@ export function judge(plan: Plan, session: Session): Verdict {
   let project: Project | null = null;
   let analysis: Analysis;
   try {
-    project = load(plan.request.input, target, session);
+    project = load(plan.request.input, target, session, true);
     analysis = analyze(project, target, session, project.hasStore);
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
