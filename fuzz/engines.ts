@@ -3,8 +3,11 @@ import { join } from "node:path";
 import { createContext, Script } from "node:vm";
 import { EMITTERS } from "../emitters/direct.ts";
 import { createEnvironment } from "../src/backend/environment.ts";
+import type { Cpu } from "../src/backend/types.ts";
 import type { Program as Checked } from "../src/check/program.ts";
+import { CPUS, cpusOf } from "../src/driver/cpus.ts";
 import { ROOT } from "../src/driver/installation.ts";
+import { HOST } from "../src/driver/targets.ts";
 import { build } from "../src/index.ts";
 import type { Module } from "../src/mir/ir.ts";
 import { DEFAULT_VECTOR_UNIT } from "../src/opt/vector/costs.ts";
@@ -116,16 +119,20 @@ const PERIODS: Readonly<Record<string, number>> = {
   "win32-arm64.exe": 200,
 };
 
-function direct(target: string, level: Level): Engine {
+/** `zero-elf64:speed`, or for a newer processor `zero-elf64:speed:x86-64-v3`. */
+const nameOf = (backend: string, level: string, cpu: Cpu): string =>
+  [backend, level, ...(cpu === "baseline" ? [] : [cpu])].join(":");
+
+function direct(target: string, level: Level, cpu: Cpu): Engine {
   const { emitter, exeSuffix } = targetNamed(target);
   const emit = (subject: Subject): Uint8Array =>
-    emitExecutable(subject.takeModule(level, vectorUnitOf(target)), level, subject.audited, target);
+    emitExecutable(subject.takeModule(level, vectorUnitOf(target, cpu)), level, subject.audited, target, cpu);
   return {
-    name: `${emitter}:${level}`,
+    name: nameOf(emitter as string, level, cpu),
     target,
-    period: PERIODS[target] * (level === "speed" || isNative(target) ? 1 : 4),
+    period: PERIODS[target] * (level === "speed" || (isNative(target) && cpu === "baseline") ? 1 : 4),
     batch: 1,
-    usable: canRun(target) && (emitter as string) in EMITTERS,
+    usable: canRun(target, cpu) && (emitter as string) in EMITTERS,
     async run(subjects) {
       const built = guarded(subjects, emit);
       const files = built.filter((each) => each instanceof Uint8Array);
@@ -137,9 +144,15 @@ function direct(target: string, level: Level): Engine {
 }
 
 /** Builds all its programs as one, to pay once for an external tool. */
-function batched(backend: string, profile: string, launcher: readonly string[], usable = true): Engine {
+function batched(
+  backend: string,
+  profile: string,
+  launcher: readonly string[],
+  usable = true,
+  cpu: Cpu = "baseline",
+): Engine {
   return {
-    name: `${backend}:${profile}`,
+    name: nameOf(backend, profile, cpu),
     period: 100,
     batch: 10,
     usable,
@@ -149,6 +162,7 @@ function batched(backend: string, profile: string, launcher: readonly string[], 
         files,
         backend,
         profile,
+        cpu,
         env: { ...process.env, ZERO_BACKEND_PATH: join(ROOT, "backends") },
       });
       if (!built.ok) return subjects.map(() => crash(`${built.diagnostics[0].code}: ${built.diagnostics[0].message}`));
@@ -161,8 +175,11 @@ function batched(backend: string, profile: string, launcher: readonly string[], 
 }
 
 const ENGINES: readonly Engine[] = [
-  ...LEVELS.flatMap((level) => [interpreter(level), ...Object.keys(PERIODS).map((target) => direct(target, level))]),
-  batched("llvm", "fast", [], HAS_CLANG),
+  ...LEVELS.flatMap((level) => [
+    interpreter(level),
+    ...Object.keys(PERIODS).flatMap((target) => cpusOf(targetNamed(target)).map((cpu) => direct(target, level, cpu))),
+  ]),
+  ...CPUS.map((cpu) => batched("llvm", "fast", [], HAS_CLANG && canRun(HOST.name, cpu), cpu)),
   batched("wasm", "fast", [process.execPath, join(ROOT, "backends/wasm/runtime/launch.cjs")]),
 ];
 

@@ -7,6 +7,7 @@ import { allocateRegisters } from "./allocate/allocate.ts";
 import { Occupancy } from "./allocate/occupancy.ts";
 import { placeEdgeMoves } from "./edges.ts";
 import type { FunctionEncoder } from "./encoder.ts";
+import { STACK_ALIGNMENT } from "./frame.ts";
 import { Instruction, usesFrame } from "./inst.ts";
 import type { MachineBlock, MachineFunction } from "./ir.ts";
 import type { InstructionSet, Text } from "./isa.ts";
@@ -93,7 +94,7 @@ class Compiler<Asm extends Text, Enc extends FunctionEncoder<Asm>, Sel extends S
     const { preserved } = callee.convention;
     allocateRegisters(machine, ALL_REGISTERS.without(preserved), this.occupancy);
     this.options.allocated?.(machine, func);
-    frame.spills = machine.spillSlots.map((bytes) => frame.add(bytes, bytes));
+    frame.spills = machine.spillSlots.map((bytes) => frame.add(bytes, Math.min(bytes, STACK_ALIGNMENT)));
     const changed = machine.changedRegisters.union(isa.scratch);
     const kept = this.isLast(func) ? NO_REGISTERS : preserved;
     const encoder = isa.createEncoder(unit, func, frame, changed.intersection(kept));

@@ -58,6 +58,8 @@ export interface InstructionSet<Asm extends Text, Enc, Sel> extends Machine<Asm>
   createSelector(unit: Unit<Asm>, func: Func, flow: Flow, facts: Facts): Sel;
   /** Selects `insts[index]`, which is no call, result or return. It may take those before it too, and returns the first. */
   select(selector: Sel, insts: readonly Inst[], index: number): number;
+  /** Sees a function between selection and allocation. */
+  finishSelection?(selector: Sel): void;
   /** Lays out the frame, in which it saves `saved`. */
   createEncoder(unit: Unit<Asm>, func: Func, frame: Frame, saved: RegisterSet): Enc;
 }

@@ -41,7 +41,7 @@ export class Unit<Asm extends Text = Text> {
   private readonly runtime: Linked["runtime"];
   private readonly functions = new Map<Func, Callee>();
   private readonly objects = new Map<DataObject, Label>();
-  private readonly pools = [new Map<bigint, Label>(), new Map<bigint, Label>()];
+  private readonly pools = [8, 16, 32].map(() => new Map<bigint, Label>());
   /** That of the procedure being written. */
   private unwinding: Unwinding | null = null;
 
@@ -130,7 +130,7 @@ export class Unit<Asm extends Text = Text> {
     return label;
   }
 
-  /** A constant of 8 or 16 bytes in memory. */
+  /** A constant of 8, 16 or 32 bytes in memory. */
   literal(bits: bigint, size: number): Label {
     const pool = this.pools[size >> 4];
     let label = pool.get(bits);

@@ -33,7 +33,7 @@ import { printFunc, printModule } from "../mir/print.ts";
 import { verifyModule } from "../mir/verify.ts";
 import { expandOpcodes } from "../opt/expand.ts";
 import { optimize, PASS_NAMES } from "../opt/pipeline.ts";
-import { DEFAULT_VECTOR_UNIT } from "../opt/vector/costs.ts";
+import { X64_VECTOR_UNITS } from "../opt/vector/costs.ts";
 import {
   hostLibraryBlocker,
   inactiveCallBlocker,
@@ -154,7 +154,7 @@ export function fitToBackend({ job, module, cCalls }: Unit, session: Session): v
   session.timed("optimize", () =>
     optimize(module, {
       level: profile.optimization,
-      vectors: takesVectors ? (vectorUnitOf(selection) ?? DEFAULT_VECTOR_UNIT) : null,
+      vectors: takesVectors ? (vectorUnitOf(selection) ?? X64_VECTOR_UNITS[selection.cpu]) : null,
       afterPass: show,
       time: time && ((pass, ms) => time(`optimize.${pass}`, ms)),
     }),

@@ -2,7 +2,18 @@
 import type { Func, Inst } from "./ir.ts";
 import { OPS, Op } from "./opcodes.ts";
 import { ALL_CALLS, TRAPS } from "./runtime.ts";
-import { bitsOf, integerOfSize, isFloat, isInteger, isVector, laneOf, sizeOf, Ty, vectorOf } from "./types.ts";
+import {
+  bitsOf,
+  integerOfSize,
+  isFloat,
+  isInteger,
+  isVector,
+  laneCount,
+  laneOf,
+  sizeOf,
+  Ty,
+  vectorOf,
+} from "./types.ts";
 
 export interface Signature {
   readonly params: readonly Ty[];
@@ -17,7 +28,7 @@ export function signatureOf(call: Inst): Signature {
 
 /** What comparing two values of `type` gives, and what selects between two: an `i1`, or a vector of masks. */
 export function comparisonType(type: Ty): Ty {
-  return isVector(type) ? vectorOf(integerOfSize(sizeOf(laneOf(type)))) : Ty.I1;
+  return isVector(type) ? vectorOf(integerOfSize(sizeOf(laneOf(type))), sizeOf(type)) : Ty.I1;
 }
 
 /** The integer vector whose lanes have twice (1) or half (-1) the width, or `Void` if there is none. */
@@ -26,7 +37,7 @@ export function resizedLanes(type: Ty, step: 1 | -1): Ty {
 }
 
 function isIntegerVector(type: Ty): boolean {
-  return type >= Ty.I8x16 && type <= Ty.I64x2;
+  return isVector(type) && isInteger(laneOf(type));
 }
 
 /** An integer that takes arithmetic, which an `i1` does not. */
@@ -93,7 +104,10 @@ function converts(op: Op, from: Ty, to: Ty): boolean {
     case Op.Trunc:
       return isNumber(from) && isNumber(to) && from > to;
     case Op.SToF:
-      return (isNumber(from) && isFloat(to)) || (from === Ty.I32x4 && to === Ty.F32x4);
+      return (
+        (isNumber(from) && isFloat(to)) ||
+        (isVector(from) && laneOf(from) === Ty.I32 && to === vectorOf(Ty.F32, sizeOf(from)))
+      );
     case Op.UToF:
       return isNumber(from) && isFloat(to);
     case Op.FToS:
@@ -146,7 +160,7 @@ function isWellTypedTerminator({ op, args, imm }: Inst, func: Func): boolean {
 function isWellTypedVector({ op, type, args, imm }: Inst): boolean {
   const from = args[0].type;
   if (op === Op.Splat) return isVector(type) && from === laneOf(type);
-  if (op === Op.Lane) return isVector(from) && type === laneOf(from) && imm >= 0 && imm < 16 / sizeOf(type);
+  if (op === Op.Lane) return isVector(from) && type === laneOf(from) && imm >= 0 && imm < laneCount(from);
   if (op === Op.Narrow) return isVector(type) && type === resizedLanes(from, -1) && args[1].type === from;
   return isVector(type) && type === resizedLanes(from, 1) && (imm === 0 || imm === 1);
 }

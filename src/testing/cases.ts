@@ -4,15 +4,21 @@ import { join } from "node:path";
 import { ROOT } from "../driver/installation.ts";
 import type { Case } from "./case.ts";
 import { graphCase } from "./graphs.ts";
-import { operationCases } from "./operations.ts";
+import { operationCases, wideVectorCase } from "./operations.ts";
 import { trapCase } from "./traps.ts";
 
 let known: readonly Case[] | undefined;
+let wide: readonly Case[] | undefined;
 
-/** The same objects each time, so that the interpreter runs each only once. */
-export function cases(): readonly Case[] {
+/**
+ * For a backend whose widest vectors have this many bits. They are the same objects each time, so that the
+ * interpreter runs each only once.
+ */
+export function cases(vectorBits = 128): readonly Case[] {
   known ??= collect();
-  return known;
+  if (vectorBits < 256) return known;
+  wide ??= [...known, wideVectorCase()];
+  return wide;
 }
 
 function collect(): Case[] {

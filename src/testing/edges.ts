@@ -29,7 +29,7 @@ function vectorEdges(type: Ty): bigint[] {
   const width = bitsOf(laneOf(type));
   return lanes.map((_, first) => {
     let vector = 0n;
-    for (let lane = 0; lane * width < 128; lane++)
+    for (let lane = 0; lane * width < bitsOf(type); lane++)
       vector |= lanes[(first + lane) % lanes.length] << BigInt(lane * width);
     return vector;
   });

@@ -5,7 +5,7 @@
 import { divisionTrap, wrap } from "../mir/evaluate.ts";
 import { Func, type Inst } from "../mir/ir.ts";
 import { OP_FEATURES, OPS, Op, type OpFeature } from "../mir/opcodes.ts";
-import { bitsOf, isFloat, isVector, laneOf, TYPE_NAMES, Ty } from "../mir/types.ts";
+import { bitsOf, isFloat, isVector, laneCount, laneOf, TYPE_NAMES, Ty } from "../mir/types.ts";
 import { comparisonType, isWellTyped, resizedLanes } from "../mir/typing.ts";
 import type { Case } from "./case.ts";
 import { edgesOf } from "./edges.ts";
@@ -18,8 +18,17 @@ const ARITHMETIC: readonly Op[] = OPS.flatMap(({ shape }, op) =>
 const EXACT: readonly Op[] = [Op.FNeg, Op.FAbs, Op.Bitcast];
 const SHIFTS: readonly Op[] = [Op.Shl, Op.LShr, Op.AShr];
 
+function tablesOf(types: readonly Ty[]): Table[] {
+  return types.flatMap((type) => [...arithmeticTables(ARITHMETIC, type), ...specialTables(type)]);
+}
+
+export function wideVectorCase(): Case {
+  const tables = tablesOf(TYPES.filter((type) => bitsOf(type) === 256));
+  return tableCase("mir/wide-vector-operations", tables, ["floats", "vectors"]);
+}
+
 export function operationCases(): Case[] {
-  const tables = TYPES.flatMap((type) => [...arithmeticTables(ARITHMETIC, type), ...specialTables(type)]);
+  const tables = tablesOf(TYPES.filter((type) => bitsOf(type) <= 128));
   const touches = (table: Table, kind: (type: Ty) => boolean): boolean =>
     kind(table.type) || table.expressions.some(({ type }) => kind(type));
   const vectors = tables.filter((table) => touches(table, isVector));
@@ -139,7 +148,7 @@ function laneTable(type: Ty): Table {
   const [wider, narrower] = [resizedLanes(type, 1), resizedLanes(type, -1)];
   const expressions: Expression[] = [
     { text: `splat ${name} %last`, type },
-    ...Array.from({ length: 128 / width }, (_, index) => ({ text: `lane ${name} %x, ${index}`, type: lane })),
+    ...Array.from({ length: laneCount(type) }, (_, index) => ({ text: `lane ${name} %x, ${index}`, type: lane })),
     ...SHIFTS.flatMap((op) => counts.map((_, index) => ({ text: `${OPS[op].name} ${name} %x, %count${index}`, type }))),
     ...["zwiden", "swiden"].flatMap((op) =>
       ["low", "high"].map((half) => ({ text: `${op} ${name} %x, ${half}`, type: wider })),
@@ -151,7 +160,7 @@ function laneTable(type: Ty): Table {
     type,
     rows: edges.map((bits, index) => [bits, edges[(index + 5) % edges.length]]),
     setup: [
-      `%last = lane ${name} %y, ${128 / width - 1}`,
+      `%last = lane ${name} %y, ${laneCount(type) - 1}`,
       ...counts.map((count, index) => `%count${index} = splat ${name} ${count}`),
     ],
     expressions: expressions.filter((expression) => expression.type !== Ty.Void),

@@ -1,6 +1,6 @@
 /** Builds a case that computes expressions on each row of a table of operands, and writes every result's bits. */
 import type { Feature } from "../backend/types.ts";
-import { isFloat, isInteger, isVector, sizeOf, TYPE_NAMES, Ty } from "../mir/types.ts";
+import { isFloat, isInteger, isVector, laneOf, sizeOf, TYPE_NAMES, Ty } from "../mir/types.ts";
 import type { Case } from "./case.ts";
 
 export interface Expression {
@@ -22,10 +22,13 @@ export interface Table {
   readonly expressions: readonly Expression[];
 }
 
-/** Of each operand and each result. */
-const CELL_BYTES = 16;
 /** The bits above a narrow operand, which must not show in any result. */
 const NOISE = 0x5aa5_c33c_9669_f00fn;
+
+/** Of each operand and each result. */
+function cellBytes(type: Ty): number {
+  return Math.max(sizeOf(type), 16);
+}
 
 export function tableCase(name: string, tables: readonly Table[], features: readonly Feature[] = []): Case {
   const cellCounts = tables.map(({ rows, expressions }) => rows.length * expressions.length);
@@ -39,7 +42,7 @@ export function tableCase(name: string, tables: readonly Table[], features: read
       return [...tables.flatMap(tableText), ...main].join("\n");
     },
     explain(offset) {
-      let cell = Math.floor(offset / CELL_BYTES);
+      let cell = Math.floor(offset / cellBytes(tables[0].type));
       let index = 0;
       for (; cell >= cellCounts[index]; index++) cell -= cellCounts[index];
       const { rows, expressions } = tables[index];
@@ -51,8 +54,8 @@ export function tableCase(name: string, tables: readonly Table[], features: read
 }
 
 function tableText({ type, rows, setup = [], expressions }: Table, index: number): string[] {
-  const rowBytes = rows[0].length * CELL_BYTES;
-  const outBytes = expressions.length * CELL_BYTES;
+  const rowBytes = rows[0].length * cellBytes(type);
+  const outBytes = expressions.length * cellBytes(type);
   const bytes = rows.flat().map((bits) => cellText(type, bits));
   return [
     `data @rows${index} writable align 16 = "${bytes.join("")}"`,
@@ -64,9 +67,9 @@ function tableText({ type, rows, setup = [], expressions }: Table, index: number
     "%row = phi i64 [start: 0, last: %following]",
     `%in = ptradd @rows${index}, %row * ${rowBytes}`,
     `%out = ptradd @out${index}, %row * ${outBytes}`,
-    ...rows[0].flatMap((_, column) => loadText(type, "xy"[column], column * CELL_BYTES)),
+    ...rows[0].flatMap((_, column) => loadText(type, "xy"[column], column * cellBytes(type))),
     ...setup,
-    ...expressions.flatMap(expressionText),
+    ...expressions.flatMap((expression, at) => expressionText(expression, at, at * cellBytes(type))),
     "jump last",
     "last:",
     "%following = add i64 %row, 1",
@@ -81,7 +84,7 @@ function tableText({ type, rows, setup = [], expressions }: Table, index: number
 
 function cellText(type: Ty, bits: bigint): string {
   const cell = bits | (NOISE << BigInt(Math.max(sizeOf(type), 1) * 8));
-  const bytes = Array.from({ length: CELL_BYTES }, (_, index) => (cell >> BigInt(index * 8)) & 0xffn);
+  const bytes = Array.from({ length: cellBytes(type) }, (_, index) => (cell >> BigInt(index * 8)) & 0xffn);
   return bytes.map((byte) => `\\x${byte.toString(16).padStart(2, "0")}`).join("");
 }
 
@@ -92,9 +95,9 @@ function loadText(type: Ty, name: string, offset: number): string[] {
   return [load(`${name}.wide`, Ty.I64), `%${name} = trunc i64 %${name}.wide to ${TYPE_NAMES[type]}`];
 }
 
-function expressionText({ text, type, use, exact }: Expression, index: number): string[] {
+function expressionText({ text, type, use, exact }: Expression, index: number, offset: number): string[] {
   const [result, kept, name] = [`%r${index}`, `%kept${index}`, TYPE_NAMES[type]];
-  const store = (stored: string, value: string): string => `store ${stored} [%out + ${index * CELL_BYTES}], ${value}`;
+  const store = (stored: string, value: string): string => `store ${stored} [%out + ${offset}], ${value}`;
   const lines = [`${result} = ${text}`];
   if (use === "branch") {
     const [yes, no] = [`yes${index}`, `no${index}`];
@@ -103,8 +106,7 @@ function expressionText({ text, type, use, exact }: Expression, index: number): 
   if (use === "select") return [...lines, `${kept} = select i64 ${result}, %row, -1`, store("i64", kept)];
   if (isInteger(type) && type !== Ty.I64)
     return [...lines, `${kept} = zext ${name} ${result} to i64`, store("i64", kept)];
-  const holdsFloats = isFloat(type) || type === Ty.F32x4 || type === Ty.F64x2;
-  if (!holdsFloats || exact) return [...lines, store(name, result)];
+  if (!isFloat(laneOf(type)) || exact) return [...lines, store(name, result)];
   // The bits of a NaN that arithmetic makes are the backend's choice.
   const marker = isVector(type) ? `%marker${index}` : "-77.0";
   if (isVector(type)) lines.push(`${marker} = splat ${name} -77.0`);

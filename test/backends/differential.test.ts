@@ -2,6 +2,7 @@
 import { describe } from "vitest";
 import { createEmitter } from "../../emitters/direct.ts";
 import llvm from "../../emitters/llvm/index.ts";
+import type { Cpu } from "../../src/backend/index.ts";
 import { RUNTIME_COMPILER } from "../../src/driver/runtime.ts";
 import { hasTool } from "../support/cli.ts";
 import { targetNamed } from "../support/compile.ts";
@@ -40,4 +41,21 @@ describe.each([
   describe.skipIf(!hasTool(clang))(`needs ${clang}`, () => {
     passesKit(llvm, { profile, env: { ...process.env, ZERO_LLVM_CLANG: clang } }, names);
   });
+});
+
+describe.each<[string, Cpu, string, RegExp]>([
+  ["linux-x64", "x86-64-v2", "fast", /^mir\/.*-operations/],
+  ["linux-x64", "x86-64-v3", "fast", /./],
+  ["linux-x64", "x86-64-v3", "debug", /^mir\/.*-operations/],
+  ["darwin-x64", "x86-64-v3", "small", /^mir\/(wide|float|traps)/],
+  ["win32-x64.exe", "x86-64-v3", "fast", /^mir\/(wide|float)/],
+])("%s, %s, %s", async (target, cpu, profile, names) => {
+  const emitter = await createEmitter(targetNamed(target).emitter as string, RUNTIME_COMPILER);
+  describe.skipIf(!canRun(target, cpu))("needs that processor and system", () => {
+    passesKit({ ...emitter, launcher: () => launcherOf(target) }, { target, cpu, profile }, names);
+  });
+});
+
+describe.skipIf(!hasTool("clang") || !canRun("linux-x64", "x86-64-v3"))("llvm for x86-64-v3", () => {
+  passesKit(llvm, { profile: "fast", cpu: "x86-64-v3" }, /^mir\/(wide|float)/);
 });

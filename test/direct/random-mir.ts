@@ -18,6 +18,7 @@ import {
   TrapCode,
   Ty,
 } from "../../src/backend/index.ts";
+import { laneCount, vectorOf } from "../../src/mir/types.ts";
 import { comparisonType } from "../../src/mir/typing.ts";
 
 const INTEGERS = [Ty.I8, Ty.I16, Ty.I32, Ty.I32, Ty.I64, Ty.I64];
@@ -75,6 +76,8 @@ class Generator {
     private readonly func: Func,
     private readonly callees: Func[],
     private readonly memory: DataObject,
+    /** Whether it makes vectors of 256 bits too. */
+    private readonly isWide: boolean,
   ) {
     this.block = func.addBlock();
     this.values = [...func.params];
@@ -97,6 +100,11 @@ class Generator {
     for (let count = random.below(30); count > 0; count--) this.observe(random.pick(this.values));
     this.add(Op.Runtime, Ty.Void, [func.int(Ty.I32, 1), this.slot, bytes], RuntimeCall.WorldWrite);
     this.leave();
+  }
+
+  private anyType(types = TYPES): Ty {
+    const type = this.random.pick(types);
+    return this.isWide && isVector(type) && this.random.below(3) > 0 ? vectorOf(laneOf(type), 32) : type;
   }
 
   private leave(): void {
@@ -212,8 +220,8 @@ class Generator {
   }
 
   private lane(type: Ty): Inst {
-    const vector = STORED.find((other) => isVector(other) && laneOf(other) === type) as Ty;
-    return this.add(Op.Lane, type, [this.operand(vector)], this.random.below(16 / sizeOf(type)));
+    const vector = this.anyType([vectorOf(type)]);
+    return this.add(Op.Lane, type, [this.operand(vector)], this.random.below(laneCount(vector)));
   }
 
   private bitOperation(type: Ty): Inst {
@@ -349,7 +357,7 @@ class Generator {
       this.add(Op.Splat, of, [func.int(laneOf(of), random.pick(values))]);
     const [widening, half] = [random.pick([Op.ZWiden, Op.SWiden]), random.below(2)];
     const widened = (): Inst =>
-      type === Ty.I8x16
+      laneOf(type) === Ty.I8
         ? this.operand(type)
         : this.add(widening, type, [this.operand(type - 1)], random.below(6) === 0 ? 1 - half : half);
     const factor = (): Inst =>
@@ -367,7 +375,7 @@ class Generator {
       return this.add(Op.Select, type, [negative, this.add(Op.Sub, type, [zero, value]), value]);
     }
     if (kind === 1) return this.add(Op.Ne, type, [this.binary([Op.And, Op.Or], type), splat(type, 0)]);
-    if (kind === 2 && type !== Ty.I64x2) {
+    if (kind === 2 && laneOf(type) !== Ty.I64) {
       const bits = bitsOf(laneOf(type));
       const high = (): Inst =>
         this.add(random.pick(SHIFTS), type + 1, [this.operand(type + 1), splat(type + 1, bits, bits, bits - 1)]);
@@ -379,7 +387,7 @@ class Generator {
   /** Loads and stores close together, in any order, some of which overlap or go through another pointer. */
   private neighbours(): void {
     const { random } = this;
-    const [pointer, type] = [this.pointer(), random.pick(STORED)];
+    const [pointer, type] = [this.pointer(), this.anyType(STORED)];
     for (let count = 3 + random.below(5); count > 0; count--) {
       const base = random.below(5) === 0 ? this.pointer() : pointer;
       const offset = random.below(4) * sizeOf(type) + (random.below(6) === 0 ? 1 : 0);
@@ -394,7 +402,17 @@ class Generator {
     const [left, right] = [this.operand(type), this.operand(type)];
     const either = (op: Op, one: Inst, other: Inst): Inst =>
       this.add(op, type, random.below(3) > 0 ? [one, other] : [other, one]);
-    const kind = random.below(5);
+    const kind = random.below(7);
+    if (kind > 4) {
+      const [zero, ones] = [func.int(type, 0), func.int(type, -1)];
+      const mask = random.pick([
+        () => this.add(Op.Add, type, [left, ones]),
+        () => this.add(Op.Sub, type, [zero, left]),
+        () => this.add(Op.Xor, type, [right, ones]),
+        () => this.add(Op.Add, type, [this.add(Op.Shl, type, [func.int(type, 1), right]), ones]),
+      ])();
+      return either(random.pick([Op.And, ...LOGIC]), left, mask);
+    }
     if (kind === 0) return either(random.pick([Op.Add, Op.Sub]), left, this.add(Op.ZExt, type, [this.compute(Ty.I1)]));
     if (kind === 1) {
       const scaled = [this.values.findLast((value) => value.op === Op.Phi && value.type === type) ?? right];
@@ -428,24 +446,24 @@ class Generator {
         : this.add(Op.And, of, [this.operand(of), splat(of, random.pick([127, 255, 256, 32767, 32768]))]);
     const part = (of: Ty): Inst => (random.below(3) === 0 ? this.binary(COMPARISONS, of) : small(of));
     const kind = random.below(5);
-    if (kind === 0 && type === Ty.I16x8) {
+    if (kind === 0 && laneOf(type) === Ty.I16) {
       const [words, factor, count] = [
         this.operand(type),
         random.pick([3, 1821, 43691, 70000]),
         random.pick([3, 14, 16, 19]),
       ];
       const halves = [0, 1].map((half) => {
-        const product = this.add(Op.Mul, Ty.I32x4, [
-          this.add(Op.ZWiden, Ty.I32x4, [words], half),
-          splat(Ty.I32x4, factor),
+        const product = this.add(Op.Mul, type + 1, [
+          this.add(Op.ZWiden, type + 1, [words], half),
+          splat(type + 1, factor),
         ]);
-        return this.add(Op.LShr, Ty.I32x4, [product, splat(Ty.I32x4, count)]);
+        return this.add(Op.LShr, type + 1, [product, splat(type + 1, count)]);
       });
       return this.add(Op.Narrow, type, halves);
     }
-    if (type === Ty.I32x4 && random.below(2) === 0) {
+    if (laneOf(type) === Ty.I32 && random.below(2) === 0) {
       const factors = [0, 1].map(() => ({
-        words: random.below(3) === 0 ? small(Ty.I16x8) : this.operand(Ty.I16x8),
+        words: random.below(3) === 0 ? small(type - 1) : this.operand(type - 1),
         widening: random.pick([Op.SWiden, Op.SWiden, Op.ZWiden]),
         constant:
           random.below(5) === 0 ? splat(type, random.pick([-32769, -32768, -77, 32767, 32768, 65535, 65536])) : null,
@@ -461,8 +479,8 @@ class Generator {
         );
       return this.add(Op.Add, type, [product(random.below(2)), product(random.below(2))]);
     }
-    if (kind === 1 && type !== Ty.I64x2) return this.add(Op.Narrow, type, [part(type + 1), part(type + 1)]);
-    if (kind === 2 && type !== Ty.I8x16) return this.add(Op.SWiden, type, [part(type - 1)], random.below(2));
+    if (kind === 1 && laneOf(type) !== Ty.I64) return this.add(Op.Narrow, type, [part(type + 1), part(type + 1)]);
+    if (kind === 2 && laneOf(type) !== Ty.I8) return this.add(Op.SWiden, type, [part(type - 1)], random.below(2));
     if (kind === 3)
       return this.add(random.pick([Op.Mul, Op.Mul, Op.Add, ...COMPARISONS]), type, [small(type), small(type)]);
     const same = this.operand(type);
@@ -479,6 +497,8 @@ class Generator {
   private computeFloat(type: Ty): Inst {
     const { random } = this;
     const kind = random.below(8);
+    if (kind === 1 && isVector(type) && laneOf(type) === Ty.F32)
+      return this.add(Op.SToF, type, [this.operand(comparisonType(type))]);
     if (kind === 0) return this.add(random.pick([Op.FNeg, Op.FAbs, Op.FSqrt]), type, [this.operand(type)]);
     if (kind > 4 || isVector(type)) return this.binary([Op.FAdd, Op.FSub, Op.FMul, Op.FDiv], type);
     if (kind === 1) return this.add(Op.FResize, type, [this.operand(type === Ty.F32 ? Ty.F64 : Ty.F32)]);
@@ -493,9 +513,16 @@ class Generator {
     if (kind > 9) return this.vectorTree(type);
     if (kind > 5) return this.vectorIdiom(type);
     if (kind === 0) return this.add(random.pick(SHIFTS), type, [this.operand(type), this.constant(type)]);
-    if (kind === 1 && type !== Ty.I64x2) return this.binary([Op.Narrow], type + 1, type);
-    if (kind === 2 && type !== Ty.I8x16)
+    if (kind === 1 && laneOf(type) !== Ty.I64) return this.binary([Op.Narrow], type + 1, type);
+    if (kind === 2 && laneOf(type) !== Ty.I8)
       return this.add(random.pick([Op.ZWiden, Op.SWiden]), type, [this.operand(type - 1)], random.below(2));
+    if (kind === 4 && laneOf(type) > Ty.I16) {
+      const widen = (of: Ty, from: Inst): Inst =>
+        this.add(random.pick([Op.ZWiden, Op.SWiden]), of, [from], random.below(2));
+      const narrow =
+        laneOf(type) === Ty.I64 && random.below(2) === 0 ? widen(type - 2, this.fresh(type - 3)) : this.fresh(type - 2);
+      return widen(type, widen(type - 1, narrow));
+    }
     return this.binary(kind === 3 ? COMPARISONS : ARITHMETIC, type);
   }
 
@@ -516,7 +543,7 @@ class Generator {
         }
       } else if (kind === 15 && random.below(8) === 0) this.leaveIf();
       else if (kind === 16) this.neighbours();
-      else this.values.push(this.compute(random.pick(TYPES)));
+      else this.values.push(this.compute(this.anyType()));
     }
   }
 
@@ -565,7 +592,7 @@ class Generator {
   /** A branch or a switch, whose arms meet again. The first may be the edge itself. */
   private fork(depth: number, arms = this.random.pick([2, 2, 2, 3, 6]), mostPhis = 6): void {
     const { random, func } = this;
-    const types = random.some(mostPhis, () => random.pick(TYPES));
+    const types = random.some(mostPhis, () => this.anyType());
     const direct = random.below(2) === 0 ? types.map((type) => this.operand(type)) : null;
     if (arms === 2) this.add(Op.Branch, Ty.Void, [random.below(2) === 0 ? this.operand(Ty.I1) : this.condition(1)]);
     else {
@@ -610,7 +637,7 @@ class Generator {
 
   private loop(depth: number): void {
     const { random, func } = this;
-    const starts = random.some(random.pick([3, 18]), () => this.operand(random.pick(TYPES)));
+    const starts = random.some(random.pick([3, 18]), () => this.operand(this.anyType()));
     this.add(Op.Jump, Ty.Void, []);
     const header = this.follow(this.block);
     this.block = header;
@@ -627,7 +654,7 @@ class Generator {
     if (dispatches) this.fork(depth, 6, 2);
     else this.statements(random.below(16), depth);
     const exit = func.addBlock();
-    const types = random.some(3, () => random.pick(TYPES));
+    const types = random.some(3, () => this.anyType());
     const incoming: Inst[][] = [];
     let dominating = Number.POSITIVE_INFINITY;
     for (let breaks = dispatches ? 0 : random.pick([0, 0, 1, 2]); breaks > 0; breaks--) {
@@ -650,7 +677,7 @@ class Generator {
   }
 }
 
-export function randomModule(seed: number): Module {
+export function randomModule(seed: number, isWide = false): Module {
   const random = new Random(seed * 7919);
   const bytes = Uint8Array.from({ length: MEMORY_BYTES }, () =>
     random.pick([0, 0xff, random.below(256), random.below(256)]),
@@ -660,7 +687,7 @@ export function randomModule(seed: number): Module {
   for (let index = 0; index < 4; index++) {
     const types = (): Ty[] => random.some(random.pick([3, 3, 30]), () => laneOf(random.pick(TYPES)));
     const func = new Func(`f${index}`, index === 3 ? [] : types(), index === 3 ? [Ty.I32] : types());
-    new Generator(random, func, functions.slice(), memory).run();
+    new Generator(random, func, functions.slice(), memory, isWide && index !== seed % 5).run();
     functions.push(func);
   }
   const entry = new Func("main", [], [Ty.I32]);

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import type { Compiled } from "../../emitters/codegen/compile.ts";
 import { emitModule } from "../../emitters/emit.ts";
 import { linkRuntime } from "../../emitters/link.ts";
-import { type Module, parseModule, verifyModule } from "../../src/backend/index.ts";
+import { type Cpu, type Module, parseModule, verifyModule } from "../../src/backend/index.ts";
 import { requireProfile } from "../../src/driver/plan.ts";
 import { hasTool } from "../support/cli.ts";
 import { directEmitter, targetNamed } from "../support/compile.ts";
@@ -31,8 +31,10 @@ export function mir(text: string): Module {
   return module;
 }
 
-export function emit(target: string, module: Module, profile = "fast", kind = "exe"): Buffer {
-  return Buffer.from(emitModule(module, ...directEmitter(target, requireProfile(profile), kind === "exe")).contents);
+export function emit(target: string, module: Module, profile = "fast", kind = "exe", cpu?: Cpu): Buffer {
+  return Buffer.from(
+    emitModule(module, ...directEmitter(target, requireProfile(profile), kind === "exe", cpu)).contents,
+  );
 }
 
 export function run(target: string, folder: string, executable: Uint8Array) {
@@ -43,10 +45,10 @@ export function run(target: string, folder: string, executable: Uint8Array) {
 }
 
 /** Every function of a MIR text as an executable would have it. A first line `; profile: NAME` replaces `fast`. */
-export function compileAll(target: string, text: string): Compiled {
+export function compileAll(target: string, text: string, cpu?: Cpu): Compiled {
   const module = mir(text);
   const profile = requireProfile(text.match(/^; profile: (\S+)/)?.[1] ?? "fast");
-  const [{ generate, system, convention }, options] = directEmitter(target, profile);
+  const [{ generate, system, convention }, options] = directEmitter(target, profile, true, cpu);
   const program = { ...linkRuntime(module, { ...options, system }), roots: module.functions };
   return generate(program, { ...options, platform: { ...system.platform(true), convention } });
 }

@@ -94,16 +94,17 @@ describe("the vector unit", () => {
     using({ capabilities: { features }, vectorUnit, emit: printModule }, { files, input: "sum.0", profile: "fast" });
 
   test.each([
-    ["none is described", undefined, true],
-    ["it is cheap", () => ({ widths: [128, 256], cost: () => 1 }), true],
+    ["none is described", undefined, "i32x4"],
+    ["it is cheap", () => ({ widths: [128], cost: () => 1 }), "i32x4"],
+    ["it is wide", () => ({ widths: [128, 256], cost: () => 1 }), "i32x8"],
     [
       "its additions are dear",
       () => ({ widths: [128], cost: ({ op }: Inst) => (op === Op.Add ? Infinity : 1) }),
-      false,
+      undefined,
     ],
-    ["it lacks MIR's width", () => ({ widths: [64], cost: unreached }), false],
-  ])("decides whether a loop gets vectors: %s", async (_, unit, vectorised) => {
-    expect((await textOf(withUnit(unit))).includes("i32x4")).toBe(vectorised);
+    ["it lacks MIR's width", () => ({ widths: [64], cost: unreached }), undefined],
+  ])("decides whether a loop gets vectors: %s", async (_, unit, vector) => {
+    expect((await textOf(withUnit(unit))).match(/i32x\d/)?.[0]).toBe(vector);
   });
 
   test("is not asked of a backend without the feature", async () => {

@@ -1,6 +1,7 @@
 // Loops that must become vectors, over every lane width, against the same program with no optimisation.
 import { expect, test } from "vitest";
 import { printModule } from "../../src/mir/print.ts";
+import { X64_VECTOR_UNITS } from "../../src/opt/vector/costs.ts";
 import { compile, runInterpreted } from "../support/compile.ts";
 
 function programOf(type: string, expression: string): string {
@@ -51,9 +52,63 @@ const LOOPS = [
 
 test.each(LOOPS)("%s: %s", (type, expression) => {
   const source = programOf(type, expression);
-  const optimised = compile(source, "speed");
-  expect(printModule(optimised)).toMatch(/store i\d+x\d+/);
   const wanted = runInterpreted(compile(source));
   expect(wanted.status).toBe(0);
-  expect(runInterpreted(optimised)).toEqual(wanted);
+  for (const [cpu, vector] of [
+    ["baseline", /store i(8x16|16x8|32x4|64x2)/],
+    ["x86-64-v3", /store i(8x32|16x16|32x8|64x4)/],
+  ] as const) {
+    const optimised = compile(source, "speed", false, X64_VECTOR_UNITS[cpu]);
+    expect(printModule(optimised)).toMatch(vector);
+    expect(runInterpreted(optimised)).toEqual(wanted);
+  }
+});
+
+/** Runs `step` for every length up to 70, with `out` at each of several distances from `items` in one array. */
+function tailProgramOf(type: string, step: string): string {
+  return `fn work(out: MutSpan<${type}>, items: Span<${type}>) -> ${type} {
+    var total: ${type} = 1
+    let count: usize = std.mem.len(out)
+    for i in 0_usize..count {
+        ${step}
+    }
+    return total
+}
+
+pub fn main() -> u8 {
+    var all: [200]${type} = [0; 200]
+    let starts: [8]usize = [0, 24, 25, 37, 39, 40, 41, 120]
+    var hash: u64 = std.args.len() as u64
+    for i in 0_usize..200 {
+        all[i] = (i * 37) as ${type}
+    }
+    for length in 0_usize..std.args.len() + 70 {
+        for k in 0_usize..8 {
+            let start: usize = starts[k]
+            hash = hash * 31 + work(all[start..start + length], all[40..40 + length]) as u64
+            for i in (start + length) / 3..start + length + 1 {
+                hash = hash * 31 + all[i] as u64
+            }
+        }
+    }
+    return (hash % 251) as u8
+}
+`;
+}
+
+test.each([
+  ["u8", "out[i] = items[i] * 3 + i as u8"],
+  ["i32", "out[count - 1 - i] = items[count - 1 - i] + i as i32"],
+  ["i8", "if items[i] < total {\n total = items[i]\n }"],
+  ["u16", "total = total + (items[i] ^ out[i])"],
+  ["u32", "total = total | items[i]\n        out[i] = items[i] + 1"],
+])("the tail of %s: %s", (type, step) => {
+  const source = tailProgramOf(type, step);
+  const wanted = runInterpreted(compile(source));
+  expect(wanted.stderr).toBe("");
+  for (const unit of [X64_VECTOR_UNITS.baseline, X64_VECTOR_UNITS["x86-64-v3"]]) {
+    const optimised = compile(source, "speed", true, unit);
+    expect(printModule(optimised)).toMatch(/load i(8x16|16x8|32x4)/);
+    expect(runInterpreted(optimised)).toEqual(wanted);
+  }
 });

@@ -3,7 +3,7 @@
 import { checkAllocation } from "../../emitters/codegen/allocate/checker.ts";
 import { EMITTERS } from "../../emitters/direct.ts";
 import { type EmitOptions, emitModule, type Parts } from "../../emitters/emit.ts";
-import type { Profile, Target } from "../../src/backend/types.ts";
+import type { Cpu, Profile, Target } from "../../src/backend/types.ts";
 import { checkProgram } from "../../src/check/check.ts";
 import type { Program } from "../../src/check/program.ts";
 import type { Diagnostic } from "../../src/diagnostics/diagnostic.ts";
@@ -19,7 +19,7 @@ import type { Func, Module } from "../../src/mir/ir.ts";
 import type { VectorUnit } from "../../src/mir/vector-unit.ts";
 import { verifyFunc, verifyModule } from "../../src/mir/verify.ts";
 import { optimize } from "../../src/opt/pipeline.ts";
-import { DEFAULT_VECTOR_UNIT } from "../../src/opt/vector/costs.ts";
+import { DEFAULT_VECTOR_UNIT, X64_VECTOR_UNITS } from "../../src/opt/vector/costs.ts";
 import { memoryHost } from "../../src/project/host.ts";
 import { loadProject } from "../../src/project/load.ts";
 import type { Module as SyntaxTree } from "../../src/syntax/ast.ts";
@@ -107,18 +107,26 @@ export function targetNamed(name: string): Target {
 }
 
 /** The vectors that its direct emitter asks the optimiser for. */
-export function vectorUnitOf(target: string): VectorUnit {
-  return PARTS.get(targetNamed(target).emitter)?.vectorUnit ?? DEFAULT_VECTOR_UNIT;
+export function vectorUnitOf(target: string, cpu: Cpu = "baseline"): VectorUnit {
+  return PARTS.get(targetNamed(target).emitter)?.vectorUnit ?? X64_VECTOR_UNITS[cpu];
 }
 
 /** What a target's direct emitter is made of, and its options, with each register allocation checked. */
-export function directEmitter(targetName: string, profile: Profile, executable = true): [Parts, EmitOptions] {
+export function directEmitter(
+  targetName: string,
+  profile: Profile,
+  executable = true,
+  cpu?: Cpu,
+): [Parts, EmitOptions] {
   const target = targetNamed(targetName);
   const allocated: EmitOptions["allocated"] = (machine, { name }) => {
     const [fault] = checkAllocation(machine);
     if (fault !== undefined) throw new Error(`wrong allocation: ${fault} in ${name}`);
   };
-  return [PARTS.get(target.emitter) as Parts, { target, profile, executable, compiler: RUNTIME_COMPILER, allocated }];
+  return [
+    PARTS.get(target.emitter) as Parts,
+    { target, profile, cpu, executable, compiler: RUNTIME_COMPILER, allocated },
+  ];
 }
 
 /** The executable that a direct emitter makes of a module, which it uses up. */
@@ -127,10 +135,13 @@ export function emitExecutable(
   level: Level,
   checksAllocation = true,
   target = "linux-x64",
+  cpu?: Cpu,
 ): Uint8Array {
   const [parts, options] = directEmitter(
     target,
     PROFILES.find(({ optimization }) => optimization === level) as Profile,
+    true,
+    cpu,
   );
   return emitModule(module, parts, checksAllocation ? options : { ...options, allocated: undefined })
     .contents as Uint8Array;

@@ -3,6 +3,8 @@ import { existsSync } from "node:fs";
 import { homedir, userInfo } from "node:os";
 import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
+import type { Cpu } from "../../src/backend/types.ts";
+import { CPUS, hostCpu } from "../../src/driver/cpus.ts";
 
 // This file and the fuzzer's bundle both lie two folders below the root.
 const TOOLS = fileURLToPath(new URL("../../test/targets/tools/", import.meta.url));
@@ -51,7 +53,11 @@ export function isNative(target: string): boolean {
   return machineOf(target) === MACHINE;
 }
 
-export function canRun(target: string): boolean {
+const HOST_CPU = await hostCpu();
+
+/** Code for x86-64 runs on this machine's own processor, whatever its system. */
+export function canRun(target: string, cpu: Cpu = "baseline"): boolean {
+  if (CPUS.indexOf(cpu) > CPUS.indexOf(HOST_CPU)) return false;
   return isNative(target) || (PARTS[machineOf(target)] ?? PARTS.linux);
 }
 

@@ -36,6 +36,7 @@ export function selectInstructions<Asm extends Text, Enc, Sel extends Selector<A
     }
     blocks[index].insts.reverse();
   }
+  isa.finishSelection?.(selector);
   return selector;
 }
 

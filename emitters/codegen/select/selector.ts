@@ -36,10 +36,10 @@ export interface CommonForms<Enc> {
 }
 
 /** The bits of a vector with the same number in each lane. */
-export function repeatedBits(lane: bigint, bits: number): bigint {
+export function repeatedBits(lane: bigint, bits: number, width = 128): bigint {
   let all = 0n;
-  for (let at = 0; at < 128; at += bits) all = (all << BigInt(bits)) | BigInt.asUintN(bits, lane);
-  return BigInt.asIntN(128, all);
+  for (let at = 0; at < width; at += bits) all = (all << BigInt(bits)) | BigInt.asUintN(bits, lane);
+  return BigInt.asIntN(width, all);
 }
 
 export abstract class Selector<Asm extends Text, Enc> extends Builder<Enc> {
@@ -105,7 +105,7 @@ export abstract class Selector<Asm extends Text, Enc> extends Builder<Enc> {
     if (op === Op.Slot || op === Op.Data)
       return constant(this.classOf(type), new Place(this.anchor(inst), null, null, 1, 0));
     if (op === Op.Splat && args[0].op === Op.Const) {
-      return constant(this.classOf(type), repeatedBits(args[0].value, bitsOf(args[0].type)));
+      return constant(this.classOf(type), repeatedBits(args[0].value, bitsOf(args[0].type), bitsOf(type)));
     }
     if (op !== Op.PtrAdd || args[0].op !== Op.Slot || args[1].op !== Op.Const) return null;
     const offset = args[1].imm * inst.imm;

@@ -14,6 +14,7 @@ import { CPU_TEST, writeDeath, writeStart, writeTrap } from "./process.ts";
 import { COPY, EXCHANGE, FILL } from "./routines.ts";
 import { select } from "./select/select.ts";
 import { Selector } from "./select/selector.ts";
+import { clearUpperHalves } from "./upper-halves.ts";
 
 export { SYSTEM_V, WINDOWS } from "./conventions.ts";
 
@@ -49,5 +50,8 @@ export const generate = generatorFor<Assembler, Encoder, Selector>({
   select,
   createAssembler: ({ positionIndependent }) => new Assembler(!positionIndependent),
   createSelector: (unit, func, flow, facts) => new Selector(unit, func, flow, facts),
+  finishSelection({ hasAvx2, machine }) {
+    if (hasAvx2) clearUpperHalves(machine);
+  },
   createEncoder: (unit, func, frame, saved) => new Encoder(unit, func, frame, new X64Prologue(unit, frame, saved)),
 });

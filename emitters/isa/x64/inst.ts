@@ -13,6 +13,12 @@ export const GENERAL: RegisterClass = {
 };
 export const FLOAT: RegisterClass = { bank: Bank.Vector, mask: 0xffff & ~bitOf(SCRATCH), bytes: 8, scratch: SCRATCH };
 export const VECTOR: RegisterClass = { ...FLOAT, bytes: 16 };
+export const WIDE: RegisterClass = { ...FLOAT, bytes: 32 };
+
+/** The assembler's operand size for an instruction that takes `size` unless it works on 256 bits. */
+export function sizeIn(registerClass: RegisterClass, size = 4): number {
+  return registerClass === WIDE ? 32 : size;
+}
 
 /** What can stand in the `r/m` field. A value may be read from its spill slot, or a constant from memory. */
 export type Source = Value | Place;

@@ -8,7 +8,7 @@ import { OPS, Op } from "../opcodes.ts";
 import { isVector } from "../types.ts";
 import type { Memory } from "./memory.ts";
 import type { Process } from "./process.ts";
-import { Action, type Edge, Routine, type Step } from "./routine.ts";
+import { Action, cellsFor, type Edge, Routine, type Step } from "./routine.ts";
 import { callSanitizer } from "./sanitizer.ts";
 import { Stop } from "./stop.ts";
 import { evaluateVector } from "./vectors.ts";
@@ -226,8 +226,7 @@ export class Machine {
         throw new Stop("trap", inst.imm);
       default: {
         const result = evaluateVector(inst, values);
-        cells[base + step.cell] = result;
-        if (isVector(inst.type)) cells[base + step.cell + 1] = result >> 64n;
+        for (let at = 0; at < cellsFor(inst.type); at++) cells[base + step.cell + at] = result >> BigInt(64 * at);
       }
     }
   }
@@ -245,8 +244,10 @@ export class Machine {
   }
 
   private read(cell: number, value: Inst): bigint {
-    const low = this.cells[cell];
-    return isVector(value.type) ? (this.cells[cell + 1] << 64n) | BigInt.asUintN(64, low) : low;
+    let at = cell + cellsFor(value.type) - 1;
+    let bits = this.cells[at];
+    while (at > cell) bits = (bits << 64n) | BigInt.asUintN(64, this.cells[--at]);
+    return bits;
   }
 
   private enter(func: Func): Frame {

@@ -83,7 +83,7 @@ export class Routine {
   private cellOf(inst: Inst): number {
     if (this.cells[inst.id] < 0) {
       this.cells[inst.id] = this.cellCount;
-      this.cellCount += isVector(inst.type) ? 2 : 1;
+      this.cellCount += cellsFor(inst.type);
     }
     return this.cells[inst.id];
   }
@@ -111,7 +111,7 @@ export class Routine {
     const index = to.phis.length > 0 ? to.preds.indexOf(from) : 0;
     const cellsOf = (inst: Inst): number[] => {
       const cell = this.cellOf(inst);
-      return isVector(inst.type) ? [cell, cell + 1] : [cell];
+      return Array.from({ length: cellsFor(inst.type) }, (_, at) => cell + at);
     };
     const sources = to.phis.flatMap((phi) => cellsOf(phi.args[index]));
     return { target: to.id, sources, destinations: to.phis.flatMap(cellsOf) };
@@ -139,6 +139,11 @@ const ACTIONS: ReadonlyMap<Op, Action> = new Map([
   [Op.Jump, Action.Jump],
   [Op.Branch, Action.Branch],
 ]);
+
+/** A cell holds 64 bits. */
+export function cellsFor(type: Ty): number {
+  return isVector(type) ? sizeOf(type) / 8 : 1;
+}
 
 function actionOf({ op, type }: Inst): Action {
   return isVector(type) && op !== Op.Load ? Action.Other : (ACTIONS.get(op) ?? Action.Other);

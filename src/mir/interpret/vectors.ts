@@ -1,13 +1,13 @@
-/** Vector operations, lane by lane through the scalar definitions. A vector is its 128 bits, lane 0 lowest. */
+/** Vector operations, lane by lane through the scalar definitions. A vector is its bits, lane 0 lowest. */
 import { evaluateBinary, evaluateUnary, unsigned, wrap } from "../evaluate.ts";
 import type { Inst } from "../ir.ts";
 import { OPS, Op } from "../opcodes.ts";
-import { bitsOf, laneOf, type Ty } from "../types.ts";
+import { bitsOf, laneCount, laneOf, type Ty } from "../types.ts";
 import { Stop } from "./stop.ts";
 
 export function evaluateVector(inst: Inst, values: readonly bigint[]): bigint {
   if (inst.op === Op.Bitcast) return values[0];
-  if (inst.op === Op.Splat) return join(inst.type, new Array(128 / bitsOf(inst.args[0].type)).fill(values[0]));
+  if (inst.op === Op.Splat) return join(inst.type, new Array(laneCount(inst.type)).fill(values[0]));
   const operands = values.map((value, index) => split(inst.args[index].type, value));
   return inst.op === Op.Lane ? operands[0][inst.imm] : join(inst.type, evaluateLanes(inst, operands));
 }
@@ -36,7 +36,7 @@ function evaluateLanes({ op, type, args, imm }: Inst, [first, second, third]: re
 
 function split(type: Ty, vector: bigint): bigint[] {
   const lane = laneOf(type);
-  return Array.from({ length: 128 / bitsOf(lane) }, (_, index) => wrap(lane, vector >> BigInt(index * bitsOf(lane))));
+  return Array.from({ length: laneCount(type) }, (_, index) => wrap(lane, vector >> BigInt(index * bitsOf(lane))));
 }
 
 function join(type: Ty, lanes: readonly bigint[]): bigint {

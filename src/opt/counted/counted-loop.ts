@@ -17,6 +17,8 @@ import { Limits } from "./limits.ts";
 export interface FastPath {
   /** It does a multiple of this many rounds, which is a power of two. */
   readonly width: number;
+  /** Where this is true, it does any number of rounds from `width` up. It is computed before the loop. */
+  readonly takesAll?: Inst;
   /** Whether it leaves every value of its last round defined, and not only what the loop carries. */
   readonly definesAll: boolean;
   /** Goes on from the builder, which is in `front`. Gives what each carried value that is no counter ends as. */
@@ -76,7 +78,8 @@ export class CountedLoop {
     const mayEnd = !retests || path.definesAll || usedAfter.every(isKnownAfter);
 
     const count = setup.withInt(Op.Add, limits.count(), mayEnd ? 0 : -1);
-    const rounds = setup.withInt(Op.And, count, -path.width);
+    const whole = setup.withInt(Op.And, count, -path.width);
+    const rounds = path.takesAll === undefined ? whole : setup.select(path.takesAll, count, whole);
     const start = setup.block;
     const skip = draft.block();
     const tests = new Builder(func, draft.block(), setup.location);
@@ -86,7 +89,7 @@ export class CountedLoop {
       tests.branch(condition, next, skip);
       tests.block = next;
     }
-    const isEnough = mayEnd && path.width === 1 ? func.int(Ty.I1, 1) : tests.withInt(Op.Ne, rounds, 0);
+    const isEnough = mayEnd && path.width === 1 ? func.int(Ty.I1, 1) : tests.withInt(Op.Ne, whole, 0);
     tests.branch(isEnough, front.block, skip);
 
     const out = new Builder(func, draft.block(), setup.location);

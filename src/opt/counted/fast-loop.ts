@@ -14,19 +14,27 @@ const SCALES: readonly number[] = [1, 2, 4, 8];
 export class FastLoop {
   /** Builds in the header, whose first predecessor is the way in. */
   readonly top: SharingBuilder;
+  /** Builds in a block that runs once before it. */
+  readonly front: SharingBuilder;
+  /** One pass does this many rounds. */
+  readonly width: number;
+  /** The first round of the pass. */
+  readonly counter: Inst;
+  /** A tail may start at any round and step back, so all that moves in it is computed from the counter. */
+  readonly isTail: boolean;
   private readonly counted: CountedLoop;
-  private readonly width: number;
-  private readonly counter: Inst;
   /** Each phi that moves by itself, with what one pass adds to it. */
   private readonly moving: [Inst, Inst][] = [];
   private readonly pointers = new Map<string, Inst>();
 
-  /** One pass does `width` rounds. */
-  constructor(counted: CountedLoop, width: number) {
+  constructor(counted: CountedLoop, width: number, front = counted.front, isTail = false) {
     this.counted = counted;
     this.width = width;
+    this.front = front;
+    this.isTail = isTail;
     this.top = counted.draft.builder();
-    this.counter = this.advancing(counted.func.int(Ty.I64, 0), counted.func.int(Ty.I64, width));
+    const zero = counted.func.int(Ty.I64, 0);
+    this.counter = isTail ? this.carry(zero) : this.advancing(zero, counted.func.int(Ty.I64, width));
   }
 
   get header(): Block {
@@ -46,10 +54,10 @@ export class FastLoop {
 
   /** A pointer and a byte offset for the address in this round of a pass. */
   address(affine: Affine, round: number): [Inst, number] {
-    const { front, limits } = this.counted;
-    const { start, offset, step } = limits.use(affine);
+    const { front } = this;
+    const { start, offset, step } = this.counted.limits.use(affine);
     const isNear = isSmall(step) && Math.abs(step.imm) < 2 ** 20;
-    const scales = isNear && SCALES.includes(step.imm);
+    const scales = isNear && (this.isTail || SCALES.includes(step.imm));
     if (scales) return [this.top.emit(Op.PtrAdd, Ty.Ptr, [start, this.counter], step.imm), offset + round * step.imm];
     const key = `${start.id} ${step.id}`;
     const pointer = this.pointers.get(key) ?? this.advancing(start, front.withInt(Op.Mul, step, this.width));
@@ -64,6 +72,15 @@ export class FastLoop {
     for (const [phi, perPass] of this.moving) phi.args.push(out.plus(phi, perPass));
     const after = this.counted.draft.block();
     out.branch(out.binary(Op.Ne, this.counter.args[1], rounds), this.header, after);
+    out.block = after;
+  }
+
+  /** `close` for a tail, with the rounds at which its first, next and last passes start. */
+  closeTail(out: Builder, first: Inst, next: Inst, last: Inst): void {
+    const { counter } = this;
+    counter.args = [first, next];
+    const after = this.counted.draft.block();
+    out.branch(out.binary(Op.Ne, counter, last), this.header, after);
     out.block = after;
   }
 }

@@ -48,18 +48,14 @@ function count(unit: Unit, loop: SimpleLoop): CountedLoop {
 
 function choose(unit: Unit, counted: CountedLoop, aliases: Aliases): [CountedLoop, FastPath] | null {
   const { loop, decided } = counted;
-  const { level, vectors } = unit.program;
+  const { level } = unit.program;
   const effects = loop.blocks
     .flatMap((block) => block.insts)
     .filter((inst) => !decided.has(inst) && inst.op !== Op.Load && inst.op !== Op.Jump && !isSpeculable(inst));
   const isStraight = effects.every(({ op }) => op === Op.Store);
   let path = isStraight ? planIdiom(counted, effects, aliases) : null;
-  if (path === null && isStraight && vectors !== null) {
-    // A plan that is given up may have left blocks and limits behind.
-    const trial = count(unit, loop);
-    path = planVectors(trial, aliases, unit.program);
-    if (path !== null) return [trial, path];
-  }
+  const vectorised = path === null && isStraight ? planVectors(() => count(unit, loop), aliases, unit.program) : null;
+  if (vectorised !== null) return vectorised;
   if (level === "speed" || loop.repeats) path ??= planUnrolled(counted, level);
   return path && [counted, path];
 }

@@ -1,12 +1,12 @@
 /** A reduction as one vector of partial results, which are combined after the loop. */
 import type { Inst } from "../../mir/ir.ts";
 import { Op } from "../../mir/opcodes.ts";
-import { laneOf, sizeOf, Ty, vectorOf } from "../../mir/types.ts";
+import { laneCount, laneOf, Ty } from "../../mir/types.ts";
 import type { CountedLoop } from "../counted/counted-loop.ts";
 import type { FastLoop } from "../counted/fast-loop.ts";
 import type { Builder } from "../support/builder.ts";
 import { isIntCompare } from "../support/insts.ts";
-import { type Lanes, type Parts, VECTOR_BYTES } from "./lanes.ts";
+import type { Lanes, Parts } from "./lanes.ts";
 import type { Reduction, Term } from "./reductions.ts";
 
 /** What must be in lanes for a term. A sum takes an extension's operand, and widens it as it adds it up. */
@@ -19,19 +19,17 @@ export function operandOf({ op }: Reduction, { value }: Term, { loop, recurrence
 export class Accumulator {
   private readonly reduction: Reduction;
   private readonly lanes: Lanes;
-  private readonly first: Inst;
   private readonly total: Inst;
 
   /** Adds one pass's terms at the end of the loop's header. */
   constructor(reduction: Reduction, counted: CountedLoop, fast: FastLoop, lanes: Lanes) {
     const { phi, op, terms } = reduction;
     const out = fast.top;
-    const type = vectorOf(phi.type);
+    const type = lanes.vectorOf(phi.type);
     this.reduction = reduction;
     this.lanes = lanes;
-    this.first = counted.loop.firstValue(phi);
     const partial = fast.carry(
-      isIntCompare(op) ? counted.front.emit(Op.Splat, type, [this.first]) : this.identity(type),
+      isIntCompare(op) ? fast.front.emit(Op.Splat, type, [counted.loop.firstValue(phi)]) : this.identity(type),
     );
     let total = partial;
     for (const term of terms) {
@@ -43,13 +41,19 @@ export class Accumulator {
     this.total = total;
   }
 
-  /** The scalar result. */
-  finish(out: Builder): Inst {
-    const lane = laneOf(this.total.type);
-    const values = Array.from({ length: VECTOR_BYTES / sizeOf(lane) }, (_, at) =>
-      out.emit(Op.Lane, lane, [this.total], at),
+  /** The scalar result, with that of the rounds before. Narrow lanes are many, so they are first combined in halves. */
+  finish(earlier: Inst, out: Builder): Inst {
+    const { op, phi } = this.reduction;
+    const widen = op === Op.SLt || op === Op.SLe ? Op.SWiden : Op.ZWiden;
+    let { total } = this;
+    while (laneOf(total.type) < Ty.I32) {
+      const halves = [0, 1].map((half) => out.emit(widen, total.type + 1, [total], half));
+      total = this.fold(halves, out);
+    }
+    const values = Array.from({ length: laneCount(total.type) }, (_, at) =>
+      out.emit(Op.Lane, laneOf(total.type), [total], at),
     );
-    return this.combine(this.first, this.fold(values, out), out);
+    return this.combine(earlier, out.resize(this.fold(values, out), phi.type), out);
   }
 
   private add(total: Inst, term: Term, operand: Inst, out: Builder): Inst {

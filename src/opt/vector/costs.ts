@@ -1,12 +1,50 @@
 /** The vectoriser's cost model: roughly how many instructions an operation takes. */
 import type { Inst } from "../../mir/ir.ts";
 import { OPS, Op } from "../../mir/opcodes.ts";
-import { laneOf, Ty } from "../../mir/types.ts";
+import { laneOf, sizeOf, Ty } from "../../mir/types.ts";
 import type { VectorUnit } from "../../mir/vector-unit.ts";
 import { isDivision } from "../support/insts.ts";
 
 /** SSE2, the plainest vector unit, which stands for that of a backend that describes none. */
 export const DEFAULT_VECTOR_UNIT: VectorUnit = { widths: [128], cost: sse2Cost };
+
+/** The same for each level of x86-64. */
+export const X64_VECTOR_UNITS = {
+  baseline: DEFAULT_VECTOR_UNIT,
+  "x86-64-v2": { widths: [128], cost: sse4Cost },
+  "x86-64-v3": { widths: [128, 256], cost: avx2Cost },
+} satisfies Record<string, VectorUnit>;
+
+function avx2Cost(inst: Inst): number {
+  const { op, type, imm } = inst;
+  if (op === Op.Select) return 2;
+  if (sizeOf(type) < 32) return sse4Cost(inst);
+  // Few instructions move lanes from one half to the other, and a divider takes the halves in turn.
+  if (op === Op.FDiv || op === Op.FSqrt) return 2 * SLOW_FLOAT;
+  const crosses = op === Op.Narrow || ((op === Op.ZWiden || op === Op.SWiden) && imm === 1);
+  return sse4Cost(inst) + (crosses ? 1 : 0);
+}
+
+function sse4Cost(inst: Inst): number {
+  const { op, type, args } = inst;
+  const lane = laneOf(args[0]?.type ?? type);
+  switch (op) {
+    case Op.Mul:
+      return lane === Ty.I32 || (lane === Ty.I64 && args.every(({ op }) => op === Op.SWiden)) ? 2 : sse2Cost(inst);
+    case Op.Eq:
+    case Op.SLt:
+    case Op.SWiden:
+      return 1;
+    case Op.Ne:
+    case Op.SLe:
+      return 2;
+    case Op.ULt:
+    case Op.ULe:
+      return 3;
+    default:
+      return sse2Cost(inst);
+  }
+}
 
 function sse2Cost({ op, type, args }: Inst): number {
   const lane = laneOf(args[0]?.type ?? type);

@@ -5,6 +5,7 @@ import { Ty } from "../../mir/types.ts";
 import type { CountedLoop } from "../counted/counted-loop.ts";
 import type { Affine } from "../loops/recurrences.ts";
 import { type Aliases, accessOf } from "../support/alias.ts";
+import type { Builder } from "../support/builder.ts";
 
 /** Tests made before the loop cost time in every run of it. */
 const MAX_TESTS = 10;
@@ -19,7 +20,6 @@ export function separate(
   const { recurrences, limits } = counted;
   const { out } = recurrences;
   const accesses = [...addresses];
-  const numberOf = (address: Affine): Inst => out.emit(Op.Bitcast, Ty.I64, [address.start]);
   let tests = 0;
   for (const [index, [earlier, first]] of accesses.entries()) {
     for (const [later, second] of accesses.slice(index + 1)) {
@@ -28,23 +28,17 @@ export function separate(
       if (first.step.imm === 0 || second.step.imm === 0) {
         // The store must not reach the one place that the load reads in every round.
         const [load, fixed, moving] = first.step.imm === 0 ? [earlier, first, second] : [later, second, first];
-        const place = out.withInt(Op.Add, numberOf(fixed), fixed.offset);
+        const place = out.withInt(Op.Add, numberOf(fixed, out), fixed.offset);
         const [low, high] = [accessOf(load).size, 1 - Math.abs(moving.step.imm)].map((by) =>
           out.withInt(Op.Add, place, by),
         );
-        limits.within({ ...moving, start: numberOf(moving) }, low, high);
+        limits.within({ ...moving, start: numberOf(moving, out) }, low, high);
         tests++;
         continue;
       }
       if (first.step !== second.step) return false;
       // The order changes if the later access is ahead of the earlier one by less than a pass.
-      const direction = Math.sign(first.step.imm);
-      const gap = out.withInt(
-        Op.Add,
-        out.binary(Op.Sub, numberOf(second), numberOf(first)),
-        second.offset - first.offset,
-      );
-      const lead = out.withInt(Op.Add, out.withInt(Op.Mul, gap, direction), -1);
+      const lead = out.withInt(Op.Add, leadOf(second, first, out), -1);
       const isSafe = out.binary(Op.ULe, out.func.int(Ty.I64, lanes * Math.abs(first.step.imm) - 1), lead);
       if (isSafe.op === Op.Const && isSafe.imm === 0) return false;
       if (isSafe.op === Op.Const) continue;
@@ -53,4 +47,34 @@ export function separate(
     }
   }
   return tests <= MAX_TESTS;
+}
+
+/** The condition under which up to `lanes` rounds can be done a second time: no load reads what they have stored. */
+export function canRepeat(
+  { recurrences: { out } }: CountedLoop,
+  addresses: ReadonlyMap<Inst, Affine>,
+  lanes: number,
+  aliases: Aliases,
+): Inst {
+  let condition = out.func.int(Ty.I1, 1);
+  for (const [store, written] of addresses) {
+    for (const [load, read] of store.op === Op.Store ? addresses : []) {
+      // `separate` keeps the stores from a load of one place.
+      if (load.op !== Op.Load || read.step.imm === 0 || !aliases.shareMemory(accessOf(store), accessOf(load))) continue;
+      const reach = lanes * Math.abs(read.step.imm);
+      const distance = out.withInt(Op.Add, leadOf(read, written, out), reach - 1);
+      condition = out.binary(Op.And, condition, out.binary(Op.ULe, out.func.int(Ty.I64, 2 * reach - 1), distance));
+    }
+  }
+  return condition;
+}
+
+/** By how many bytes one address is ahead of another that has the same step. */
+function leadOf(one: Affine, other: Affine, out: Builder): Inst {
+  const gap = out.binary(Op.Sub, numberOf(one, out), numberOf(other, out));
+  return out.withInt(Op.Mul, out.withInt(Op.Add, gap, one.offset - other.offset), Math.sign(one.step.imm));
+}
+
+function numberOf({ start }: Affine, out: Builder): Inst {
+  return out.emit(Op.Bitcast, Ty.I64, [start]);
 }

@@ -10,8 +10,6 @@ import type { Builder } from "../support/builder.ts";
 
 export type Parts = readonly Inst[];
 
-export const VECTOR_BYTES = 16;
-
 export class Lanes {
   private readonly counted: CountedLoop;
   private readonly fast: FastLoop;
@@ -19,23 +17,30 @@ export class Lanes {
   readonly out: Builder;
   private readonly module: Module;
   private readonly count: number;
+  /** Of each vector. */
+  readonly bytes: number;
   /** Whether addresses fall, so that the lowest lane holds the last round. */
   private readonly falls: boolean;
   /** A condition is held as masks, in the width that was compared. A small integer may be held in narrower lanes. */
   private readonly values = new Map<Inst, Parts>();
 
-  constructor(counted: CountedLoop, fast: FastLoop, module: Module, count: number, falls: boolean) {
+  constructor(counted: CountedLoop, fast: FastLoop, module: Module, bytes: number, falls: boolean) {
     this.counted = counted;
     this.fast = fast;
     this.out = fast.top;
     this.module = module;
-    this.count = count;
+    this.count = fast.width;
+    this.bytes = bytes;
     this.falls = falls;
   }
 
   /** The lanes that fill just one vector. */
   get narrowest(): Ty {
-    return integerOfSize(Math.max(VECTOR_BYTES / this.count, 1));
+    return integerOfSize(Math.max(this.bytes / this.count, 1));
+  }
+
+  vectorOf(lane: Ty): Ty {
+    return vectorOf(lane, this.bytes);
   }
 
   set(value: Inst, parts: Parts): void {
@@ -46,8 +51,8 @@ export class Lanes {
   held(value: Inst): Parts {
     let parts = this.values.get(value);
     if (parts === undefined) {
-      const { loop, recurrences, front } = this.counted;
-      parts = loop.isInvariant(value) ? this.spread(value, front) : this.counter(recurrences.of(value) as Affine);
+      const { loop, recurrences } = this.counted;
+      parts = loop.isInvariant(value) ? this.spread(value) : this.counter(recurrences.of(value) as Affine);
       this.values.set(value, parts);
     }
     return parts;
@@ -60,9 +65,8 @@ export class Lanes {
 
   /** The value in lanes of this type, extended with zeros or truncated. */
   as(value: Inst, lane: Ty): Parts {
-    const { loop, front } = this.counted;
-    return loop.isInvariant(value)
-      ? this.spread(front.resize(value, lane), front)
+    return this.counted.loop.isInvariant(value)
+      ? this.spread(this.fast.front.resize(value, lane))
       : this.resize(this.held(value), lane, Op.ZWiden);
   }
 
@@ -72,16 +76,14 @@ export class Lanes {
 
   /** A condition as masks with the width of `type`. */
   mask(condition: Inst, type: Ty): Parts {
-    const { loop, front } = this.counted;
     const lane = integerOfSize(sizeOf(type));
-    if (loop.isInvariant(condition)) return this.spread(front.resize(condition, lane, Op.SExt), front);
+    if (this.counted.loop.isInvariant(condition)) return this.spread(this.fast.front.resize(condition, lane, Op.SExt));
     return this.resize(this.held(condition), lane, Op.SWiden);
   }
 
   /** The vector with this integer in every lane. */
   splat(vector: Ty, value: number): Inst {
-    const { front, func } = this.counted;
-    return front.emit(Op.Splat, vector, [func.int(laneOf(vector), value)]);
+    return this.fast.front.emit(Op.Splat, vector, [this.counted.func.int(laneOf(vector), value)]);
   }
 
   withInt(op: Op, vector: Inst, value: number): Inst {
@@ -91,20 +93,18 @@ export class Lanes {
   access(inst: Inst, address: Affine): void {
     const { out } = this;
     if (address.step.imm === 0) {
-      const place = this.counted.recurrences.first(address, this.counted.front);
-      this.values.set(
-        inst,
-        this.spread(this.counted.front.load(inst.type, place, 0, inst.aliasClass), this.counted.front),
-      );
+      const { front } = this.fast;
+      const place = this.counted.recurrences.first(address, front);
+      this.values.set(inst, this.spread(front.load(inst.type, place, 0, inst.aliasClass)));
       return;
     }
     const [pointer, offset] = this.fast.address(address, this.falls ? this.count - 1 : 0);
     if (inst.op === Op.Store) {
       for (const [at, part] of this.of(inst.args[1]).entries())
-        out.store(pointer, offset + at * VECTOR_BYTES, part, inst.aliasClass);
+        out.store(pointer, offset + at * this.bytes, part, inst.aliasClass);
     } else {
       const load = (at: number): Inst =>
-        out.load(vectorOf(inst.type), pointer, offset + at * VECTOR_BYTES, inst.aliasClass);
+        out.load(this.vectorOf(inst.type), pointer, offset + at * this.bytes, inst.aliasClass);
       this.values.set(inst, this.eachPart(inst.type, load));
     }
   }
@@ -121,30 +121,33 @@ export class Lanes {
   }
 
   private eachPart(lane: Ty, make: (at: number) => Inst): Parts {
-    return Array.from({ length: (this.count * sizeOf(lane)) / VECTOR_BYTES }, (_, at) => make(at));
+    return Array.from({ length: (this.count * sizeOf(lane)) / this.bytes }, (_, at) => make(at));
   }
 
-  private spread(value: Inst, out: Builder): Parts {
-    return this.eachPart(value.type, () => out.emit(Op.Splat, vectorOf(value.type), [value]));
+  private spread(value: Inst): Parts {
+    return this.eachPart(value.type, () => this.fast.front.emit(Op.Splat, this.vectorOf(value.type), [value]));
   }
 
   private counter(affine: Affine): Parts {
-    const { front, recurrences, limits, func } = this.counted;
+    const { recurrences, limits, func } = this.counted;
+    const { fast, out } = this;
+    const { front } = fast;
     const { step } = limits.use(affine);
-    const type = vectorOf(step.type);
+    const type = this.vectorOf(step.type);
     const splat = (value: Inst): Inst => front.emit(Op.Splat, type, [value]);
     const perLane = front.withInt(Op.Mul, step, this.falls ? -1 : 1);
-    const numbers = front.load(type, func.address(laneNumbers(this.module, step.type)), 0, 0);
+    const numbers = front.load(type, func.address(laneNumbers(this.module, type)), 0, 0);
     const steps =
       perLane.op === Op.Const && perLane.imm === 1 ? numbers : front.binary(Op.Mul, numbers, splat(perLane));
     const lowest = recurrences.at(affine, func.int(Ty.I64, this.falls ? this.count - 1 : 0), front);
-    const phi = this.fast.advancing(
-      front.binary(Op.Add, splat(lowest), steps),
-      splat(front.withInt(Op.Mul, step, this.count)),
-    );
-    const perPart = VECTOR_BYTES / sizeOf(step.type);
+    const start = front.binary(Op.Add, splat(lowest), steps);
+    const moved = (): Inst => out.emit(Op.Splat, type, [out.binary(Op.Mul, out.resize(fast.counter, step.type), step)]);
+    const first = fast.isTail
+      ? out.binary(Op.Add, start, moved())
+      : fast.advancing(start, splat(front.withInt(Op.Mul, step, this.count)));
+    const perPart = this.bytes / sizeOf(step.type);
     return this.eachPart(step.type, (at) =>
-      at === 0 ? phi : this.out.binary(Op.Add, phi, splat(front.withInt(Op.Mul, perLane, at * perPart))),
+      at === 0 ? first : out.binary(Op.Add, first, splat(front.withInt(Op.Mul, perLane, at * perPart))),
     );
   }
 }
@@ -153,14 +156,14 @@ export function laneHolding(bound: number): Ty {
   return [Ty.I8, Ty.I16, Ty.I32].find((lane) => bound <= fullBound(lane)) ?? Ty.I64;
 }
 
-/** The data that holds 0, 1, 2 and so on in lanes of this type. */
-function laneNumbers(module: Module, lane: Ty): DataObject {
-  const name = `lanes.${TYPE_NAMES[lane]}`;
+/** The data that holds 0, 1, 2 and so on in the lanes of this vector. */
+function laneNumbers(module: Module, vector: Ty): DataObject {
+  const name = `lanes.${TYPE_NAMES[vector]}`;
   let data = module.data.find((object) => object.name === name);
   if (data === undefined) {
-    const size = sizeOf(lane);
-    const bytes = Uint8Array.from({ length: VECTOR_BYTES }, (_, at) => (at % size === 0 ? at / size : 0));
-    data = { name, size: VECTOR_BYTES, align: VECTOR_BYTES, writable: false, bytes };
+    const size = sizeOf(laneOf(vector));
+    const bytes = Uint8Array.from({ length: sizeOf(vector) }, (_, at) => (at % size === 0 ? at / size : 0));
+    data = { name, size: bytes.length, align: 16, writable: false, bytes };
     module.data.push(data);
   }
   return data;

@@ -4,7 +4,7 @@
  */
 import type { Inst } from "../../mir/ir.ts";
 import { OPS, Op } from "../../mir/opcodes.ts";
-import { bitsOf, isFloat, isInteger, laneOf, Ty, vectorOf } from "../../mir/types.ts";
+import { bitsOf, isFloat, isInteger, laneOf, Ty } from "../../mir/types.ts";
 import { countBits, swapBytes } from "../expand.ts";
 import { fullBound, type Ranges, signedBound } from "../facts/ranges.ts";
 import type { Builder } from "../support/builder.ts";
@@ -76,7 +76,9 @@ export class Operations {
     if (op === Op.Trunc) return lanes.as(args[0], Math.min(type, laneOf(lanes.held(args[0])[0].type)));
     if (op === Op.SExt) return lanes.resize(lanes.of(args[0]), type, Op.SWiden);
     if (op === Op.SToF) {
-      return lanes.resize(lanes.of(args[0]), Ty.I32, Op.SWiden).map((part) => out.emit(op, Ty.F32x4, [part]));
+      return lanes
+        .resize(lanes.of(args[0]), Ty.I32, Op.SWiden)
+        .map((part) => out.emit(op, lanes.vectorOf(Ty.F32), [part]));
     }
     if (OPS[op].group === "bits") {
       const expand = op === Op.PopCount ? countBits : swapBytes;
@@ -84,7 +86,7 @@ export class Operations {
         .of(args[0])
         .map((part) => expand(part, out, (bits) => out.emit(Op.Splat, part.type, [out.func.constant(type, bits)])));
     }
-    if (args.length === 1) return lanes.of(args[0]).map((part) => out.emit(op, vectorOf(type), [part]));
+    if (args.length === 1) return lanes.of(args[0]).map((part) => out.emit(op, lanes.vectorOf(type), [part]));
     if (op === Op.RotL) {
       const count = args[1].imm;
       return lanes.of(args[0]).map((part) => {

@@ -10,7 +10,7 @@ import { forAll, integersOf } from "../../support/random.ts";
 import { disassemble, hex } from "./disassemble.ts";
 
 const LEGACY = ["ax", "cx", "dx", "bx", "sp", "bp", "si", "di"];
-const SIZES: Record<number, string> = { 1: "byte", 2: "word", 4: "dword", 8: "qword", 16: "xmmword" };
+const SIZES: Record<number, string> = { 1: "byte", 2: "word", 4: "dword", 8: "qword", 16: "xmmword", 32: "ymmword" };
 const CONDITIONS = "o no b ae e ne be a s ns p np l ge le g".split(" ");
 
 function general(register: number, size: number): string {
@@ -70,15 +70,26 @@ const PACKED = {
   pmuludq: op.PMULUDQ,
   pmulhuw: op.PMULHUW,
   pmaddwd: op.PMADDWD,
-  pminub: op.PMINUB,
-  pmaxub: op.PMAXUB,
-  pminsw: op.PMINSW,
-  pmaxsw: op.PMAXSW,
+  pmulld: op.PMULLD,
+  pmuldq: op.PMULDQ,
+  pshufb: op.PSHUFB,
+  packusdw: op.PACKUSDW,
   packsswb: op.PACKSSWB,
   packuswb: op.PACKUSWB,
   packssdw: op.PACKSSDW,
 };
-const BY_LANE = { padd: op.PADD, psub: op.PSUB, psubus: op.PSUBUS, pcmpeq: op.PCMPEQ, pcmpgt: op.PCMPGT };
+const BY_LANE = {
+  padd: op.PADD,
+  psub: op.PSUB,
+  psubus: op.PSUBUS,
+  pcmpeq: op.PCMPEQ,
+  pcmpgt: op.PCMPGT,
+  pmins: op.PMINS,
+  pmaxs: op.PMAXS,
+  pminu: op.PMINU,
+  pmaxu: op.PMAXU,
+  pabs: op.PABS,
+};
 
 const ROWS: Row[] = [
   ...Object.entries(ALU).flatMap(([name, opcode]): Row[] => [
@@ -113,6 +124,8 @@ const ROWS: Row[] = [
   ["movsxd", op.MOVSXD, "r m4", [8]],
   ["bsf", op.BSF, "r m", WORDS],
   ["tzcnt", op.TZCNT, "r m", WORDS],
+  ["popcnt", op.POPCNT, "r m", WORDS],
+  ["lzcnt", op.LZCNT, "r m", WORDS],
   ["bsr", op.BSR, "r m", WORDS],
   ["bt", op.BT, "m r", WORDS],
   ["bts", op.BTS_IMM, "m b", WORDS],
@@ -148,28 +161,93 @@ const ROWS: Row[] = [
   ["pshufd", op.PSHUFD, "x w16 b", SSE],
   ["pshuflw", op.PSHUFLW, "x w16 b", SSE],
   ["pextrw", op.PEXTRW, "r W b", SSE],
+  ["pextrd", op.PEXTR, "m x b", [4]],
+  ["pextrq", op.PEXTR, "m x b", [8]],
+  ...[0, 1, 2].flatMap((from) =>
+    [1, 2, 3]
+      .slice(from)
+      .flatMap((to) =>
+        [..."zs"].map(
+          (kind): Row => [
+            `pmov${kind}x${"bwd"[from]}${"bwdq"[to]}`,
+            op.pmovx(kind === "s", from, to),
+            `x w${16 >> (to - from)}`,
+            SSE,
+          ],
+        ),
+      ),
+  ),
   ["movd", op.MOVD_TO_SSE, "x m", [4]],
   ["movq", op.MOVD_TO_SSE, "x m", [8]],
   ["movd", op.MOVD_FROM_SSE, "m x", [4]],
   ["movq", op.MOVD_FROM_SSE, "m x", [8]],
 ];
 
-function roundTrip([name, opcode, operands]: Row, size: number, reg: number, rm: RegisterOrMemory, bits: number): void {
+/** The manual gives these no more operands under VEX. */
+const KEEPS_OPERANDS = /^(mov|ucomi|cvtt|cvtdq|sqrtp|pshufd|pshufl|pextr|pabs|pmov)/;
+
+/** Here `v` and `V` are VEX's own register, general or SSE. An upper-case `X` or `Y` is `x` or `w` with 256 bits. */
+const VEX_ROWS: Row[] = [
+  ...ROWS.filter(([, opcode]) => (opcode & op.SSE) !== 0).flatMap(([name, opcode, operands, sizes]): Row[] => {
+    // Between registers these two merge, which no pattern asks of them.
+    if (/^movs[sd]$/.test(name)) return [[`v${name}`, opcode, operands.replace("w", "z"), sizes]];
+    const third = KEEPS_OPERANDS.test(name) ? operands : operands.replace(/^x /, "x V ").replace(/^W/, "V W");
+    const wide = third.replace("x", "X").replace("w16", "Y32");
+    return [
+      [`v${name}`, opcode, third, sizes],
+      ...(operands.includes("w16") ? [[`v${name}`, opcode, wide, [32]] as Row] : []),
+    ];
+  }),
+  ["andn", op.ANDN, "r v m", WORDS],
+  ...Object.entries({ blsr: op.BLSR, blsmsk: op.BLSMSK, blsi: op.BLSI }).map(
+    ([name, opcode]): Row => [name, opcode, "v m", WORDS],
+  ),
+  ...Object.entries({ bzhi: op.BZHI, shlx: op.SHLX, shrx: op.SHRX, sarx: op.SARX }).map(
+    ([name, opcode]): Row => [name, opcode, "r m v", WORDS],
+  ),
+  ["rorx", op.RORX, "r m b", WORDS],
+  ...op.VPBROADCAST.map((opcode, lane): Row => [`vpbroadcast${"bwdq"[lane]}`, opcode, `X w${1 << lane}`, [32]]),
+  ["vpmovzxbw", op.pmovx(false, 0, 1), "X w16", [32]],
+  ["vpermq", op.VPERMQ, "X Y32 b", [32]],
+  ["vextracti128", op.VEXTRACTI128, "w16 X b", [32]],
+  ...["vpblendvb", "vblendvps", "vblendvpd"].map((name, at): Row => [name, op.VBLENDV[at + 1], "X V Y32 mask", [32]]),
+];
+
+function roundTrip(
+  [name, opcode, operands]: Row,
+  size: number,
+  reg: number,
+  rm: RegisterOrMemory,
+  bits: number,
+  extra?: number,
+): void {
+  const vector = size === 32 ? "ymm" : "xmm";
   const unused = 32 - 8 * Math.min(size, 4);
-  const immediate = operands.includes("b") ? bits & 63 : (bits << unused) >> unused;
+  const immediate = operands.includes("mask")
+    ? bits & 0xf0
+    : operands.includes("b")
+      ? bits & 63
+      : (bits << unused) >> unused;
   const texts = operands.split(" ").map((operand) => {
     const bytes = Number(operand.slice(1)) || size;
     if (operand === "cl") return operand;
+    if (operand === "mask") return `${vector}${immediate >> 4}`;
+    if (operand === "v") return general(extra as number, size);
+    if (operand === "V" || operand === "X") return `${vector}${operand === "V" ? extra : reg}`;
     if (operand === "i" || operand === "b") return hex(immediate);
     if (operand === "r" || operand === "x") return operand === "r" ? general(reg, size) : `xmm${reg}`;
     if (typeof rm !== "number") return `${SIZES[bytes]} ${memory(rm)}`;
-    return /m/i.test(operand) ? general(rm, bytes) : `xmm${rm}`;
+    return /m/i.test(operand) ? general(rm, bytes) : `${operand[0] === "Y" ? "y" : "x"}mm${rm}`;
   });
   // A register times a number into itself is written once.
   if (name === "imul" && texts.length === 3 && texts[0] === texts[1]) texts.shift();
-  const field = operands.includes("x") ? XMM0 + reg : reg;
-  const source = typeof rm === "number" && /w/i.test(operands) ? XMM0 + rm : rm;
-  const decoded = assembled((asm) => asm.emit(opcode, size, field, source, immediate));
+  const field = /x/i.test(operands) ? XMM0 + reg : reg;
+  const source = typeof rm === "number" && /[wY]/i.test(operands) ? XMM0 + rm : rm;
+  const decoded = assembled((asm) =>
+    extra === undefined
+      ? asm.emit(opcode, size, field, source, immediate)
+      : asm.vex(opcode, size, field, extra, source, immediate),
+  );
   expect(decoded).toEqual([`${name} ${texts.join(", ")}`]);
 }
 
@@ -177,6 +255,11 @@ describe("an instruction with a ModRM byte", () => {
   test.each(ROWS.map((row) => [`${row[0]} ${row[2]}`, row] as const))("%s", (_, row) => {
     const rm = /[MW]/.test(row[2]) ? REGISTER : fc.oneof(REGISTER, ADDRESS);
     forAll(fc.tuple(fc.constantFrom(...row[3]), REGISTER, rm, INT32), (args) => roundTrip(row, ...args), 30);
+  });
+
+  test.each(VEX_ROWS.map((row) => [`${row[0]} ${row[2]}`, row] as const))("%s", (_, row) => {
+    const rm = /[MW]/.test(row[2]) ? REGISTER : row[2].includes("z") ? ADDRESS : fc.oneof(REGISTER, ADDRESS);
+    forAll(fc.tuple(fc.constantFrom(...row[3]), REGISTER, rm, INT32, REGISTER), (args) => roundTrip(row, ...args), 20);
   });
 
   test("takes every base with every index and each size of offset", () => {

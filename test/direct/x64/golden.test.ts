@@ -1,8 +1,10 @@
 // Each `golden/direct/NAME.mir` is compiled as it stands, with no pass, and disassembled into `NAME.x64.s`.
+// Those in the folder of a newer processor are compiled for that.
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import type { Compiled } from "../../../emitters/codegen/compile.ts";
+import { X64_CPUS } from "../../../emitters/cpu.ts";
 import { Section } from "../../../emitters/object/sections.ts";
 import { ROOT } from "../../support/cli.ts";
 import { compileAll } from "../support.ts";
@@ -50,4 +52,10 @@ function dataIn(field: string): string {
 test.each(readdirSync(FOLDER).filter((file) => file.endsWith(".mir")))("%s", async (file) => {
   const code = compileAll("linux-x64", readFileSync(join(FOLDER, file), "utf8"));
   await expect(listing(code)).toMatchFileSnapshot(join(FOLDER, file.replace(/mir$/, "x64.s")));
+});
+
+test.each(X64_CPUS)("%s", async (cpu) => {
+  const folder = join(FOLDER, cpu);
+  const code = compileAll("linux-x64", readFileSync(join(folder, "patterns.mir"), "utf8"), cpu);
+  await expect(listing(code)).toMatchFileSnapshot(join(folder, "patterns.s"));
 });

@@ -6,14 +6,21 @@ import {
   Condition,
   DIGIT_SHIFT,
   ESCAPED,
+  ESCAPED_3A,
+  ESCAPED_38,
   HAS_DIGIT,
   IMM,
   IMM8,
   LEA,
   MOV_IMM,
+  ONLY_VEX,
   type Opcode,
   PREFIX_SHIFT,
+  PREFIXES,
   SHORTENS,
+  SSE,
+  UNARY,
+  VEX_W,
 } from "./opcodes.ts";
 import { NONE, RBP, RSP } from "./registers.ts";
 import { LINE_BYTES, landing, Span, sizeSpans, writeSpan } from "./spans.ts";
@@ -62,6 +69,8 @@ export class Assembler {
   readonly absolute: boolean;
   /** How many bytes of fixed size there are so far. */
   length = 0;
+  /** Whether SSE instructions are written in their VEX forms. */
+  usesVex = false;
   private bytes = new Uint8Array(4096);
   private readonly spans: Span[] = [];
   private readonly fixups: Fixup[] = [];
@@ -74,8 +83,12 @@ export class Assembler {
     this.absolute = absolute;
   }
 
-  /** `size` is that of the operands in bytes. SSE instructions take 4, or 8 for a 64-bit general operand. */
+  /** `size` is that of the operands in bytes. SSE instructions take 4, 8 for a 64-bit general operand, or 32. */
   emit(opcode: Opcode, size: number, reg: number, rm: RegisterOrMemory, immediate = 0): void {
+    if ((opcode & (this.usesVex ? SSE | ONLY_VEX : ONLY_VEX)) !== 0) {
+      this.vex(opcode, size, reg, (opcode & HAS_DIGIT) === 0 ? reg : (rm as number), rm, immediate);
+      return;
+    }
     const bytes = this.reserve();
     let at = this.length;
     const named = (opcode & HAS_DIGIT) === 0;
@@ -93,14 +106,41 @@ export class Assembler {
       primary |= 2;
       immediateBytes = 1;
     }
-    const prefix = size === 2 ? 0x66 : (opcode >> PREFIX_SHIFT) & 0xff;
+    const prefix = size === 2 ? 0x66 : PREFIXES[(opcode >> PREFIX_SHIFT) & 3];
     if (prefix !== 0) bytes[at++] = prefix;
     if (rex !== 0) bytes[at++] = REX | rex;
     if ((opcode & ESCAPED) !== 0) bytes[at++] = 0x0f;
+    if ((opcode & (ESCAPED_38 | ESCAPED_3A)) !== 0) bytes[at++] = (opcode & ESCAPED_38) !== 0 ? 0x38 : 0x3a;
     bytes[at++] = primary;
-    if (typeof rm === "number") bytes[at++] = 0xc0 | ((field & 7) << 3) | (rm & 7);
     this.length = at;
-    if (typeof rm !== "number") this.memory((field & 7) << 3, rm, immediateBytes);
+    this.operands(field, rm, immediate, immediateBytes);
+  }
+
+  /** `reg = left opcode rm`, with a VEX prefix. An instruction with a `/digit` writes `left` instead. */
+  vex(opcode: Opcode, size: number, reg: number, left: number, rm: RegisterOrMemory, immediate = 0): void {
+    const bytes = this.reserve();
+    let at = this.length;
+    const field = (opcode & HAS_DIGIT) === 0 ? reg : (opcode >> DIGIT_SHIFT) & 7;
+    const map = (opcode & ESCAPED_38) !== 0 ? 2 : (opcode & ESCAPED_3A) !== 0 ? 3 : 1;
+    const w = size === 8 || (opcode & VEX_W) !== 0 ? 0x80 : 0;
+    // R, X, B and the extra register are stored inverted.
+    const r = (~field & 8) << 4;
+    const xb =
+      typeof rm === "number" ? 0x40 | ((~rm & 8) << 2) : (rm.index >= 8 ? 0 : 0x40) | (rm.base >= 8 ? 0 : 0x20);
+    const extra = (opcode & UNARY) === 0 ? ~left & 15 : 15;
+    const rest = (extra << 3) | (size === 32 ? 4 : 0) | ((opcode >> PREFIX_SHIFT) & 3);
+    const isShort = map === 1 && w === 0 && xb === 0x60;
+    bytes[at++] = isShort ? 0xc5 : 0xc4;
+    if (!isShort) bytes[at++] = r | xb | map;
+    bytes[at++] = (isShort ? r : w) | rest;
+    bytes[at++] = opcode;
+    this.length = at;
+    this.operands(field, rm, immediate, (opcode & IMM8) !== 0 ? 1 : 0);
+  }
+
+  private operands(field: number, rm: RegisterOrMemory, immediate: number, immediateBytes: number): void {
+    if (typeof rm === "number") this.bytes[this.length++] = 0xc0 | ((field & 7) << 3) | (rm & 7);
+    else this.memory((field & 7) << 3, rm, immediateBytes);
     if (immediateBytes !== 0) this.integer(immediate, immediateBytes);
   }
 

@@ -3,17 +3,24 @@
 import { FunctionEncoder } from "../../../codegen/encoder.ts";
 import type { Place } from "../../../codegen/inst.ts";
 import { CONSTANT, FIRST_SLOT, isRegister, type Move, type Operand, type Value } from "../../../codegen/ir.ts";
+import type { RegisterClass } from "../../../codegen/registers.ts";
 import { Label } from "../../../object/sections.ts";
 import { Address, type Assembler, addressOf, type RegisterOrMemory } from "../assemble/assembler.ts";
 import * as op from "../assemble/opcodes.ts";
 import { NONE, R8, RAX, RSP, SCRATCH, XMM0 } from "../assemble/registers.ts";
-import { GENERAL, VECTOR, type X64Inst } from "../inst.ts";
+import { GENERAL, sizeIn, VECTOR, WIDE, type X64Inst } from "../inst.ts";
 
 export class Encoder extends FunctionEncoder<Assembler> {
   /** The zero and sign flags describe this register, at this size, while the text is still this long. */
   private flagsRegister = NONE;
   private flagsSize = 0;
   private flagsLength = 0;
+
+  override run(...args: Parameters<FunctionEncoder<Assembler>["run"]>): void {
+    this.asm.usesVex = this.unit.cpuOf(this.func) === "x86-64-v3";
+    super.run(...args);
+    this.asm.usesVex = false;
+  }
 
   protected alignLoop(): Label {
     return this.asm.fitLines();
@@ -84,7 +91,7 @@ export class Encoder extends FunctionEncoder<Assembler> {
   move(to: number, from: number, value: Value, size: number, keepFlags: boolean): void {
     if (to === from || to === CONSTANT) return;
     const { asm } = this;
-    const vector = value.registerClass === VECTOR;
+    const { registerClass } = value;
     if (to < XMM0) {
       if (from !== CONSTANT) asm.emit(op.MOV, size, to, this.at(from));
       else if (typeof value.constant !== "bigint") asm.lea(to, addressIn(value.constant as Place, NONE, NONE));
@@ -93,13 +100,14 @@ export class Encoder extends FunctionEncoder<Assembler> {
       else asm.set(to, value.constant);
     } else if (to < FIRST_SLOT) {
       if (from === CONSTANT) this.loadSse(to, value);
-      else asm.emit(isRegister(from) || vector ? op.MOVAPS : op.MOVSD, 4, to, this.at(from));
+      else if (isRegister(from)) asm.emit(op.MOVAPS, sizeIn(registerClass), to, from);
+      else this.load(to, registerClass, this.at(from));
     } else if (from === CONSTANT && value.registerClass === GENERAL) this.storeConstant(to, value);
     else if (!isRegister(from)) {
       this.move(SCRATCH, from, value, size, keepFlags);
       this.move(to, SCRATCH, value, size, keepFlags);
     } else if (from < XMM0) asm.emit(op.STORE, 8, from, this.at(to));
-    else asm.emit(vector ? op.MOVUPS_STORE : op.MOVSD_STORE, 4, from, this.at(to));
+    else asm.emit(registerClass.bytes > 8 ? op.MOVUPS_STORE : op.MOVSD_STORE, sizeIn(registerClass), from, this.at(to));
   }
 
   /** The shortest way to set a register is slow and moves the stack pointer, so it is only for the runtime. */
@@ -110,11 +118,14 @@ export class Encoder extends FunctionEncoder<Assembler> {
 
   private loadSse(to: number, { constant, registerClass }: Value): void {
     if (constant === 0n) this.asm.emit(op.XORPS, 4, to, to);
-    else if (constant === -1n) this.asm.emit(op.PCMPEQ[2], 4, to, to);
-    else {
-      const literal = this.unit.literal(constant as bigint, registerClass.bytes);
-      this.asm.emit(registerClass === VECTOR ? op.MOVAPS : op.MOVSD, 4, to, addressOf(literal));
-    }
+    else if (constant === -1n) this.asm.emit(op.PCMPEQ[2], sizeIn(registerClass), to, to);
+    else this.load(to, registerClass, addressOf(this.unit.literal(constant as bigint, registerClass.bytes)));
+  }
+
+  /** The stack is aligned only to 16, which is too little for `vmovaps` of 256 bits. */
+  private load(to: number, registerClass: RegisterClass, from: RegisterOrMemory): void {
+    const opcode = registerClass === WIDE ? op.MOVUPS : registerClass === VECTOR ? op.MOVAPS : op.MOVSD;
+    this.asm.emit(opcode, sizeIn(registerClass), to, from);
   }
 
   private storeConstant(slot: number, value: Value): void {

@@ -1,6 +1,7 @@
 /**
  * The common forms. Machine IR has three addresses where x86 has two, so a form first brings its left source into the
- * destination. Selection keeps the right source out of that register unless the operation commutes.
+ * destination. Selection keeps the right source out of that register unless the operation commutes. A VEX form has
+ * all three.
  */
 
 import { CONSTANT, isRegister, type Operand } from "../../../codegen/ir.ts";
@@ -10,7 +11,7 @@ import { Section } from "../../../object/sections.ts";
 import { Address, addressOf, type RegisterOrMemory } from "../assemble/assembler.ts";
 import * as op from "../assemble/opcodes.ts";
 import { Condition } from "../assemble/opcodes.ts";
-import { NONE, RBP, XMM0 } from "../assemble/registers.ts";
+import { NONE, RBP, SCRATCH, XMM0 } from "../assemble/registers.ts";
 import type { X64Inst } from "../inst.ts";
 import type { Encoder } from "./encoder.ts";
 
@@ -41,13 +42,47 @@ function copy(encoder: Encoder, inst: X64Inst): void {
 export function unary(encoder: Encoder, inst: X64Inst): void {
   const dst = registerOf(inst.dst);
   const source = encoder.source(inst);
-  if ((inst.opcode & op.MERGES) !== 0 && source !== dst) encoder.asm.emit(op.XORPS, 4, dst, dst);
-  encoder.asm.emit(inst.opcode, inst.size, dst, source, inst.immediate);
+  const { asm } = encoder;
+  const merges = (inst.opcode & op.MERGES) !== 0;
+  if (merges && asm.usesVex && typeof source === "number" && source >= XMM0) {
+    asm.vex(inst.opcode, inst.size, dst, source, source);
+    return;
+  }
+  if (merges && source !== dst) asm.emit(op.XORPS, 4, dst, dst);
+  asm.emit(inst.opcode, inst.size, dst, source, inst.immediate);
+}
+
+/** `dst = left opcode right`, in a VEX form. With a `/digit` there is no `left`. */
+export function ternary(encoder: Encoder, inst: X64Inst): void {
+  const dst = registerOf(inst.dst);
+  let left = inst.left === null ? dst : inst.left.location;
+  let source = encoder.source(inst);
+  if (!isRegister(left)) {
+    const swaps = (inst.opcode & op.COMMUTES) !== 0 && typeof source === "number";
+    if (!swaps) encoder.move(SCRATCH, left, (inst.left as Operand).value, 8, true);
+    left = swaps ? (source as number) : SCRATCH;
+    if (swaps) source = encoder.operand(inst.left as Operand);
+  }
+  encoder.asm.vex(inst.opcode, inst.size, dst, left, source, inst.immediate);
+}
+
+/** `dst = index ? right : left`, in each lane. */
+export function blend(encoder: Encoder, { opcode, size, dst, left, right, index }: X64Inst): void {
+  const source = encoder.operand(right as Operand);
+  encoder.asm.vex(opcode, size, registerOf(dst), registerOf(left), source, registerOf(index) << 4);
+}
+
+/** `dst = opcode right`, for a count of bits, which many processors make wait for its destination. */
+export function count(encoder: Encoder, inst: X64Inst): void {
+  const dst = registerOf(inst.dst);
+  const source = encoder.source(inst);
+  if (!reads(source, dst)) encoder.asm.emit(op.XOR, 4, dst, dst);
+  encoder.asm.emit(inst.opcode, inst.size, dst, source);
 }
 
 /** `dst = opcode left`, where the destination is the `r/m` operand. */
 export function extract(encoder: Encoder, inst: X64Inst): void {
-  encoder.asm.emit(inst.opcode, inst.size, registerOf(inst.left), registerOf(inst.dst));
+  encoder.asm.emit(inst.opcode, inst.size, registerOf(inst.left), registerOf(inst.dst), inst.immediate);
 }
 
 /** `dst = left opcode right` */
@@ -157,7 +192,11 @@ export function trap(encoder: Encoder, inst: X64Inst): void {
   encoder.trapIf(inst.condition, inst.target as Label);
 }
 
-function call({ asm, unit }: Encoder, inst: X64Inst): void {
+/** Marks a call or a return that the upper halves of the vector registers must be cleared for. */
+export const CLEARS_UPPER = 1;
+
+export function call({ asm, unit }: Encoder, inst: X64Inst): void {
+  if (inst.immediate === CLEARS_UPPER) asm.plain(op.VZEROUPPER);
   const target = inst.target as Label;
   const indirect = target.section === Section.External && unit.platform.callsThroughSlots;
   if (indirect) asm.apply(op.CALL_INDIRECT, 4, addressOf(target));
@@ -184,7 +223,8 @@ export const COMMON_FORMS: CommonForms<Encoder> = {
   nothing() {},
   copy,
   trap,
-  leave({ asm, prologue, framed }) {
+  leave({ asm, prologue, framed }, { immediate }) {
+    if (immediate === CLEARS_UPPER) asm.plain(op.VZEROUPPER);
     if (framed) prologue.leave();
     asm.plain(op.RET);
   },

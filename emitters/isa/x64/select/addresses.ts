@@ -77,3 +77,8 @@ export function accessedPlace(selector: Selector, access: Inst): Place {
 export function sourceOf(selector: Selector, inst: Inst): Source {
   return selector.isFoldableLoad(inst) ? accessedPlace(selector, inst) : selector.value(inst);
 }
+
+/** Without VEX, a packed instruction would fault on a load that is not aligned. */
+export function packedSource(selector: Selector, inst: Inst): Source {
+  return selector.hasAvx2 ? sourceOf(selector, inst) : selector.value(inst);
+}

@@ -1,17 +1,21 @@
-/** Makes x86-64's instructions, which have two addresses. Each operation returns a new value for its result. */
+/** Makes x86-64's instructions, which have two addresses unless they take VEX. Each operation returns a new value for its result. */
 import { Place } from "../../../codegen/inst.ts";
 import { ANYWHERE, IN_REGISTER, Role, type Value } from "../../../codegen/ir.ts";
 import type { RegisterClass } from "../../../codegen/registers.ts";
 import { Selector } from "../../../codegen/select/selector.ts";
 import type { Assembler } from "../assemble/assembler.ts";
-import { COMMUTES, type Condition, type Opcode, PACKED } from "../assemble/opcodes.ts";
+import { COMMUTES, type Condition, ONLY_VEX, type Opcode, PACKED, SSE } from "../assemble/opcodes.ts";
 import type { Encoder } from "../encode/encoder.ts";
 import * as forms from "../encode/forms.ts";
-import { FLOAT, type Form, GENERAL, type Source, type X64Inst } from "../inst.ts";
+import { FLOAT, type Form, GENERAL, type Source, sizeIn, type X64Inst } from "../inst.ts";
 
 export abstract class Builder extends Selector<Assembler, Encoder> {
+  /** Level 2 of x86-64, and level 3. */
+  readonly hasSse4 = this.unit.cpuOf(this.func) !== "baseline";
+  readonly hasAvx2 = this.unit.cpuOf(this.func) === "x86-64-v3";
+
   protected noteAffinities({ dst, left, right, form, opcode, place }: X64Inst): void {
-    if (dst === null) return;
+    if (dst === null || form === forms.ternary || form === forms.blend) return;
     const { affinities } = this.machine;
     if (left !== null && left.value.registerClass === dst.value.registerClass) affinities.push(dst.value, left.value);
     const either = (opcode & COMMUTES) !== 0 || form === forms.choose;
@@ -38,18 +42,20 @@ export abstract class Builder extends Selector<Assembler, Encoder> {
   }
 
   unary(opcode: Opcode, size: number, registerClass: RegisterClass, source: Source, immediate = 0): Value {
-    const inst = this.read(this.add(forms.unary, opcode, size), source);
+    const inst = this.read(this.add(forms.unary, opcode, sizeIn(registerClass, size)), source);
     inst.immediate = immediate;
     return this.define(inst, registerClass);
   }
 
-  extract(opcode: Opcode, size: number, source: Value): Value {
+  extract(opcode: Opcode, size: number, source: Value, immediate = 0, registerClass = GENERAL): Value {
     const inst = this.add(forms.extract, opcode, size);
     inst.left = this.use(inst, source);
-    return this.define(inst, GENERAL);
+    inst.immediate = immediate;
+    return this.define(inst, registerClass);
   }
 
   binary(opcode: Opcode, size: number, left: Value, right: Source, immediate = 0): Value {
+    if (this.takesVex(opcode)) return this.ternary(opcode, size, left.registerClass, left, right, immediate);
     const inst = this.add(forms.binary, opcode, size);
     this.start(inst, left);
     this.read(
@@ -61,12 +67,43 @@ export abstract class Builder extends Selector<Assembler, Encoder> {
     return this.define(inst, left.registerClass);
   }
 
+  private takesVex(opcode: Opcode): boolean {
+    return this.hasAvx2 && (opcode & (SSE | ONLY_VEX)) !== 0;
+  }
+
+  private ternary(
+    opcode: Opcode,
+    size: number,
+    registerClass: RegisterClass,
+    left: Value | null,
+    right: Source,
+    immediate: number,
+  ): Value {
+    const inst = this.add(forms.ternary, opcode, sizeIn(registerClass, size));
+    // Only the SSE registers have a scratch one, to bring the left source into.
+    if (left !== null)
+      inst.left = this.use(inst, left, registerClass === GENERAL ? IN_REGISTER : constraintFor(opcode, left));
+    if (left === null && !(right instanceof Place)) inst.right = this.use(inst, right);
+    else this.read(inst, right);
+    inst.immediate = immediate;
+    return this.define(inst, registerClass);
+  }
+
+  /** Picks each lane by the top bit of the mask's. It needs AVX. */
+  blend(opcode: Opcode, mask: Value, ifTrue: Value, ifFalse: Value): Value {
+    const inst = this.add(forms.blend, opcode, sizeIn(ifTrue.registerClass));
+    inst.left = this.use(inst, ifFalse);
+    inst.index = this.use(inst, mask);
+    return this.define(this.read(inst, ifTrue), ifTrue.registerClass);
+  }
+
   /** `binary` for SSE. */
   sse(opcode: Opcode, left: Value, right: Source, immediate = 0): Value {
     return this.binary(opcode, 4, left, right, immediate);
   }
 
   modify(opcode: Opcode, size: number, value: Value, immediate = 0, form: Form = forms.modify): Value {
+    if (this.takesVex(opcode)) return this.ternary(opcode, size, value.registerClass, null, value, immediate);
     const inst = this.add(form, opcode, size);
     this.start(inst, value);
     inst.immediate = immediate;

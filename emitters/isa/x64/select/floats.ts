@@ -19,10 +19,10 @@ import { Condition, Predicate } from "../assemble/opcodes.ts";
 import { R11, SCRATCH } from "../assemble/registers.ts";
 import type { Encoder } from "../encode/encoder.ts";
 import { registerOf } from "../encode/forms.ts";
-import { FLOAT, type Form, GENERAL, type Source, VECTOR, type X64Inst } from "../inst.ts";
-import { sourceOf } from "./addresses.ts";
+import { FLOAT, type Form, GENERAL, type Source, type X64Inst } from "../inst.ts";
+import { packedSource, sourceOf } from "./addresses.ts";
 import { prefersSwap } from "./integers.ts";
-import { classOf, repeated, type Selector } from "./selector.ts";
+import { classOf, type Selector } from "./selector.ts";
 
 const ARITHMETIC: Partial<Record<Op, number>> = {
   [Op.FAdd]: op.FADD,
@@ -41,22 +41,21 @@ function opcodeFor(operation: number, type: Ty): op.Opcode {
   return (isVector(type) ? op.vector : op.scalar)(operation, laneOf(type) === Ty.F64);
 }
 
-/** A packed instruction would fault on a load that is not aligned. */
 function floatSource(selector: Selector, inst: Inst): Source {
-  return isVector(inst.type) ? selector.value(inst) : sourceOf(selector, inst);
+  return isVector(inst.type) ? packedSource(selector, inst) : sourceOf(selector, inst);
 }
 
 export function selectFloatArithmetic(selector: Selector, inst: Inst): Value {
   const { type, args } = inst;
   if (inst.op === Op.FSqrt)
-    return selector.unary(opcodeFor(op.FSQRT | op.MERGES, type), 4, classOf(type), floatSource(selector, args[0]));
+    return selector.unary(opcodeFor(op.FSQRT, type), 4, classOf(type), floatSource(selector, args[0]));
   if (inst.op === Op.FNeg || inst.op === Op.FAbs) {
     const bits = bitsOf(laneOf(type));
     const sign = 1n << BigInt(bits - 1);
     const negates = inst.op === Op.FNeg;
     // The mask is a vector and the value may not be, so the two cannot change places.
     const opcode = (negates ? op.XORPS : op.ANDPS) & ~op.COMMUTES;
-    return selector.sse(opcode, selector.value(args[0]), repeated(negates ? sign : ~sign, bits));
+    return selector.sse(opcode, selector.value(args[0]), selector.repeated(negates ? sign : ~sign, bits));
   }
   const opcode = opcodeFor(ARITHMETIC[inst.op] as number, type);
   const swap = (opcode & op.COMMUTES) !== 0 && prefersSwap(selector, args[0], args[1]);
@@ -96,7 +95,7 @@ function convertBy(selector: Selector, form: Form, opcode: op.Opcode, size: numb
 
 export function selectToFloat(selector: Selector, inst: Inst): Value {
   const from = inst.args[0];
-  if (isVector(inst.type)) return selector.unary(op.CVTDQ2PS, 4, VECTOR, selector.value(from));
+  if (isVector(inst.type)) return selector.unary(op.CVTDQ2PS, 4, classOf(inst.type), packedSource(selector, from));
   const opcode = opcodeFor(op.FROM_INTEGER, inst.type);
   if (inst.op === Op.SToF)
     return selector.unary(opcode, Math.max(sizeOf(from.type), 4), FLOAT, selector.signExtended(from, 4));

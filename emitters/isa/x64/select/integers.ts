@@ -86,12 +86,17 @@ export function selectShift(selector: Selector, inst: Inst): Value {
       size = sizeOf(type);
     }
   }
+  const isWord = selector.hasAvx2 && width >= 32;
+  if (isWord && inst.op === Op.RotL && args[1].op === Op.Const)
+    return selector.unary(op.RORX, size, GENERAL, value, -shiftCount(args[1]) & (width - 1));
   if (args[1].op === Op.Const) return selector.modify(opcode, size, value, shiftCount(args[1]));
   const rightCount = inst.op === Op.RotL ? selector.negatedCount(args[1]) : null;
   if (rightCount !== null) opcode = op.ROR;
   const count = selector.unmaskedCount(rightCount ?? args[1]);
   // The processor masks the count itself, but only to 5 or 6 bits.
   const amount = width < 32 ? selector.modify(op.AND_IMM, 4, selector.value(count), width - 1) : selector.value(count);
+  if (selector.hasAvx2 && inst.op !== Op.RotL)
+    return selector.binary(inst.op === Op.Shl ? op.SHLX : inst.op === Op.LShr ? op.SHRX : op.SARX, size, amount, value);
   const shift = selector.add(forms.modify, op.byCl(opcode), size);
   selector.start(shift, value);
   selector.use(shift, amount, RCX, Role.Use);

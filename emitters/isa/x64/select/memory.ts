@@ -13,7 +13,7 @@ import { COPY, FILL } from "../routines.ts";
 import { accessedPlace, addressScale, placeOf } from "./addresses.ts";
 import { arithmeticOpcode, multiply } from "./integers.ts";
 import { splat } from "./lanes.ts";
-import { isImmediate, repeated, type Selector } from "./selector.ts";
+import { isImmediate, type Selector } from "./selector.ts";
 
 export function selectStore(selector: Selector, inst: Inst): void {
   const stored = inst.args[1];
@@ -78,7 +78,7 @@ export function selectFill(selector: Selector, inst: Inst): void {
   let word: Value | null = null;
   for (const { type, offset } of chunks) {
     if (type === Ty.I8x16) {
-      vector ??= known ? selector.inRegister(repeated(byte.value, 8)) : splat(selector, byte);
+      vector ??= known ? selector.inRegister(selector.repeated(byte.value, 8)) : splat(selector, byte);
       selector.store(type, to.plus(offset), vector);
     } else if (known && (type !== Ty.I64 || byte.imm === 0 || byte.imm === -1)) {
       selector.effect(op.MOV_IMM, sizeOf(type), null, to.plus(offset), pattern | 0);

@@ -3,8 +3,8 @@ import { type Inst, Op } from "../../../../src/backend/index.ts";
 import type { Value } from "../../../codegen/ir.ts";
 import { fitsIn, laneConstant, WORDS } from "../../../codegen/select/lane-facts.ts";
 import * as op from "../assemble/opcodes.ts";
-import { interleave, order, shuffle } from "./lanes.ts";
-import { repeated, type Selector } from "./selector.ts";
+import { crossHalves, interleave, order, shuffle, widen } from "./lanes.ts";
+import type { Selector } from "./selector.ts";
 
 function isSignedWord(inst: Inst): boolean {
   const bits = laneConstant(inst);
@@ -13,10 +13,9 @@ function isSignedWord(inst: Inst): boolean {
 
 /** A vector whose lanes have this one's in their low words, and zero in the others. */
 function lowWords(selector: Selector, inst: Inst): Value {
-  if (inst.op === Op.SWiden)
-    return interleave(selector, WORDS, inst.imm, selector.value(inst.args[0]), repeated(0n, 64));
+  if (inst.op === Op.SWiden) return widen(selector, inst, false);
   const bits = laneConstant(inst);
-  return bits === null ? selector.value(inst) : repeated(bits & 0xffffn, 32);
+  return bits === null ? selector.value(inst) : selector.repeated(bits & 0xffffn, 32);
 }
 
 /** Null unless both fit. `pmaddwd` adds the products of the low and the high words, as signed numbers. */
@@ -26,9 +25,9 @@ export function productOfWords(selector: Selector, left: Inst, right: Inst): Val
   }
   const factor = laneConstant(right);
   const widened = right.op === Op.ZWiden && right.imm === left.imm;
-  if (left.op !== Op.ZWiden || !(widened || (factor !== null && factor <= 0xffffn))) return null;
+  if (selector.hasSse4 || left.op !== Op.ZWiden || !(widened || (factor !== null && factor <= 0xffffn))) return null;
   const words = selector.value(left.args[0]);
-  const other = factor === null ? selector.value(right.args[0]) : repeated(factor, 16);
+  const other = factor === null ? selector.value(right.args[0]) : selector.repeated(factor, 16);
   const low = selector.sse(op.PMULLW, words, other);
   return interleave(selector, WORDS, left.imm, low, selector.sse(op.PMULHUW, words, other));
 }
@@ -45,7 +44,7 @@ export function sumOfProducts(selector: Selector, one: Inst, other: Inst): Value
   });
   if (!pairs) return null;
   const paired = ({ args }: Inst): Value => {
-    const words = selector.value(args[0]);
+    const words = crossHalves(selector, selector.value(args[0]));
     return interleave(selector, WORDS, 0, words, shuffle(selector, words, order(2, 3, 2, 3)));
   };
   const left = paired(one.args[0]);

@@ -5,6 +5,7 @@ import { canTrap } from "../../../codegen/select/facts.ts";
 import * as forms from "../encode/forms.ts";
 import { accessedPlace } from "./addresses.ts";
 import * as bits from "./bits.ts";
+import { selectBitManipulation } from "./bmi.ts";
 import { selectCheck, selectChoices, selectComparison, selectCondition } from "./conditions.ts";
 import { selectDivision, selectHighProduct } from "./division.ts";
 import * as floats from "./floats.ts";
@@ -78,10 +79,11 @@ function selectValue(selector: Selector, inst: Inst): Value {
       return (
         bits.selectHighestBit(selector, inst) ?? selectSum(selector, inst) ?? integers.selectArithmetic(selector, inst)
       );
-    case Op.Mul:
     case Op.And:
-    case Op.Or:
     case Op.Xor:
+      return selectBitManipulation(selector, inst) ?? integers.selectArithmetic(selector, inst);
+    case Op.Mul:
+    case Op.Or:
       return integers.selectArithmetic(selector, inst);
     case Op.SDiv:
     case Op.UDiv:
@@ -123,14 +125,14 @@ function selectValue(selector: Selector, inst: Inst): Value {
         ? floats.selectFloatBlend(selector, inst)
         : selectVectorBlend(selector, inst);
     case Op.Splat:
-      return lanes.splat(selector, inst.args[0]);
+      return lanes.splat(selector, inst.args[0], selector.classOf(inst.type));
     case Op.Lane:
       return lanes.selectLane(selector, inst);
     case Op.Narrow:
       return lanes.selectNarrow(selector, inst);
     case Op.ZWiden:
     case Op.SWiden:
-      return lanes.selectWiden(selector, inst);
+      return lanes.widen(selector, inst, inst.op === Op.SWiden);
     default:
       throw new Error(`there is no pattern for ${name}`);
   }

@@ -7,11 +7,11 @@ import { constant } from "../../../codegen/select/builder.ts";
 import { repeatedBits } from "../../../codegen/select/selector.ts";
 import * as op from "../assemble/opcodes.ts";
 import { COMMON_FORMS } from "../encode/forms.ts";
-import { FLOAT, GENERAL, VECTOR } from "../inst.ts";
+import { FLOAT, GENERAL, sizeIn, VECTOR, WIDE } from "../inst.ts";
 import { Builder } from "./builder.ts";
 
 export function classOf(type: Ty): RegisterClass {
-  return type <= Ty.Ptr ? GENERAL : isVector(type) ? VECTOR : FLOAT;
+  return type <= Ty.Ptr ? GENERAL : !isVector(type) ? FLOAT : sizeOf(type) === 32 ? WIDE : VECTOR;
 }
 
 /** The operand size of arithmetic on a type. */
@@ -33,11 +33,6 @@ export function isImmediate(inst: Inst, size: number): boolean {
   return inst.op === Op.Const && (size < 8 || (inst.imm > -0x80000000 && inst.imm < 0x7fffffff));
 }
 
-/** The same lane, 16 bytes of it. */
-export function repeated(lane: bigint, bits: number): Value {
-  return constant(VECTOR, repeatedBits(lane, bits));
-}
-
 export class Selector extends Builder {
   readonly forms = COMMON_FORMS;
   /** By the id of a `PtrAdd` whose scale no address has: its index, multiplied by part of the scale. */
@@ -49,14 +44,20 @@ export class Selector extends Builder {
     return classOf(type);
   }
 
+  /** The same lane, in a vector as wide as those of the instruction at hand. */
+  repeated(lane: bigint, bits: number): Value {
+    const registerClass = classOf(this.root.type) === WIDE ? WIDE : VECTOR;
+    return constant(registerClass, repeatedBits(lane, bits, 8 * registerClass.bytes));
+  }
+
   load(type: Ty, place: Place): Value {
-    if (isVector(type)) return this.unary(op.MOVUPS, 4, VECTOR, place);
+    if (isVector(type)) return this.unary(op.MOVUPS, 4, classOf(type), place);
     if (isFloat(type)) return this.unary(op.scalar(op.FLOAD, type === Ty.F64), 4, FLOAT, place);
     return this.unary(zeroExtension(sizeOf(type)), wordSize(type), GENERAL, place);
   }
 
   store(type: Ty, place: Place, value: Value): void {
-    if (isVector(type)) this.effect(op.MOVUPS_STORE, 4, value, place);
+    if (isVector(type)) this.effect(op.MOVUPS_STORE, sizeIn(classOf(type)), value, place);
     else if (isFloat(type)) this.effect(op.scalar(op.FSTORE, type === Ty.F64), 4, value, place);
     else this.effect(op.STORE, sizeOf(type), value, place);
   }
