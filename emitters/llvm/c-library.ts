@@ -74,6 +74,10 @@ const FEATURE_C_NAMES: Readonly<Record<string, readonly string[]>> = {
   worker_start: ["pipe", "fcntl", "close", "fork", "prctl", "signal"],
   worker_parent: [],
   worker_stop: ["kill", "waitpid"],
+  folder_open: ["opendir"],
+  folder_next: ["readdir", "strcmp", "strlen", "memcpy"],
+  folder_close: ["closedir"],
+  entry_kind: ["lstat"],
 };
 
 export function cNamesOf(call: RuntimeCall): readonly string[] {

@@ -12,7 +12,7 @@ import {
 } from "../../src/backend/index.ts";
 
 /** Each has a file in `features/`, which `zero_runtime.c` includes. */
-export const FEATURES: readonly Feature[] = ["terminal", "processes", "sockets", "workers"];
+export const FEATURES: readonly Feature[] = ["terminal", "processes", "sockets", "workers", "folders"];
 
 /** `main` gives it `argc`, `argv` and `envp`. */
 export const RUNTIME_START = "zero_start";

@@ -156,13 +156,18 @@ int64_t zero_path_kind(const char *path, uint64_t length) {
 }
 
 /* Null at the end, and then errno is 0 unless reading failed. */
-static const char *next_name(DIR *folder) {
+static const struct dirent *next_entry(DIR *folder) {
   for (;;) {
     errno = 0;
     struct dirent *entry = readdir(folder);
     if (entry == NULL) return NULL;
-    if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0) return entry->d_name;
+    if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0) return entry;
   }
+}
+
+static const char *next_name(DIR *folder) {
+  const struct dirent *entry = next_entry(folder);
+  return entry == NULL ? NULL : entry->d_name;
 }
 
 static int64_t give_name(const char *name, size_t length, char *buf, uint64_t capacity) {
@@ -392,3 +397,4 @@ static inline bool await_input(int first, int second, int milliseconds) {
 #include "features/processes.c"
 #include "features/sockets.c"
 #include "features/workers.c"
+#include "features/folders.c"

@@ -11,7 +11,7 @@ const FIXED_PARAMS: Readonly<Record<string, number>> = { open: 2, fcntl: 2, ioct
 const INODE64 = ["stat", "fstat", "lstat", "opendir", "readdir"];
 
 export const DARWIN: System = {
-  features: ["terminal", "processes", "sockets", "workers"],
+  features: ["terminal", "processes", "sockets", "workers", "folders"],
   runtimeFolders: () => ["posix", "darwin"],
   platform: (executable) => ({
     positionIndependent: true,

@@ -7,7 +7,7 @@ const THREAD_GUARD_BYTES = 4 << 10;
 
 export const LINUX: System = {
   runtimeFolders: ({ arch }) => ["posix", "linux", `linux/${arch}`],
-  features: ["terminal", "processes", "sockets", "workers"],
+  features: ["terminal", "processes", "sockets", "workers", "folders"],
   platform: (executable) => ({
     positionIndependent: !executable,
     stackGuardBytes: executable ? PROCESS_GUARD_BYTES : THREAD_GUARD_BYTES,

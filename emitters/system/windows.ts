@@ -14,7 +14,7 @@ const LIBRARIES: Readonly<Record<string, string | undefined>> = {
 const WINSOCK = /^(WSA|[a-z])/;
 
 export const WINDOWS: System = {
-  features: ["terminal", "processes", "sockets", "workers"],
+  features: ["terminal", "processes", "sockets", "workers", "folders"],
   runtimeFolders: () => ["windows"],
   platform: (executable) => ({
     positionIndependent: true,

@@ -105,6 +105,12 @@ export enum FileKind {
   Directory,
 }
 
+/** What the feature `folders` tells of an entry, numbered on from `FileKind`. */
+export enum EntryKind {
+  Link = 3,
+  Unknown,
+}
+
 export enum ClockKind {
   /** Since the start of 1970, UTC. */
   Wall,
@@ -155,7 +161,7 @@ export const RUNTIME_CALLS: readonly RuntimeCallInfo[] = [
 ];
 
 /** The groups of calls that only a backend which lists them among its features ever sees. */
-export const CALL_FEATURES = ["terminal", "processes", "sockets", "workers"] as const;
+export const CALL_FEATURES = ["terminal", "processes", "sockets", "workers", "folders"] as const;
 export type CallFeature = (typeof CALL_FEATURES)[number];
 
 /** Numbered on from `RUNTIME_CALLS`, so a new one goes at the end. Backends know them by name. */
@@ -182,6 +188,10 @@ const FEATURE_CALLS: readonly RuntimeCallInfo[] = [
   featureCall("workers", "worker_start", [Ty.Ptr, Ty.I64]),
   featureCall("workers", "worker_parent", [Ty.Ptr, Ty.I64]),
   featureCall("workers", "worker_stop", [Ty.I32]),
+  featureCall("folders", "folder_open", BYTES),
+  featureCall("folders", "folder_next", [Ty.I64, ...BYTES]),
+  featureCall("folders", "folder_close", [Ty.I64]),
+  featureCall("folders", "entry_kind", BYTES),
 ];
 
 /** Indexed by the `imm` of a `runtime` instruction. */

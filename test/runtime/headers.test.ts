@@ -18,6 +18,7 @@ const POSIX = {
   MAP_PRIVATE_ANONYMOUS: "MAP_PRIVATE | MAP_ANONYMOUS",
   TYPE_DIRECTORY: "S_IFDIR >> 12",
   TYPE_REGULAR: "S_IFREG >> 12",
+  TYPE_LINK: "S_IFLNK >> 12",
   STAT_DEVICE: "offsetof(struct stat, st_dev)",
   STAT_INODE: "offsetof(struct stat, st_ino)",
   STAT_MODE: "offsetof(struct stat, st_mode)",
@@ -38,6 +39,7 @@ const SOCKETS = {
 /** What the code takes for granted without a name. */
 const ASSUMED = [
   "O_RDONLY == 0 && SEEK_SET == 0 && S_IFMT == 0xf000 && EWOULDBLOCK == EAGAIN",
+  "DT_DIR == S_IFDIR >> 12 && DT_REG == S_IFREG >> 12 && DT_LNK == S_IFLNK >> 12",
   "SIZE(stat, st_dev) >= 4 && SIZE(stat, st_mode) >= 2 && SIZE(stat, st_ino) == 8 && SIZE(stat, st_size) == 8",
   "sizeof(struct timespec) == 16 && offsetof(struct timespec, tv_nsec) == 8 && SIZE(timespec, tv_nsec) == 8",
   "sizeof(struct pollfd) == 8 && offsetof(struct pollfd, events) == 4 && SIZE(pollfd, events) == 2",
@@ -55,6 +57,7 @@ const MACOS_FACTS = {
     ...POSIX,
     STAT_MODIFIED: "offsetof(struct stat, st_mtimespec)",
     STAT_CHANGED: "offsetof(struct stat, st_ctimespec)",
+    ENTRY_TYPE: "offsetof(struct dirent, d_type)",
     ENTRY_NAME: "offsetof(struct dirent, d_name)",
     POLL_ANSWER: "offsetof(struct pollfd, revents)",
     LAST_SIGNAL: "NSIG - 1",
@@ -75,6 +78,7 @@ const LINUX_FACTS = {
     STAT_MODIFIED: "offsetof(struct stat, st_mtime)",
     STAT_CHANGED: "offsetof(struct stat, st_ctime)",
     ENTRY_LENGTH: "offsetof(struct dirent64, d_reclen)",
+    ENTRY_TYPE: "offsetof(struct dirent64, d_type)",
     ENTRY_NAME: "offsetof(struct dirent64, d_name)",
     GET_MODE: "TCGETS",
     FLUSH_AND_SET_MODE: "TCSETSF",

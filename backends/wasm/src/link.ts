@@ -41,7 +41,7 @@ export class Linked implements Symbols {
   }
 
   calleeOf(call: Inst): Func {
-    if (call.op === Op.Runtime) return this.runtime.calls[call.imm];
+    if (call.op === Op.Runtime) return this.runtime.callee(call.imm);
     return call.callee === this.runtime.main ? this.entry : call.callee;
   }
 

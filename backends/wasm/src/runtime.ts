@@ -1,17 +1,17 @@
 /** The runtime calls and traps. They are MIR over WASI's functions, compiled with the program that reaches them. */
 import { readFileSync } from "node:fs";
-import { type Func, type Module, parseModule, RUNTIME_CALLS, TRAPS } from "zero-compiler/backend";
+import { type Func, type Module, parseModule, runtimeCallInfo, TRAPS } from "zero-compiler/backend";
 import { Code } from "./opcodes.ts";
 
-const SOURCES = ["streams", "files", "folders", "snapshots", "heap", "process"];
+const SOURCES = ["streams", "files", "folders", "listings", "snapshots", "heap", "process"];
 
 /** The runtime's imports that stand for an instruction. All its others are WASI's. */
 export const INTRINSICS: ReadonlyMap<string, readonly number[]> = new Map([["memory.grow", [Code.MemoryGrow, 0]]]);
 
 export interface Runtime {
   readonly module: Module;
-  /** Indexed by `RuntimeCall`. */
-  readonly calls: readonly Func[];
+  /** The function for the `imm` of a `runtime` instruction. */
+  callee(call: number): Func;
   /** Indexed by `TrapCode`: the function that writes its line. */
   readonly reporters: readonly Func[];
   /** WASI's entry. It calls `main`, an import that stands for the program's own. */
@@ -26,7 +26,7 @@ export function loadRuntime(): Runtime {
   const find = (name: string): Func => byName.get(name) as Func;
   return {
     module,
-    calls: RUNTIME_CALLS.map(({ name }) => find(name)),
+    callee: (call) => find(runtimeCallInfo(call).name),
     reporters: TRAPS.map(({ name }) => find(`trap.${name}`)),
     start: find("_start"),
     main: find("main"),

@@ -1,5 +1,6 @@
 /** The runtime calls that belong to a feature. Each feature has a file of its own. */
 import type { CallFeature } from "../runtime.ts";
+import { folderCalls } from "./folders.ts";
 import { processCalls } from "./processes.ts";
 import type { Host, Provider } from "./provider.ts";
 import { socketCalls } from "./sockets.ts";
@@ -11,4 +12,5 @@ export const PROVIDERS: Readonly<Record<CallFeature, (host: Host) => Provider>> 
   processes: processCalls,
   sockets: socketCalls,
   workers: workerCalls,
+  folders: folderCalls,
 };

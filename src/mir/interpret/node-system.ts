@@ -95,6 +95,7 @@ export function nodeSystem(folder: string): System {
         if (facts.isDirectory()) return FileKind.Directory;
         return facts.isFile() ? FileKind.File : FileKind.Other;
       }),
+    isLink: (path) => attempt(() => fs.lstatSync(locate(path)).isSymbolicLink()) === true,
     remove: (path) => status(() => removeFile(locate(path))),
     makeDir: (path) => status(() => fs.mkdirSync(locate(path))),
     removeDir: (path) => status(() => fs.rmdirSync(locate(path))),

@@ -156,7 +156,7 @@ export class Process {
     return name.length;
   }
 
-  private path(pointer: bigint, length: bigint): Buffer {
+  path(pointer: bigint, length: bigint): Buffer {
     const bytes = this.memory.range(pointer, length + 1n, false);
     if (bytes.indexOf(0) !== Number(length))
       throw new Stop("fault", "passes a path that does not end at its first NUL");

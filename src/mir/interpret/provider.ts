@@ -10,6 +10,8 @@ export interface Host {
   /** These two are the runtime calls. */
   read(handle: number, buffer: Uint8Array): number;
   write(handle: number, bytes: Uint8Array): number;
+  /** A copy of a path that a call was given. */
+  path(pointer: bigint, length: bigint): Buffer;
   /** A new handle, for which `close` does this. So does the end of the run. */
   adopt(close: () => void): number;
   /** The streams between this run and its workers or its parent, by handle. */

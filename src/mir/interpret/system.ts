@@ -13,6 +13,8 @@ export interface System {
   fileSize(handle: number): number;
   sync(handle: number): number;
   pathKind(path: Buffer): FileKind | number;
+  /** A system without it has no links. */
+  isLink?(path: Buffer): boolean;
   remove(path: Buffer): number;
   makeDir(path: Buffer): number;
   removeDir(path: Buffer): number;
