@@ -89,6 +89,22 @@ testModule("path", (path, probes) => {
     expectExactFit((size) => path.relative(size, base, target), relative);
   });
 
+  test("the native functions take a backslash as part of a name, as path.posix does", () => {
+    const names = sample(textOf(["/", "\\", "\\", ".", "..", "a", ".txt"]), 200).map((text) => [text]);
+    const extension = (text) => posix.extname(posix.basename(text));
+    expectSame(path.basenameNative, posix.basename, names);
+    expectSame(path.dirnameNative, (text) => trimmed(posix.dirname(text).replace(/\/+$/, "/")), names);
+    expectSame(path.extensionNative, (text) => extension(text).slice(1), names);
+    expectSame(path.stemNative, (text) => posix.basename(text).slice(0, -extension(text).length || undefined), names);
+    expectSame(
+      (text) => path.normalizeNative(99, text),
+      (text) => trimmed(posix.normalize(text)),
+      names,
+    );
+    expectExactFit((size) => path.joinNative(size, "a\\/", "/\\b"), "a\\/\\b");
+    expectExactFit((size) => path.relativeNative(size, "a", "a/\\b"), "\\b");
+  });
+
   test("a backslash separates too", () => {
     expect([path.basename("a\\b.c"), path.dirname("a\\b"), path.isAbs("\\a")]).toEqual(["b.c", "a", true]);
     expect([path.normalize(9, "a\\.\\b\\..\\c"), path.join(9, "a\\", "\\b")]).toEqual(["a/c", "a/b"]);
