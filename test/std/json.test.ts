@@ -43,7 +43,7 @@ function tokensOf(value: unknown): number {
   return Object.values(value).reduce((sum, item) => sum + tokensOf(item) + (isObject(value) ? 1 : 0), 1);
 }
 
-testTextModule("json", (json) => {
+testTextModule("json", (json, probes) => {
   describe("validation", () => {
     test("agrees with JSON.parse", () => {
       const pieces = [...'[]{},:"\\01-+.eE \n\f', "true", "null", '"a"', '"a":', "\\u00e9"];
@@ -191,6 +191,47 @@ testTextModule("json", (json) => {
       expect(json.writeFieldRaw("a", "[1,")).toBe(null);
       expect(json.writeObject2Fields('"a":1', "")).toBe(null);
       expect(json.writeObject2U32Field("a", 1, "b:2")).toBe(null);
+    });
+  });
+
+  describe("cursors", () => {
+    test("meet every item and field, at every depth", () => {
+      forAll(fc.array(TEXTS, { maxLength: 4 }), (texts) => {
+        const lines = probes.respellItems(99_999, ` [${texts} ] `).split("\n").slice(0, -1);
+        expect(lines.map((line) => JSON.parse(line))).toEqual(texts.map((text) => JSON.parse(text)));
+      });
+    });
+
+    test("meet a repeated name each time", () => {
+      expect(probes.respellItems(99, '[{"a": 1, "\\u0061": 2}]')).toBe('{"a":1,"a":2}\n');
+    });
+
+    test.each(["", "1", "{}", "[1, 2", "[1] 2", '[1, {"a"}]'])("%j has no items", (text) => {
+      expect(probes.respellItems(99, text)).toBe(null);
+    });
+
+    test("only a valid object has fields", () => {
+      expect(["{}", "[]", '{"a":1,}', ""].map((text) => probes.hasFields(text))).toEqual([true, false, false, false]);
+    });
+  });
+
+  describe("a byte order mark", () => {
+    test("at the start changes no answer", () => {
+      const answers = (text: string) => [
+        ...[json.validateError(text), json.errorLine(text), json.errorColumn(text), json.streamTokens(text)],
+        ...[json.field(text, "a"), json.path(text, "a.b"), json.arrayCount(text), json.arrayValue(text, 0)],
+        ...[json.objectKey(text, 0), json.stringDecode(text), json.writeFieldRaw("a", text), json.parse(999, text)],
+        ...[probes.respellItems(99_999, text), probes.hasFields(text)],
+      ];
+      const texts = fc.oneof(TEXTS, damaged(TEXTS, [",", "]"]), fc.constant(""));
+      forAll(texts, (text) => expect(answers(`\ufeff${text}`)).toEqual(answers(text)), 100);
+    });
+
+    test("elsewhere is a fault, and an offset counts it", () => {
+      const texts = ["\ufeff\ufeff1", " \ufeff1", "[\ufeff1]", "\ufeff"];
+      expect(texts.map((text) => [json.validate(text), json.errorOffset(text)])).toEqual(
+        [3, 1, 1, 3].map((at) => [false, at]),
+      );
     });
   });
 });

@@ -13,24 +13,30 @@ const PREDECLARED: ReadonlyMap<string, string> = new Map(
   Object.entries({
     _opaque: "WorldStream Alloc Env Args Clock Rand Proc",
     collections: "FixedSet FixedDeque FixedRingBuffer FixedMap",
-    fs: "Fs File",
+    csv: "CsvCursor",
+    fs: "Fs File FsError DirCursor EntryKind",
     http: "HttpMethod HttpClient HttpServer HttpResult HttpError HttpHeaderValue",
     io: "BufferedReader BufferedWriter FixedReader FixedWriter",
-    json: "JsonDoc",
+    json: "JsonDoc JsonCursor",
     list: "List",
     map: "Map Hasher",
     mem: "ByteBuf NullAlloc FixedBufAlloc PageAlloc GeneralAlloc Vec",
     net: "Address Net Conn Listener",
     proc: "ProcStatus ProcChild",
     rand: "RandSource",
+    stream: "StreamWriter StreamReader",
     text: "Text",
     time: "Duration",
+    toml: "TomlCursor",
   }).flatMap(([module, names]) => names.split(" ").map((name) => [name, module] as const)),
 );
 
+/** The library's enums whose cases a program can name. The others are opaque. */
+export const OPEN_ENUMS: ReadonlySet<string> = new Set(["FsError", "EntryKind"]);
+
 const PUBLIC_MODULES: readonly string[] = (
   "args ascii cli codec collections crypto csv diag env fmt fs http inet io json list log map math mem net parse " +
-  "path proc pty rand regex search sort str term testing text time toml unicode url"
+  "path proc pty rand regex search sort str stream term testing text time toml unicode url"
 ).split(" ");
 
 /** A process that checks many programs with the same files parses each once. */

@@ -27,17 +27,21 @@ function withBuffers(name: string, call: Functions[string], args: unknown[]): un
  * Strings travel as UTF-8. A test may leave out a function's buffer: the call then runs with an ample one, and must give
  * the same with one that just fits, and null with one that is a byte shorter. A probe named after a function replaces it.
  */
-export function testTextModule(module: string, define: (functions: Functions) => void): void {
+export function testTextModule(module: string, define: (functions: Functions, probes: Functions) => void): void {
   testModule(module, (direct, probes) => {
-    const entries = readModule(module).functions.map(({ name, params }) => {
-      const call = probes[name] ?? direct[name];
-      const convert = (...given: unknown[]) => {
+    const converting =
+      (name: string, paramCount: number) =>
+      (...given: unknown[]) => {
+        const call = probes[name] ?? direct[name];
         const args = given.map((arg) => (typeof arg === "string" ? Buffer.from(arg) : arg));
-        const result = args.length < params.length ? withBuffers(name, call, args) : call(...args);
+        const result = args.length < paramCount ? withBuffers(name, call, args) : call(...args);
         return typeof result === "string" ? textOf(latin1(result)) : result;
       };
-      return [name, convert];
-    });
-    define(Object.fromEntries(entries));
+    define(
+      Object.fromEntries(
+        readModule(module).functions.map(({ name, params }) => [name, converting(name, params.length)]),
+      ),
+      Object.fromEntries(Object.keys(probes).map((name) => [name, converting(name, 0)])),
+    );
   });
 }
