@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { Diagnostic } from "../../src/diagnostics/diagnostic.ts";
 import { type SourceRange, TextFile } from "../../src/diagnostics/source.ts";
-import type { FunctionDecl, RecordDecl } from "../../src/syntax/ast.ts";
+import type { EnumDecl, FunctionDecl, RecordDecl } from "../../src/syntax/ast.ts";
 import { parseModule } from "../../src/syntax/parser.ts";
 
 const LIBRARY = fileURLToPath(new URL("../../std/", import.meta.url));
@@ -62,7 +62,7 @@ export function readDeclarations(path: string): Declarations {
   const types: LibraryType[] = [];
   const functions: LibraryFunction[] = [];
   for (const decl of decls) {
-    if (decl.kind === "record" && decl.isPublic) {
+    if ((decl.kind === "record" || decl.kind === "enum") && decl.isPublic) {
       types.push(describeItem(decl));
     } else if (decl.kind === "function" && decl.isPublic) {
       functions.push(describeFunction(decl, capability));
@@ -71,11 +71,11 @@ export function readDeclarations(path: string): Declarations {
   return { doc: joinLines(text.split("\n").filter((line) => line.startsWith("//!"))), types, functions };
 }
 
-function describeItem(decl: RecordDecl | FunctionDecl): LibraryType {
+function describeItem(decl: RecordDecl | EnumDecl | FunctionDecl): LibraryType {
   return {
     // `read_2` is the second form of `read`.
     name: decl.name.text.replace(/_\d+$/, ""),
-    generics: decl.generics.map(({ name }) => name.text),
+    generics: decl.kind === "enum" ? [] : decl.generics.map(({ name }) => name.text),
     doc: joinLines(commentAbove(decl.name).filter((line) => !line.startsWith("/// capability:"))),
   };
 }

@@ -9,7 +9,7 @@ Call a function as \`std.MODULE.name(...)\`; no \`use\` is needed. The library i
 the functions that it reaches.
 
 - A function that writes text takes the caller's \`buffer\`, and returns the part that it wrote, or null if the text does
-  not fit. Memory comes from an allocator that the caller passes, or for the [containers](../containers.md) from the heap.
+  not fit. Memory comes from an allocator that the caller passes, or for [containers](../containers.md) and [streams](../io.md) from the heap.
 - \`String\` and \`Span<u8>\` are interchangeable. Lengths and offsets count bytes.
 - \`T\`, \`K\` and \`V\` are inferred from the arguments. \`Alloc\` stands for any allocator.
 - A function with one of the capabilities \`args\`, \`env\`, \`fs\`, \`net\`, \`proc\`, \`rand\` and \`time\` needs a target that has it.`;

@@ -66,6 +66,21 @@ describe("a runtime call of a feature", () => {
     }
   });
 
+  test("is needed for a walk of a folder, but not for streams or the cause of a failure", async () => {
+    const diagnosticsOf = async (body: string) => {
+      const files = { "io.0": `pub fn main(world: World) -> Void raises {\n${body}\n}\n` };
+      return (await build(using({ emit: () => "" }, { files, input: "io.0" }))).diagnostics;
+    };
+    expect(await diagnosticsOf('expect std.fs.entries(".").has')).toMatchObject([
+      { code: "BLD004", line: 2, backendBlocker: { unsupportedFeature: "folders" } },
+    ]);
+    const streams = `var input: StreamReader = check std.stream.open("a")
+      var out: StreamWriter = std.stream.stdout(world)
+      check std.stream.write(&mut out, check std.stream.readAll(&mut input))
+      check std.stream.write(&mut out, std.fs.errorText(std.fs.lastError()))`;
+    expect(await diagnosticsOf(streams)).toEqual([]);
+  });
+
   test("is described to one that does", async () => {
     const emit = ({ functions }: Module) => {
       const insts = functions.flatMap(({ blocks }) => blocks.flatMap((block) => block.insts));

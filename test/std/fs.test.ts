@@ -224,4 +224,65 @@ testModule("fs", (_, __, launch) => {
       expect([fs.tempName(12, "temp"), contents()]).toEqual([null, {}]);
     });
   });
+
+  test("a cursor meets every entry, though they are removed on the way, and keeps no handle", () => {
+    const names = Array.from({ length: 300 }, (_, at) => `folder/${"\\".repeat(at % 200)}${at}`);
+    const { probes, contents } = inFolder(Object.fromEntries(names.map((name) => [name, ""])), "ulimit -n 12");
+    expect([probes.removeEntries("folder/"), contents()]).toEqual([300, {}]);
+    for (let round = 0; round < 20; round++) expect(probes.removeEntries("folder")).toBe(0);
+  });
+
+  describe("lastError", () => {
+    const FILES = { file: "abc", "folder/inner": "" };
+    const LONG_NAME = "n".repeat(300);
+    const LONG_PATH = "./".repeat(2048);
+
+    test.each([
+      ["no such file or directory", "fileSize missing", "read missing 1", "readBytes missing 1", "exists missing"],
+      ["no such file or directory", "write missing/a a", "appendFile missing/a a", "copyFile file missing/a 1"],
+      ["no such file or directory", "atomicWrite missing/a temp a", "rename missing a", "dirEntryName 9 folder 1"],
+      ["already exists", "makeDir folder", "ensureDir file"],
+      ["no space left", "write /dev/full a", "copyFile file /dev/full 1"],
+      ["too large", "readFileBytes file 2", "dirEntryName 1 folder 0", "tempName 1 a", "readAllOnHeap file 2 9"],
+      ["out of memory", "readAllIn 2 file 9 9"],
+      [
+        "name too long",
+        `write ${LONG_NAME} a`,
+        `isDir ${LONG_PATH}`,
+        `rename file ${LONG_PATH}`,
+        `removeEntries ${LONG_PATH}`,
+      ],
+      ["is a directory", "read folder 1", "write folder a", "remove folder", "isFile folder", "rename file folder"],
+      ["is a directory", "atomicWrite folder temp a", "copyFile folder a 1", "copyRaising file folder"],
+      [
+        "not a directory",
+        "removeDir file",
+        "dirEntryCount file",
+        "removeEntries file",
+        "isDir file",
+        "rename folder file",
+      ],
+      ["directory not empty", "removeDir folder"],
+    ])("is '%s' after %s and its like", (cause, ...calls) => {
+      const { fs, probes } = inFolder(FILES);
+      for (const call of calls) {
+        const [name, ...words] = call.split(" ");
+        fs.isFile("/dev/null");
+        (fs[name] ?? probes[name])(...words.map((word) => (/^\d+$/.test(word) ? Number(word) : word)));
+        expect(probes.cause(), call.slice(0, 40)).toBe(cause);
+      }
+    });
+
+    test("is not changed by a call that succeeds", () => {
+      const { fs, probes } = inFolder(FILES);
+      const results = [
+        fs.ensureDir("folder"),
+        fs.atomicWrite("a", "temp", "a"),
+        fs.copyFile("a", "b", 1),
+        fs.isLink("a"),
+      ];
+      results.push(fs.write("c", "c"), fs.readBytesAt("c", 5, 1), probes.removeEntries("folder"));
+      expect([results, probes.cause()]).toEqual([[true, true, true, false, 1, 1, 1], "no error"]);
+    });
+  });
 });

@@ -1,5 +1,7 @@
 /** Names in expressions: variables, static parameters, constants, and the cases of enums and choices. */
+
 import type * as ast from "../../syntax/ast.ts";
+import { OPEN_ENUMS } from "../declare/library.ts";
 import type { ChoiceSymbol, EnumSymbol } from "../declare/symbols.ts";
 import { isBuiltinType, typeOfSymbol } from "../declare/type-syntax.ts";
 import type { Expr } from "../program.ts";
@@ -129,7 +131,7 @@ export function checkCase(
 /** Reports, and gives -1, if there is no such case. */
 export function findCase(body: BodyChecker, type: EnumType | ChoiceType, name: string, range: Expr["range"]): number {
   const decl = type.decl as EnumSymbol | ChoiceSymbol;
-  const visible = decl.space.module === null || body.inLibrary;
+  const visible = decl.space.module === null || body.inLibrary || OPEN_ENUMS.has(decl.name);
   const index = visible ? decl.caseIndex(name) : -1;
   if (index < 0) {
     const names = visible ? decl.caseNames.map((each) => each.text) : [];
