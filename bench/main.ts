@@ -8,6 +8,7 @@ import { compileTime } from "./compile-time.ts";
 import { containers } from "./containers.ts";
 import { CLANG, FAST } from "./contenders.ts";
 import { http } from "./http.ts";
+import { cursors, streams } from "./io.ts";
 import { geometricMean, ROOT } from "./measure.ts";
 import { relativeTimes, suiteTable } from "./report.ts";
 import { measureProgram, programsOf, SUITES, type Suite } from "./suites.ts";
@@ -29,6 +30,8 @@ const known = [
   ...SUITES.flatMap((suite) => [suite.part, ...programsOf(suite)]),
   "compile-time",
   "containers",
+  "streams",
+  "cursors",
   "tools",
   "http",
 ];
@@ -83,6 +86,8 @@ await withDir(
     for (const suite of SUITES) runSuite(suite, path);
     if (chosen.includes("compile-time")) publish("compile-time", compileTime(clang, path, runs));
     if (chosen.includes("containers")) publish("containers", containers(clang, path, runs));
+    if (chosen.includes("streams")) publish("streams", streams(clang, path, runs));
+    if (chosen.includes("cursors")) publish("cursors", cursors(path, runs));
     if (chosen.includes("tools")) publish("tools", tools(path, runs));
     if (chosen.includes("http")) publish("http", await http(path, runs));
   },
