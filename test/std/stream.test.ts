@@ -110,6 +110,13 @@ testModule("stream", (_, __, launch) => {
       expect(saved().split(" ")[3]).toBe(`${BigInt(-Number.MAX_VALUE)}.${"0".repeat(1075)}`);
     });
 
+    test("does without a buffer if the heap refuses one", () => {
+      const { probes, saved } = inFolder("ulimit -v 140000");
+      probes.exhaustHeap();
+      probes.writeInPieces("file", "abcdef", [2, 1, 0, 3]);
+      expect([saved(), probes.pieces("file", [0], 9), probes.cause()]).toEqual(["abcdef", null, "out of memory"]);
+    });
+
     const FULL = "no space left;";
 
     test.each([
