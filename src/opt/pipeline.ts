@@ -24,10 +24,9 @@ export const PASS_NAMES: readonly string[] = ["constant-arguments", ...Object.ke
 const LAST_PASSES = ["merge-checks", "select-branches", "thread-conditions", "set-tests"] as const;
 
 export function optimize(module: Module, options: OptimizeOptions): void {
-  if (options.level === "none") return;
-  const pipeline = new Pipeline(module, options, module.functions);
-  if (options.level === "quick") pipeline.tidyAll();
-  else pipeline.optimizeAll();
+  // No pass saves a backend as much time as it takes itself, so the quickest build runs none.
+  if (options.level === "none" || options.level === "quick") return;
+  new Pipeline(module, options, module.functions).optimizeAll();
   removeUnused(module);
 }
 
@@ -45,10 +44,6 @@ class Pipeline {
     this.options = options;
     this.program = programOf(module, options.level, options.vectors);
     for (const func of functions) if (func.blocks.length > 0) this.units.set(func, new Unit(func, this.program));
-  }
-
-  tidyAll(): void {
-    for (const unit of this.units.values()) this.tidy(unit);
   }
 
   specializeAll(): void {
