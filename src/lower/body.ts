@@ -14,9 +14,25 @@ import { lowerCondition, lowerScalar, lowerValues } from "./expressions.ts";
 import { Frame } from "./frame.ts";
 import { Ownership } from "./ownership.ts";
 import { type Address, addressAt, fixed, type Place, write } from "./places.ts";
-import type { Shape } from "./shapes.ts";
+import type { Shape, Shapes } from "./shapes.ts";
 import { lowerBlock } from "./statements.ts";
 import { type Instance, locationOf, type Unit } from "./unit.ts";
+import { forEachStatement } from "./walk.ts";
+
+/**
+ * Each SSA variable may need a phi operand for each statement, so a large function keeps the product of the two within
+ * this. Its other locals get slots, and scalar replacement, which counts exactly, takes those that are cheap.
+ */
+const MAX_PHI_OPERANDS = 1 << 16;
+const MIN_VARIABLES = 16;
+
+function variableLimit(block: Block): number {
+  let statements = 0;
+  forEachStatement(block, (stmt) => {
+    statements += stmt.kind === "if" ? stmt.branches.length : stmt.kind === "match" ? stmt.arms.length : 1;
+  });
+  return Math.max(MIN_VARIABLES, MAX_PHI_OPERANDS / statements);
+}
 
 export class BodyLowering {
   readonly unit: Unit;
@@ -31,18 +47,24 @@ export class BodyLowering {
   argumentDepth = 0;
   /** Inside repeats: which of all their elements is being built, and how many there are. */
   repeat: { readonly position: Inst; readonly count: number } | null = null;
+  private readonly shapes: Shapes;
   private readonly concreteTypes = new Map<Type, Type>();
+  /** How many more parts of mutable locals can be SSA variables. */
+  private variablesLeft: number;
   private tracker: Ownership | null = null;
 
   constructor(unit: Unit, instance: Instance) {
     const { decl, func } = instance;
     this.unit = unit;
     this.instance = instance;
+    this.shapes = unit.shapes;
     this.builder = new Builder(func);
     this.frame = new Frame(this.builder);
     this.result = this.shapeOf(decl.result);
     this.cleanup = new Cleanup(this.builder, this.result, decl.raises);
-    this.locals = unit.program.body(decl).locals.map(() => undefined);
+    const { locals, block } = unit.program.body(decl);
+    this.locals = locals.map(() => undefined);
+    this.variablesLeft = locals.length > MIN_VARIABLES ? variableLimit(block) : Number.POSITIVE_INFINITY;
   }
 
   lower(): void {
@@ -86,7 +108,7 @@ export class BodyLowering {
   }
 
   shapeOf(type: Type): Shape {
-    return this.unit.shapes.of(this.concrete(type));
+    return this.shapes.of(type.generic ? this.concrete(type) : type);
   }
 
   /** Gives the instructions that follow this place in the source. */
@@ -97,13 +119,14 @@ export class BodyLowering {
   /** Declares a flat local that holds `values`. */
   define(local: Local, shape: Shape, values: readonly Inst[]): void {
     const { variables } = this.builder;
-    if (local.addressTaken) {
+    if (local.addressTaken || (local.mutable && values.length > this.variablesLeft)) {
       const address = this.frame.variable(local, shape);
       write(this.builder, address, shape, values);
       this.locals[local.index] = address;
     } else if (local.mutable) {
       this.locals[local.index] = { kind: "variables", first: variables.count };
-      for (const value of values) variables.declare(value);
+      this.variablesLeft -= values.length;
+      for (let part = 0; part < values.length; part++) variables.declare(values[part]);
     } else this.locals[local.index] = fixed(values);
   }
 

@@ -9,7 +9,7 @@ import { accessOf, valueType } from "../support/alias.ts";
 import { Builder } from "../support/builder.ts";
 import { SsaBuilder } from "../support/ssa.ts";
 import type { Unit } from "../support/unit.ts";
-import { type Piece, piecesOf, replaceableSlots, type SlotUses, splitTransfers } from "./slots.ts";
+import { type Piece, piecesOf, replaceableSlots, splitTransfers } from "./slots.ts";
 
 /** The history of one piece: the value that each block leaves in it, and the reads of what a block found there. */
 interface Variable {
@@ -18,19 +18,32 @@ interface Variable {
   readonly arrivals: Inst[];
 }
 
+/**
+ * Many variables that meet where many paths do would need a phi operand for each pair. So if a function's come to
+ * more than the first number, a piece stays in memory unless it has at most the second for each of its accesses.
+ */
+const MAX_PHI_OPERANDS = 1 << 15;
+const PHI_OPERANDS_PER_ACCESS = 32;
+
 export function replaceSlots(unit: Unit): boolean {
   const { func } = unit;
   if (func.slots.length === 0) return false;
   let slots = replaceableSlots(unit);
   const split = splitTransfers(func, slots);
   if (split) slots = replaceableSlots(unit);
-  const variables: Variable[] = [];
-  const variableOf = new Map<Inst, Variable>();
-  for (const uses of slots.values()) assignVariables(uses, variables, variableOf);
+  const candidates = [...slots.values()].flatMap(({ accesses, transfers }) =>
+    transfers.length === 0 ? (piecesOf(accesses) ?? []) : [],
+  );
+  if (candidates.length === 0) return split;
+  const ssa = new SsaBuilder(func, unit.dominators());
+  const variables = affordable(func, candidates, ssa).map(
+    (piece): Variable => ({ piece, definitions: [], arrivals: [] }),
+  );
   if (variables.length === 0) return split;
+  const variableOf = new Map<Inst, Variable>();
+  for (const variable of variables) for (const access of variable.piece.accesses) variableOf.set(access, variable);
 
   for (const block of unit.dominators().order) rewrite(func, block, variableOf);
-  const ssa = new SsaBuilder(func, unit.dominators());
   for (const { piece, definitions, arrivals } of variables) {
     ssa.begin(piece.type);
     for (const { block, value } of definitions) ssa.define(block, value);
@@ -40,17 +53,27 @@ export function replaceSlots(unit: Unit): boolean {
   return true;
 }
 
-function assignVariables(
-  { accesses, transfers }: SlotUses,
-  variables: Variable[],
-  variableOf: Map<Inst, Variable>,
-): void {
-  const pieces = transfers.length === 0 ? piecesOf(accesses) : null;
-  for (const piece of pieces ?? []) {
-    const variable: Variable = { piece, definitions: [], arrivals: [] };
-    variables.push(variable);
-    for (const access of piece.accesses) variableOf.set(access, variable);
-  }
+function affordable(func: Func, pieces: Piece[], ssa: SsaBuilder): Piece[] {
+  if (pieces.length * func.blocks.length * 2 <= MAX_PHI_OPERANDS) return pieces;
+  const countOperands = ({ type, accesses }: Piece, limit: number): number => {
+    ssa.begin(type);
+    const readers: Block[] = [];
+    let previous: Block | null = null;
+    for (const access of accesses) {
+      const block = access.block as Block;
+      if (access.op === Op.Store) ssa.define(block, access);
+      else if (block !== previous) readers.push(block);
+      previous = block;
+    }
+    return ssa.measure(readers, limit);
+  };
+  let left = MAX_PHI_OPERANDS;
+  for (let index = 0; index < pieces.length && left >= 0; index++) left -= countOperands(pieces[index], left);
+  if (left >= 0) return pieces;
+  return pieces.filter((piece) => {
+    const allowed = PHI_OPERANDS_PER_ACCESS * piece.accesses.length;
+    return countOperands(piece, allowed) <= allowed;
+  });
 }
 
 function rewrite(func: Func, block: Block, variableOf: ReadonlyMap<Inst, Variable>): void {

@@ -17,6 +17,9 @@ class BlockState {
   atStart: Inst | null = null;
 }
 
+/** Of passing a block, which unlike an operand leaves no work for later phases. */
+const STEP_COST = 1 / 8;
+
 export class SsaBuilder {
   private readonly func: Func;
   private readonly parent: readonly Block[];
@@ -48,7 +51,7 @@ export class SsaBuilder {
   begin(type: Ty): void {
     this.variable++;
     this.type = type;
-    this.unspread.length = 0;
+    if (this.unspread.length > 0) this.unspread.length = 0;
   }
 
   /** Sets its value at the end of a block. An unreachable block is ignored. */
@@ -78,7 +81,32 @@ export class SsaBuilder {
     return value;
   }
 
-  private spread(): void {
+  /**
+   * What `atStart` would cost for these blocks, in operands of phis, without making any. It stops once that passes
+   * `limit`. The variable cannot be looked up afterwards.
+   */
+  measure(blocks: Block[], limit: number): number {
+    const { states, variable } = this;
+    let cost = this.spread() * STEP_COST;
+    for (let block = blocks.pop(); block !== undefined && cost <= limit; block = blocks.pop()) {
+      const state = states[block.id];
+      if (state.knows === variable || block.preds.length === 0) continue;
+      state.knows = variable;
+      if (state.joins === variable) {
+        cost += block.preds.length;
+        if (cost <= limit) for (const pred of block.preds) if (states[pred.id].defines !== variable) blocks.push(pred);
+      } else {
+        const above = this.parent[block.id];
+        cost += STEP_COST;
+        if (states[above.id].defines !== variable) blocks.push(above);
+      }
+    }
+    return cost;
+  }
+
+  /** Marks where phis may stand, and gives the number of those blocks. */
+  private spread(): number {
+    let count = 0;
     for (let block = this.unspread.pop(); block !== undefined; block = this.unspread.pop()) {
       const { frontier } = this.states[block.id];
       for (let at = 0; at < frontier.length; at++) {
@@ -86,8 +114,10 @@ export class SsaBuilder {
         if (state.joins === this.variable) continue;
         state.joins = this.variable;
         this.unspread.push(frontier[at]);
+        count++;
       }
     }
+    return count;
   }
 
   private lookUp(start: Block): Inst {
