@@ -16,10 +16,19 @@ const FLOAT = /^(\d+)\.(\d+)(?:[eE]([+-]?\d+))?$/;
 /** More significant digits than this fit no type in any base. */
 const MAX_DIGITS = 64;
 
+/** Most literals are one of these few, and a `bigint` is slow to make. */
+const SHORT_LITERALS = new Map<string, IntegerLiteral>();
+
 /** Null if `text` is no integer literal. */
 export function readInteger(text: string): IntegerLiteral | null {
-  // Making a `bigint` from text is several times slower than from a number.
-  if (PLAIN.test(text)) return { value: BigInt(+text), suffix: null };
+  const known = SHORT_LITERALS.get(text);
+  if (known !== undefined) return known;
+  if (PLAIN.test(text)) {
+    // Making a `bigint` from text is several times slower than from a number.
+    const literal = { value: BigInt(+text), suffix: null };
+    if (text.length <= 3) SHORT_LITERALS.set(text, literal);
+    return literal;
+  }
   const name = SUFFIX.exec(text)?.[1];
   const digits = name === undefined ? text : text.slice(0, -name.length - 1);
   if (!DIGITS.test(digits) || digits.endsWith("_") || digits.includes("__")) return null;

@@ -6,17 +6,21 @@ export function reversePostorder(func: Func): Block[] {
   const order: Block[] = [];
   // How many successors of each block have been visited, plus one; 0 for a block not seen yet.
   const progress: number[] = new Array(func.blockLimit).fill(0);
-  const stack = [func.blocks[0]];
-  progress[stack[0].id] = 1;
-  while (stack.length > 0) {
-    const block = stack[stack.length - 1];
-    const next = block.succs.length - progress[block.id]++;
+  const stack: Block[] = [];
+  let block: Block | undefined = func.blocks[0];
+  progress[block.id] = 1;
+  while (block !== undefined) {
+    const { succs, id }: Block = block;
+    let next = succs.length - progress[id];
+    while (next >= 0 && progress[succs[next].id] !== 0) next--;
     if (next < 0) {
       order.push(block);
-      stack.pop();
-    } else if (progress[block.succs[next].id] === 0) {
-      progress[block.succs[next].id] = 1;
-      stack.push(block.succs[next]);
+      block = stack.pop();
+    } else {
+      progress[id] = succs.length - next + 1;
+      stack.push(block);
+      block = succs[next];
+      progress[block.id] = 1;
     }
   }
   return order.reverse();
@@ -35,14 +39,21 @@ export class Dominators {
   private readonly size: number[];
 
   constructor(func: Func, order: Block[] = reversePostorder(func)) {
+    // Copying an array is several times quicker than filling a new one.
     const rank: number[] = new Array(func.blockLimit).fill(0);
+    const first = rank.slice();
+    const size = rank.slice();
+    const used = rank.slice();
     const parent: Block[] = new Array(func.blockLimit).fill(order[0]);
-    const first: number[] = new Array(func.blockLimit).fill(0);
-    const size: number[] = new Array(func.blockLimit).fill(1);
-    for (let index = 0; index < order.length; index++) rank[order[index].id] = index;
+    const count = order.length;
+    for (let index = 0; index < count; index++) rank[order[index].id] = index;
     // Cooper, Harvey and Kennedy. One round is enough, as back edges never change dominance in a reducible graph.
-    for (let index = 1; index < order.length; index++) {
+    for (let index = 1; index < count; index++) {
       const { preds, id } = order[index];
+      if (preds.length === 1) {
+        parent[id] = preds[0];
+        continue;
+      }
       let common: Block | null = null;
       for (let at = preds.length - 1; at >= 0; at--) {
         let other = preds[at];
@@ -55,12 +66,16 @@ export class Dominators {
       }
       parent[id] = common as Block;
     }
-    for (let index = order.length - 1; index > 0; index--) size[parent[order[index].id].id] += size[order[index].id];
-    const used: number[] = new Array(func.blockLimit).fill(1);
-    for (let index = 1; index < order.length; index++) {
+    for (let index = count - 1; index > 0; index--) {
       const { id } = order[index];
-      first[id] = first[parent[id].id] + used[parent[id].id];
-      used[parent[id].id] += size[id];
+      size[parent[id].id] += ++size[id];
+    }
+    size[order[0].id]++;
+    for (let index = 1; index < count; index++) {
+      const { id } = order[index];
+      const above = parent[id].id;
+      first[id] = first[above] + 1 + used[above];
+      used[above] += size[id];
     }
     this.order = order;
     this.rank = rank;

@@ -222,6 +222,9 @@ export class Func {
 
   /** The one `Const` leaf with these low bits, so equal constants are `===`. */
   constant(type: Ty, bits: bigint): Inst {
+    // Every operation on a bigint is a call into V8's runtime, so the usual constant gets only this one.
+    const small = Number(bits);
+    if ((small | 0) === small || (type <= Ty.I32 && small >>> 0 === small)) return this.int(type, small);
     const value = type === Ty.I1 ? bits & 1n : BigInt.asIntN(bitsOf(type), bits);
     if (value >= -0x80000000n && value <= 0x7fffffffn) return this.int(type, Number(value));
     this.largeConstants ??= [];
@@ -267,14 +270,16 @@ function applyIn(insts: Inst[]): void {
     const inst = insts[index];
     if (inst.replacement !== null) continue;
     const args = inst.args;
-    for (let at = 0; at < args.length; at++) if (args[at].replacement !== null) args[at] = resolve(args[at]);
-    insts[kept++] = inst;
+    for (let at = args.length - 1; at >= 0; at--) if (args[at].replacement !== null) args[at] = resolve(args[at]);
+    if (kept < index) insts[kept] = inst;
+    kept++;
   }
   if (kept < insts.length) insts.length = kept;
 }
 
 /** Follows `replacement` to its end. */
 export function resolve(inst: Inst): Inst {
+  if (inst.replacement === null) return inst;
   let last = inst;
   while (last.replacement !== null) last = last.replacement;
   for (let step = inst; step.replacement !== null && step.replacement !== last; ) {

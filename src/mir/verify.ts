@@ -46,9 +46,15 @@ function isLayout(size: number, align: number): boolean {
   return Number.isSafeInteger(size) && size >= 0 && align > 0 && (align & (align - 1)) === 0;
 }
 
+function isScalar(type: Ty): boolean {
+  return type !== Ty.Void && !isVector(type);
+}
+
 function suitsExtension(type: Ty | undefined, extension: Extension): boolean {
   return extension === "none" || type === Ty.I1 || type === Ty.I8 || type === Ty.I16;
 }
+
+const NO_BLOCKS: readonly Block[] = [];
 
 class Verifier {
   private readonly func: Func;
@@ -58,8 +64,8 @@ class Verifier {
   /** By id: the block or value that has it. */
   private readonly blocks: (Block | null)[];
   private readonly values: (Inst | null)[];
-  /** By id: an instruction's place in its block, where every phi has -1. */
-  private readonly places: Int32Array;
+  /** By id: whether the walk of an instruction's block has passed it. */
+  private readonly passed: boolean[];
   private printer: FuncPrinter | null = null;
 
   constructor(func: Func, members: ReadonlySet<Func | DataObject> | null) {
@@ -67,7 +73,7 @@ class Verifier {
     this.members = members;
     this.blocks = new Array(func.blockLimit).fill(null);
     this.values = new Array(func.idLimit).fill(null);
-    this.places = new Int32Array(func.idLimit);
+    this.passed = new Array(func.idLimit).fill(false);
   }
 
   run(): string[] {
@@ -75,14 +81,15 @@ class Verifier {
     this.checkSignature();
     if (func.blocks.length === 0) return problems;
     this.checkLeaves();
-    for (const block of func.blocks) this.checkContents(block);
+    const { blocks } = func;
+    for (let index = 0; index < blocks.length; index++) this.checkContents(blocks[index]);
     if (problems.length === 0) this.checkEdges();
     const dominators = problems.length === 0 ? this.checkGraph() : null;
     if (dominators === null) return problems;
-    for (const block of func.blocks) {
-      for (const phi of block.phis) this.checkInst(phi, block, dominators);
-      for (const inst of block.insts) this.checkInst(inst, block, dominators);
-      this.checkResults(block);
+    for (let index = 0; index < blocks.length; index++) {
+      const block = blocks[index];
+      if (block.phis.length > 0) this.checkInsts(block.phis, block, dominators);
+      if (this.checkInsts(block.insts, block, dominators)) this.checkResults(block);
     }
     return problems;
   }
@@ -96,7 +103,7 @@ class Verifier {
 
   private checkSignature(): void {
     const { params, results, linkage, blocks } = this.func;
-    if ([...params.map((param) => param.type), ...results].some((type) => type === Ty.Void || isVector(type))) {
+    if (!params.every(({ type }) => isScalar(type)) || !results.every(isScalar)) {
       this.report("parameters and results must be scalars");
     }
     if ((linkage?.kind === "import") !== (blocks.length === 0)) this.report("only an import has no blocks");
@@ -117,10 +124,13 @@ class Verifier {
   }
 
   private checkLeaves(): void {
-    for (const [index, param] of this.func.params.entries()) {
+    const { params, slots } = this.func;
+    for (let index = 0; index < params.length; index++) {
+      const param = params[index];
       if (!this.claim(param) || param.op !== Op.Param || param.imm !== index) this.report(`bad parameter ${index}`);
     }
-    for (const [index, inst] of this.func.slots.entries()) {
+    for (let index = 0; index < slots.length; index++) {
+      const inst = slots[index];
       const valid = this.claim(inst) && inst.op === Op.Slot && isLayout(inst.slot.size, inst.slot.align);
       if (!valid || inst.slot.align > 16) this.report(`bad slot $${index}`);
     }
@@ -131,43 +141,59 @@ class Verifier {
     else this.blocks[block.id] = block;
     const { phis, insts } = block;
     if (insts.length === 0 || !OPS[block.terminator.op].terminator) this.report("no terminator", block);
-    for (const phi of phis) this.checkPlace(phi, block, -1);
-    for (let index = 0; index < insts.length; index++) this.checkPlace(insts[index], block, index);
+    if (phis.length > 0) this.checkPlaces(phis, block, true);
+    this.checkPlaces(insts, block, false);
   }
 
-  private checkPlace(inst: Inst, block: Block, place: number): void {
-    const { operands, terminator } = OPS[inst.op];
-    const complain = (message: string): void => this.report(message, block, inst);
-    if (!this.claim(inst)) complain("its id is repeated or out of range");
-    if (inst.block !== block) complain("its `block` is not the block that holds it");
-    if (inst.replacement !== null) complain("its replacement was not applied");
-    if ((inst.op === Op.Phi) !== place < 0) complain("phis, and only phis, belong in `phis`");
-    if (terminator && place !== block.insts.length - 1) complain("a terminator before the end of its block");
-    if (inst.args.length !== (inst.op === Op.Phi ? block.preds.length : (operands ?? inst.args.length))) {
-      complain("wrong number of operands");
+  private checkPlaces(insts: readonly Inst[], block: Block, arePhis: boolean): void {
+    const { values } = this;
+    const count = insts.length;
+    for (let index = 0; index < count; index++) {
+      const inst = insts[index];
+      const { id, op, imm } = inst;
+      const { operands, terminator } = OPS[op];
+      if (values[id] === null) values[id] = inst;
+      else this.report("its id is repeated or out of range", block, inst);
+      if (inst.block !== block) this.report("its `block` is not the block that holds it", block, inst);
+      if (inst.replacement !== null) this.report("its replacement was not applied", block, inst);
+      if ((op === Op.Phi) !== arePhis) this.report("phis, and only phis, belong in `phis`", block, inst);
+      if (terminator && (arePhis || index < count - 1))
+        this.report("a terminator before the end of its block", block, inst);
+      const wanted = op === Op.Phi ? block.preds.length : operands;
+      if (wanted !== null && inst.args.length !== wanted) this.report("wrong number of operands", block, inst);
+      if ((imm | 0) !== imm) this.report("`imm` is not a 32-bit integer", block, inst);
     }
-    if ((inst.imm | 0) !== inst.imm) complain("`imm` is not a 32-bit integer");
-    this.places[inst.id] = place;
   }
 
   private checkEdges(): void {
     const { blocks, blockLimit } = this.func;
-    const sources: Block[][] = Array.from({ length: blockLimit }, () => []);
-    for (const block of blocks) {
+    // By block id: the blocks that lead to it, and the last block to name it as a predecessor.
+    const sources: (Block[] | null)[] = new Array(blockLimit).fill(null);
+    const listedBy: (Block | null)[] = new Array(blockLimit).fill(null);
+    for (let index = 0; index < blocks.length; index++) {
+      const block = blocks[index];
+      const { succs } = block;
       this.checkSuccessorCount(block);
-      for (const succ of block.succs) {
-        if (this.blocks[succ.id] !== succ) this.report("a successor is not in the function", block);
-        else if (sources[succ.id].at(-1) === block) this.report("a successor is named twice", block);
-        else sources[succ.id].push(block);
+      for (let at = 0; at < succs.length; at++) {
+        const { id } = succs[at];
+        const known = sources[id];
+        if (this.blocks[id] !== succs[at]) this.report("a successor is not in the function", block);
+        else if (known === null) sources[id] = [block];
+        else if (known[known.length - 1] === block) this.report("a successor is named twice", block);
+        else known.push(block);
       }
     }
-    const listedBy: (Block | null)[] = new Array(blockLimit).fill(null);
-    for (const block of blocks) {
-      for (const pred of block.preds) if (this.blocks[pred.id] === pred) listedBy[pred.id] = block;
-      const expected = sources[block.id];
-      if (expected.length !== block.preds.length || expected.some((pred) => listedBy[pred.id] !== block)) {
-        this.report("its predecessors are not the blocks that lead to it", block);
+    for (let index = 0; index < blocks.length; index++) {
+      const block = blocks[index];
+      const { preds } = block;
+      const expected = sources[block.id] ?? NO_BLOCKS;
+      let agree = expected.length === preds.length;
+      for (let at = 0; at < preds.length; at++) {
+        const pred = preds[at];
+        if (this.blocks[pred.id] === pred) listedBy[pred.id] = block;
       }
+      for (let at = 0; agree && at < expected.length; at++) agree = listedBy[expected[at].id] === block;
+      if (!agree) this.report("its predecessors are not the blocks that lead to it", block);
     }
     if (blocks[0].preds.length > 0 || blocks[0].phis.length > 0) this.report("the entry has a predecessor or a phi");
   }
@@ -199,52 +225,61 @@ class Verifier {
     // The tree ignores retreating edges. That is right exactly when each of them leads to a dominator.
     const dominators = new Dominators(this.func, order);
     const { rank } = dominators;
-    for (const block of order) {
-      if (block.preds.some((pred) => rank[pred.id] >= rank[block.id] && !dominators.dominates(block, pred))) {
-        this.report("irreducible: its loop has another way in", block);
-      }
+    for (let index = 1; index < order.length; index++) {
+      const block = order[index];
+      const { preds } = block;
+      let at = preds.length - 1;
+      while (at >= 0 && (rank[preds[at].id] < index || dominators.dominates(block, preds[at]))) at--;
+      if (at >= 0) this.report("irreducible: its loop has another way in", block);
     }
     return this.problems.length === 0 ? dominators : null;
   }
 
-  private checkInst(inst: Inst, block: Block, dominators: Dominators): void {
-    for (let index = 0; index < inst.args.length; index++) {
-      const arg = inst.args[index];
-      if (this.values[arg.id] !== arg && !this.claimInterned(arg)) {
-        this.report(`operand ${index} is not a value of this function and module`, block, inst);
-      } else if (arg.block !== null && !this.reaches(arg, arg.block, inst, index, dominators)) {
-        this.report(`operand ${index} does not dominate its use`, block, inst);
+  /** Checks their operands and types. Says whether any is a `Result`. */
+  private checkInsts(insts: readonly Inst[], block: Block, dominators: Dominators): boolean {
+    const { values, passed, func } = this;
+    let hasResult = false;
+    for (let index = 0; index < insts.length; index++) {
+      const inst = insts[index];
+      const { op, args } = inst;
+      for (let at = 0; at < args.length; at++) {
+        const arg = args[at];
+        const { id, block: home } = arg;
+        if (values[id] !== arg && !this.claimInterned(arg)) {
+          this.report(`operand ${at} is not a value of this function and module`, block, inst);
+        } else if (home !== null) {
+          const isPhi = op === Op.Phi;
+          const reaches =
+            home === block && !isPhi ? passed[id] : dominators.dominates(home, isPhi ? block.preds[at] : block);
+          if (!reaches) this.report(`operand ${at} does not dominate its use`, block, inst);
+        }
       }
+      passed[inst.id] = true;
+      if (!isWellTyped(inst, func)) {
+        const from = args.map((arg) => TYPE_NAMES[arg.type]).join(", ");
+        this.report(`bad types or attribute: (${from}) -> ${TYPE_NAMES[inst.type]}`, block, inst);
+      } else if (op === Op.Call && this.members?.has(inst.callee) === false) {
+        this.report("the callee is not in the module", block, inst);
+      }
+      if (op === Op.Result) hasResult = true;
     }
-    if (!isWellTyped(inst, this.func)) {
-      const from = inst.args.map((arg) => TYPE_NAMES[arg.type]).join(", ");
-      this.report(`bad types or attribute: (${from}) -> ${TYPE_NAMES[inst.type]}`, block, inst);
-    } else if (inst.op === Op.Call && this.members?.has(inst.callee) === false) {
-      this.report("the callee is not in the module", block, inst);
-    }
+    return hasResult;
   }
 
   /** Constants and addresses are in no list: one belongs to the function that gives that same leaf when asked. */
   private claimInterned(leaf: Inst): boolean {
     if (!this.claim(leaf)) return false;
     if (leaf.op === Op.Data) return this.members?.has(leaf.data) !== false && this.func.address(leaf.data) === leaf;
-    if (leaf.op !== Op.Const || leaf.type === Ty.Void || isVector(leaf.type)) return false;
-    return this.func.constant(leaf.type, leaf.value) === leaf;
-  }
-
-  private reaches(value: Inst, home: Block, user: Inst, operand: number, dominators: Dominators): boolean {
-    const block = user.block as Block;
-    if (user.op === Op.Phi) return dominators.dominates(home, block.preds[operand]);
-    return home === block ? this.places[value.id] < this.places[user.id] : dominators.dominates(home, block);
+    return leaf.op === Op.Const && isScalar(leaf.type) && this.func.constant(leaf.type, leaf.value) === leaf;
   }
 
   private checkResults(block: Block): void {
-    let read: Set<number> | null = null;
-    for (const inst of block.insts) {
+    const read = new Set<number>();
+    for (let index = 0; index < block.insts.length; index++) {
+      const inst = block.insts[index];
       if (inst.op !== Op.Result) continue;
       const call = inst.args[0];
       const key = inst.imm * this.func.idLimit + call.id;
-      read ??= new Set();
       if (call.block !== block) this.report("a result is not in the block of its call", block, inst);
       if (read.has(key)) this.report("a result is read twice", block, inst);
       read.add(key);

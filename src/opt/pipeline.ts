@@ -159,9 +159,8 @@ class Pipeline {
     // Each round takes the innermost loops, which makes those around them innermost.
     for (let round = 0; round < 3 && mayGrow && this.run("unroll", unit); round++) {
       this.tidy(unit);
-      this.run("scalar-replacement", unit);
-      this.run("hoist", unit);
-      this.tidy(unit);
+      const replaced = this.run("scalar-replacement", unit);
+      if (this.run("hoist", unit) || replaced) this.tidy(unit);
       this.run("dead-stores", unit);
       if (this.mergeAccesses(unit)) this.run("dead-code", unit);
     }
@@ -180,8 +179,10 @@ class Pipeline {
     const split = mayGrow && this.run("fast-paths", unit);
     if (split) this.tidy(unit);
     this.run("share-divisions", unit);
-    if (this.run("reduce-strength", unit) || forwarded || split) this.tidy(unit);
-    else this.run("clean-graph", unit);
+    const reduced = this.run("reduce-strength", unit);
+    if (forwarded || split) this.run("simplify", unit);
+    if (forwarded || split || reduced) this.run("dead-code", unit);
+    this.run("clean-graph", unit);
   }
 
   private tidy(unit: Unit): void {

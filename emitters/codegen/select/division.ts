@@ -25,8 +25,28 @@ export function log2Ceiling(value: bigint): number {
   return value === 1n ? 0 : (value - 1n).toString(2).length;
 }
 
+interface Reciprocal {
+  readonly factor: bigint;
+  readonly shift: number;
+}
+
+/** A program divides by few numbers, and the search for each is slow. */
+const RECIPROCALS = new Map<string, Reciprocal>();
+const MAX_REMEMBERED = 4096;
+
+function reciprocal(divisor: bigint, bits: number, least: number): Reciprocal {
+  const key = `${divisor} ${bits} ${least}`;
+  let found = RECIPROCALS.get(key);
+  if (found === undefined) {
+    if (RECIPROCALS.size === MAX_REMEMBERED) RECIPROCALS.clear();
+    found = findReciprocal(divisor, bits, least);
+    RECIPROCALS.set(key, found);
+  }
+  return found;
+}
+
 /** The least shift from `least` on, with its factor, for which `x * factor >> shift` is exact below `2 ** bits`. */
-function reciprocal(divisor: bigint, bits: number, least: number): { factor: bigint; shift: number } {
+function findReciprocal(divisor: bigint, bits: number, least: number): Reciprocal {
   for (let shift = least; ; shift++) {
     const power = 1n << BigInt(shift);
     const factor = power / divisor + 1n;

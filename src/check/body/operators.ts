@@ -52,13 +52,12 @@ export function checkBinary(body: BodyChecker, node: ast.BinaryExpr, expected: T
   }
   if (op === "<<" || op === ">>") return checkShift(body, node, op, literalType(expected));
   const arithmetic = isArithmetic(op);
-  const [left, right] = checkPair(body, node.left, node.right, arithmetic ? literalType(expected) : null);
+  const { left, right } = checkPair(body, node.left, node.right, arithmetic ? literalType(expected) : null);
   const { type } = left;
   if (type === INVALID || right.type === INVALID) return invalid(node, [left, right]);
   const equality = op === "==" || op === "!=";
   if (equality && isBytes(type) && isBytes(right.type)) {
-    const read = (operand: Expr): Expr => tryConvert(body, operand, body.types.span(U8, false), false) as Expr;
-    return { kind: "compare", range: node, type: BOOL, op, left: read(left), right: read(right) };
+    return { kind: "compare", range: node, type: BOOL, op, left: asBytes(body, left), right: asBytes(body, right) };
   }
   if (type !== right.type) {
     const numeric = [type, right.type].every((each) => isNumber(each) || each.kind === "char");
@@ -82,14 +81,23 @@ export function checkBinary(body: BodyChecker, node: ast.BinaryExpr, expected: T
   return { kind: "compare", range: node, type: BOOL, op, left, right };
 }
 
+function asBytes(body: BodyChecker, operand: Expr): Expr {
+  return tryConvert(body, operand, body.types.span(U8, false), false) as Expr;
+}
+
+interface Pair {
+  readonly left: Expr;
+  readonly right: Expr;
+}
+
 /** Two operands that should have one type. One that is made of plain literals takes the type of the other. */
-export function checkPair(body: BodyChecker, first: ast.Expr, second: ast.Expr, expected: Type | null): [Expr, Expr] {
-  if (!isUntyped(second) && isUntyped(first)) {
+export function checkPair(body: BodyChecker, first: ast.Expr, second: ast.Expr, expected: Type | null): Pair {
+  if (first.kind !== "name" && !isUntyped(second) && isUntyped(first)) {
     const right = body.value(second, expected);
-    return [body.value(first, right.type), right];
+    return { left: body.value(first, right.type), right };
   }
   const left = body.value(first, first.kind === "null" ? null : expected);
-  return [left, body.value(second, second.kind === "null" && left.type !== INVALID ? null : left.type)];
+  return { left, right: body.value(second, second.kind === "null" && left.type !== INVALID ? null : left.type) };
 }
 
 function checkShift(body: BodyChecker, node: ast.BinaryExpr, op: "<<" | ">>", expected: Type | null): Expr {

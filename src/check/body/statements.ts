@@ -87,7 +87,7 @@ function checkLoop(body: BodyChecker, node: ast.Block, open?: () => void): Block
 }
 
 function checkFor(body: BodyChecker, node: ast.ForStmt): Stmt {
-  const [from, to] = checkPair(body, node.from, node.to, null);
+  const { left: from, right: to } = checkPair(body, node.from, node.to, null);
   let type = to.type === INVALID ? INVALID : from.type;
   if (type !== INVALID && (!isInteger(type) || type !== to.type)) {
     type = body.fail("TYP014", node.from, "the bounds of a 'for' must be integers of one type", {

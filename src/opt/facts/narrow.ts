@@ -57,7 +57,9 @@ function isWithinMask(upper: number, mask: Inst): boolean {
   return bits >= upper && (bits & (bits + 1n)) === 0n;
 }
 
-function foldDivision({ op, type, args: [left, right] }: Inst, facts: Facts, out: Emitter): Inst | null {
+function foldDivision({ op, type, args }: Inst, facts: Facts, out: Emitter): Inst | null {
+  const left = args[0];
+  const right = args[1];
   if (facts.decide(Op.ULt, left, right) === true) return op === Op.URem ? left : out.func.int(type, 0);
   const quotients = quotientsOf(left, right, facts);
   if (quotients !== null && quotients[0] === quotients[1]) {
@@ -74,11 +76,17 @@ function quotientsOf(value: Inst, divisor: Inst, { ranges }: Facts): [number, nu
   return [Math.floor(ranges.lower(value) / divisor.imm), Math.floor(ranges.upper(value) / divisor.imm)];
 }
 
+/** Whether `expandRemainder` can take it. */
+export function isExpandable({ args }: Inst, facts: Facts): boolean {
+  const quotients = quotientsOf(args[0], args[1], facts);
+  if (quotients !== null && quotients[1] === quotients[0] + 1) return true;
+  return facts.ranges.lower(args[1]) !== 0 && facts.decide(Op.ULe, args[0], args[1]) === true;
+}
+
 /** A remainder that wraps around at most once, as an index into a ring does, needs no division. */
-export function expandRemainder({ type, args: [left, right] }: Inst, facts: Facts, out: Emitter): Inst | null {
+export function expandRemainder({ type, args: [left, right] }: Inst, facts: Facts, out: Emitter): Inst {
   const quotients = quotientsOf(left, right, facts);
   const wrapsOnce = quotients !== null && quotients[1] === quotients[0] + 1;
-  if (!wrapsOnce && (facts.ranges.lower(right) === 0 || facts.decide(Op.ULe, left, right) !== true)) return null;
   const near = wrapsOnce ? out.withInt(Op.Add, left, -quotients[0] * right.imm) : left;
   const wrapped = wrapsOnce ? out.binary(Op.Sub, near, right) : out.func.int(type, 0);
   return out.emit(Op.Select, type, [out.binary(Op.ULt, near, right), near, wrapped]);

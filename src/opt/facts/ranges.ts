@@ -7,7 +7,7 @@
 import { unsigned } from "../../mir/evaluate.ts";
 import type { Inst } from "../../mir/ir.ts";
 import { OPS, Op } from "../../mir/opcodes.ts";
-import { bitsOf, isInteger, Ty } from "../../mir/types.ts";
+import { bitsOf, Ty } from "../../mir/types.ts";
 import { isSmall } from "../support/insts.ts";
 
 export const EXACT = 2 ** 52;
@@ -38,6 +38,11 @@ const lengthOf = (value: number): number =>
 /** An upper bound for a result that was computed in doubles, and may have been rounded. */
 const roundUp = (value: number): number => (value < EXACT ? value : powerAbove(value));
 
+/** A constant's unsigned value, to the nearest double. */
+function approximate({ type, imm, value }: Inst): number {
+  return type > Ty.I32 ? Number(unsigned(type, value)) : imm < 0 ? imm + MODULUS[type] : imm;
+}
+
 export class Ranges {
   /** Two entries per id: the lower bound, then the upper. */
   private bounds = new Float64Array(1024);
@@ -49,15 +54,20 @@ export class Ranges {
 
   lower(inst: Inst): number {
     if (inst.op !== Op.Const) return this.bounds[inst.id * 2];
-    return inst.imm >= 0 && inst.imm < 0x7fffffff
-      ? inst.imm
-      : Math.min(Number(unsigned(inst.type, inst.value)), EXACT / 2);
+    const { imm } = inst;
+    return imm >= 0 && imm < 0x7fffffff ? imm : Math.min(approximate(inst), EXACT / 2);
   }
 
   upper(inst: Inst): number {
     if (inst.op !== Op.Const) return this.bounds[inst.id * 2 + 1];
-    if (inst.imm >= 0 && inst.imm < 0x7fffffff) return inst.imm;
-    return Math.min(roundUp(Number(unsigned(inst.type, inst.value))), fullBound(inst.type));
+    const { imm } = inst;
+    return imm >= 0 && imm < 0x7fffffff ? imm : Math.min(roundUp(approximate(inst)), fullBound(inst.type));
+  }
+
+  /** Whether an integer that is not a constant can have only one value here. */
+  isSingle({ id }: Inst): boolean {
+    const { bounds } = this;
+    return bounds[id * 2] === bounds[id * 2 + 1];
   }
 
   isNonNegative(inst: Inst): boolean {
@@ -119,7 +129,7 @@ export class Ranges {
     const { op, args, type } = inst;
     this.low = 0;
     this.high = fullBound(type);
-    if (type === Ty.I1 || !isInteger(type)) return;
+    if (type <= Ty.I1 || type > Ty.I64) return;
     if (OPS[op].shape === "intBinary") this.computeBinary(op, type, args[0], args[1]);
     else if (op === Op.Clz || op === Op.Ctz || op === Op.PopCount) this.computeBitCount(op, bitsOf(type), args[0]);
     else if (op === Op.Select) {

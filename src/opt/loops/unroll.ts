@@ -1,9 +1,11 @@
-/** Replaces a loop of a few known rounds by that many copies of its body. Simplifying then removes the loop itself. */
-import type { Inst } from "../../mir/ir.ts";
+/** Replaces a loop of a few known rounds by that many copies of its body. Simplifying removes what is left of it. */
+import type { Block, Inst } from "../../mir/ir.ts";
 import { Op } from "../../mir/opcodes.ts";
+import { appendTo } from "../support/builder.ts";
 import { Duplicator } from "../support/duplicate.ts";
+import { keepOnlyEdge } from "../support/edges.ts";
 import { evaluate } from "../support/evaluate.ts";
-import { codeSize } from "../support/insts.ts";
+import { codeSize, copyOf, isConstant } from "../support/insts.ts";
 import type { Unit } from "../support/unit.ts";
 import { type SimpleLoop, simpleLoops } from "./shape.ts";
 
@@ -18,18 +20,55 @@ const OVERHEAD = 3;
 export function unrollLoops(unit: Unit): boolean {
   const limit = MAX_UNROLLED[unit.program.level === "speed" ? "speed" : "size"];
   let duplicator: Duplicator | null = null;
+  let straightened = false;
   for (const loop of simpleLoops(unit)) {
     if (!loop.isInnermost || !loop.repeats || loop.latchExit === null) continue;
     const most = usesCounter(loop) ? limit : MAX_UNFOLDED;
     const rounds = countRounds(loop, Math.min(MAX_ROUNDS, most / Math.max(codeSize(loop.blocks) - OVERHEAD, 1)));
     if (rounds === null) continue;
+    if (loop.blocks.length === 1) {
+      straighten(unit, loop, rounds);
+      straightened = true;
+      continue;
+    }
     duplicator ??= new Duplicator(unit);
     for (let round = 0, from = loop.preheader; round < rounds; round++) {
       duplicator.copy(loop.blocks, from, false);
       from = duplicator.block(loop.latch);
     }
   }
-  return duplicator?.finish() ?? false;
+  if (straightened) {
+    unit.func.applyReplacements();
+    unit.graphChanged();
+  }
+  return (duplicator?.finish() ?? false) || straightened;
+}
+
+/**
+ * A loop of one block needs no new blocks or phis. Its rounds go in front of it, folded as they come, but for the
+ * last: the block itself stays for that, and so do its values for their later uses.
+ */
+function straighten({ func }: Unit, loop: SimpleLoop, rounds: number): void {
+  const { header, preheader } = loop;
+  const { phis, insts } = header;
+  const values = new Map<Inst, Inst>();
+  const current = (value: Inst): Inst => (value.block === header ? (values.get(value) as Inst) : value);
+  let carried = phis.map((phi) => loop.firstValue(phi));
+  appendTo(func, preheader, (out) => {
+    for (let round = 1; round < rounds; round++) {
+      for (let at = 0; at < phis.length; at++) values.set(phis[at], carried[at]);
+      for (let index = 0; index < insts.length - 1; index++) {
+        const copy = copyOf(func, insts[index]);
+        const { args } = copy;
+        for (let at = 0; at < args.length; at++) args[at] = current(args[at]);
+        out.location = copy.location;
+        if (copy.op !== Op.Check || !isConstant(args[0], 1)) values.set(insts[index], out.add(copy));
+      }
+      carried = phis.map((phi) => current(loop.nextValue(phi)));
+    }
+  });
+  for (let at = 0; at < phis.length; at++) phis[at].replacement = carried[at];
+  keepOnlyEdge(header, loop.latchExit as Block);
 }
 
 /** Whether a round does more with a value that starts as a constant than to step it and test it. */

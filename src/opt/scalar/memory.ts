@@ -21,6 +21,7 @@ const MAX_JOINED = 8;
 class Step {
   readonly inst: Inst | null;
   readonly access: Access | null;
+  readonly isLoad: boolean;
   readonly block: Block | null;
   readonly earlier: Step | null;
   /** Of a loop: its writes, once they are needed. */
@@ -32,6 +33,7 @@ class Step {
   constructor(inst: Inst | null, block: Block | null, earlier: Step | null) {
     this.inst = inst;
     this.access = inst !== null && hasAccess(inst.op) ? accessOf(inst) : null;
+    this.isLoad = inst !== null && inst.op === Op.Load;
     this.block = block;
     this.earlier = earlier;
   }
@@ -84,14 +86,29 @@ export class MemoryChain {
   }
 
   private search(from: Step | null, load: Inst, access: Access): Inst | null {
+    const { base, offset } = access;
+    // Writes come in runs to one object, so the last that proved to be elsewhere spares the next its test.
+    let apart: Access | null = null;
     for (let step = from; step !== null && this.budget-- > 0; step = step.earlier) {
-      if (step.inst === null) return this.searchJoin(step, load, access);
-      const value = step.access === null ? null : this.valueAfter(step.inst, step.access, load.type, access);
-      if (value !== null || this.clobbers(step, access)) return value;
+      const { inst, access: known } = step;
+      if (inst === null) return this.searchJoin(step, load, access);
+      if (known === null) {
+        if (this.aliases.callWrites(inst, access)) return null;
+      } else if (step.isLoad) {
+        if (known.offset === offset && known.base === base && inst.type === load.type && known.equals(access))
+          return inst;
+      } else if (known.base === base) {
+        const value = this.valueAfter(inst, known, load.type, access);
+        if (value !== null || this.aliases.overlap(known, access)) return value;
+      } else if (apart === null || apart.root !== known.root || apart.aliasClass !== known.aliasClass) {
+        if (this.aliases.shareMemory(known, access)) return null;
+        apart = known;
+      }
     }
     return null;
   }
 
+  /** What a store, copy or fill leaves where `access` reads, if that is at hand. */
   private valueAfter(inst: Inst, known: Access, type: Ty, access: Access): Inst | null {
     if (inst.op === Op.Fill) {
       const byte = inst.args[1];
@@ -99,14 +116,13 @@ export class MemoryChain {
       return this.func.constant(type, (byte.value & 0xffn) * 0x0101010101010101n);
     }
     if (inst.op === Op.Copy) return null;
-    const value = inst.op === Op.Load ? inst : inst.args[1];
+    const value = inst.args[1];
     if (value.type === type && known.equals(access)) return value;
     if (value.op !== Op.Const || !isInteger(type) || !known.covers(access)) return null;
     return this.func.constant(type, value.value >> BigInt(8 * (access.offset - known.offset)));
   }
 
   private clobbers({ inst, access: written }: Step, access: Access): boolean {
-    if ((inst as Inst).op === Op.Load) return false;
     return written === null ? this.aliases.callWrites(inst as Inst, access) : this.aliases.overlap(written, access);
   }
 
@@ -120,24 +136,30 @@ export class MemoryChain {
 
   private valueAtJoin(join: Step, load: Inst, access: Access): Inst | null {
     const block = join.block as Block;
-    const { dominators } = this;
-    // An address computed from here on is in no earlier step.
-    const isLater = (value: Inst | null): boolean =>
-      value !== null && value.block !== null && dominators.dominates(block, value.block);
-    if (block.preds.length > MAX_JOINED || isLater(access.base) || isLater(access.index)) return null;
-    const values: Inst[] = [];
-    for (const pred of block.preds) {
-      if (dominators.dominates(block, pred)) continue;
-      const value = this.search(this.ends[pred.id], load, access);
-      if (value === null) return null;
-      values.push(resolve(value));
+    const { preds } = block;
+    if (preds.length > MAX_JOINED || this.isFrom(block, access.base) || this.isFrom(block, access.index)) return null;
+    let values: Inst[] | null = null;
+    let agree = true;
+    for (let at = 0; at < preds.length; at++) {
+      if (this.dominators.dominates(block, preds[at])) continue;
+      const found = this.search(this.ends[preds[at].id], load, access);
+      if (found === null) return null;
+      const value = resolve(found);
+      if (values === null) values = [value];
+      else values.push(value);
+      agree &&= value === values[0];
     }
     const loop = this.loops.innermost[block.id];
     const isHeader = loop !== null && loop.header === block;
-    if (isHeader && this.loopClobbers(join, loop, access)) return null;
-    if (values.every((value) => value === values[0])) return values[0];
+    if (values === null || (isHeader && this.loopClobbers(join, loop, access))) return null;
+    if (agree) return values[0];
     if (isHeader) return null;
     return twinPhi(block, block.phis.length, values, null) ?? this.out.phi(block, load.type, values);
+  }
+
+  /** An address computed from a join on is in no earlier step. */
+  private isFrom(join: Block, value: Inst | null): boolean {
+    return value !== null && value.block !== null && this.dominators.dominates(join, value.block);
   }
 
   private loopClobbers(start: Step, loop: Loop, access: Access): boolean {

@@ -45,3 +45,11 @@ export function twinPhi(block: Block, count: number, args: readonly Inst[], itse
   }
   return null;
 }
+
+/** Only sets their replacements. */
+export function replaceTwinPhis(block: Block): void {
+  const { phis, preds } = block;
+  for (let index = 1; index < phis.length && preds.length > 1; index++) {
+    phis[index].replacement ??= twinPhi(block, index, phis[index].args, phis[index]);
+  }
+}

@@ -9,7 +9,7 @@ import { OPS, Op } from "../../mir/opcodes.ts";
 import { isInteger, Ty } from "../../mir/types.ts";
 import type { Facts } from "../facts/facts.ts";
 import { assumeInductions } from "../facts/induction.ts";
-import { expandRemainder, foldByFacts } from "../facts/narrow.ts";
+import { expandRemainder, foldByFacts, isExpandable } from "../facts/narrow.ts";
 import { fullBound } from "../facts/ranges.ts";
 import { isNegation } from "../fold/bitwise.ts";
 import { fold } from "../fold/fold.ts";
@@ -18,7 +18,7 @@ import { keepOnlyEdge, removePred, removeUnreachable, targetFor } from "../suppo
 import { isConstant, isDivision, isIntCompare, isSpeculable } from "../support/insts.ts";
 import type { Unit } from "../support/unit.ts";
 import { MemoryChain } from "./memory.ts";
-import { soleValue, twinPhi } from "./phis.ts";
+import { replaceTwinPhis, soleValue, twinPhi } from "./phis.ts";
 import { ValueTable } from "./value-table.ts";
 
 export function simplify(unit: Unit): boolean {
@@ -29,7 +29,7 @@ export function simplify(unit: Unit): boolean {
 export function expandRemainders(unit: Unit): boolean {
   const repeatsRemainder = (block: Block): boolean =>
     block.insts.some(({ op }) => op === Op.URem) && unit.repeats(block);
-  return unit.func.blocks.some(repeatsRemainder) && new Simplifier(unit, true).run();
+  return unit.mayExpandRemainders && unit.func.blocks.some(repeatsRemainder) && new Simplifier(unit, true).run();
 }
 
 class Simplifier extends Builder {
@@ -39,6 +39,8 @@ class Simplifier extends Builder {
   private readonly values: ValueTable;
   private readonly memory: MemoryChain;
   private readonly expands: boolean;
+  /** Those of loops. What comes round to their phis is known only after the walk. */
+  private readonly headers: Block[] = [];
   private changed = false;
   private edgeRemoved = false;
 
@@ -54,6 +56,7 @@ class Simplifier extends Builder {
 
   run(): boolean {
     const { facts, dominators } = this;
+    this.unit.mayExpandRemainders = false;
     for (const param of this.func.params) facts.ranges.define(param);
     // Siblings come in reverse postorder, so all the ways into a block are settled before it is reached.
     const open: Block[] = [];
@@ -69,7 +72,10 @@ class Simplifier extends Builder {
       removeUnreachable(this.func);
       this.unit.graphChanged();
     }
-    if (this.changed) this.func.applyReplacements();
+    if (this.changed) {
+      for (let index = 0; index < this.headers.length; index++) replaceTwinPhis(this.headers[index]);
+      this.func.applyReplacements();
+    }
     return this.changed || this.edgeRemoved;
   }
 
@@ -77,23 +83,28 @@ class Simplifier extends Builder {
     const { op } = inst;
     const simpler = fold(inst, this) ?? foldByFacts(inst, this.facts, this);
     if (simpler !== null) return simpler;
-    const expanded = this.expands && op === Op.URem ? expandRemainder(inst, this.facts, this) : null;
-    if (expanded !== null) return expanded;
+    if (op === Op.URem && isExpandable(inst, this.facts)) {
+      if (this.expands) return expandRemainder(inst, this.facts, this);
+      this.unit.mayExpandRemainders = true;
+    }
     if (op === Op.Load) return this.memory.forward(inst) ?? this.place(inst);
-    if (!OPS[op].pure && op !== Op.Result && !isDivision(op)) {
-      if (OPS[op].writes) this.memory.record(inst);
+    const { pure, writes } = OPS[op];
+    if (!pure && op !== Op.Result && !isDivision(op)) {
+      if (writes) this.memory.record(inst);
       return this.place(inst);
     }
     const earlier = this.values.find(inst, this.block);
     if (earlier === null) this.values.add(this.place(inst));
     else this.facts.ranges.refresh(earlier);
     // A division whose value is known must stay for its trap.
-    return earlier === null && isDivision(op) && !isSpeculable(inst) ? inst : this.asKnown(earlier ?? inst);
+    return earlier === null && !pure && isDivision(op) && !isSpeculable(inst) ? inst : this.asKnown(earlier ?? inst);
   }
 
   override place(inst: Inst): Inst {
     if (inst.type !== Ty.Void) this.facts.ranges.define(inst);
-    return super.place(inst);
+    inst.block = this.block;
+    this.block.insts.push(inst);
+    return inst;
   }
 
   override phi(block: Block, type: Ty, args: Inst[]): Inst {
@@ -121,13 +132,13 @@ class Simplifier extends Builder {
     block.insts = [];
     for (let index = 0; index < insts.length; index++) {
       const inst = insts[index];
-      const { args } = inst;
-      for (let at = 0; at < args.length; at++) args[at] = this.operand(args[at]);
+      const { op, args } = inst;
+      for (let at = 0; at < args.length; at++) if (args[at].op !== Op.Const) args[at] = this.operand(args[at]);
       this.location = inst.location;
       if (index === insts.length - 1) this.visitTerminator(inst);
-      else if (inst.op === Op.Check) this.visitCheck(inst);
-      else if (inst.op === Op.Call) this.visitCall(inst, insts[index + 1]);
-      else if (isEmptyTransfer(inst)) this.changed = true;
+      else if (op === Op.Check) this.visitCheck(inst);
+      else if (op === Op.Call) this.visitCall(inst, insts[index + 1]);
+      else if ((op === Op.Copy || op === Op.Fill) && isEmptyTransfer(inst)) this.changed = true;
       else if (inst.replacement === null) this.replace(inst, this.add(inst));
     }
     this.memory.leave(block);
@@ -141,16 +152,17 @@ class Simplifier extends Builder {
 
   private operand(value: Inst): Inst {
     const current = value.replacement === null ? value : resolve(value);
-    const known = current.op === Op.Const ? current : this.asKnown(current);
+    const known = this.asKnown(current);
     if (known !== current) this.changed = true;
     return known;
   }
 
   /** The constant that a value must be here, if there is one. */
   private asKnown(value: Inst): Inst {
-    if (!isInteger(value.type)) return value;
-    const lower = this.facts.ranges.lower(value);
-    return lower === this.facts.ranges.upper(value) ? this.func.int(value.type, lower) : value;
+    const { type } = value;
+    const { ranges } = this.facts;
+    if (type < Ty.I1 || type > Ty.I64 || value.op === Op.Const || !ranges.isSingle(value)) return value;
+    return this.func.int(type, ranges.lower(value));
   }
 
   private assumeEdge(from: Block, to: Block): void {
@@ -175,6 +187,7 @@ class Simplifier extends Builder {
       else if (!isInteger(phi.type)) ranges.define(phi);
       else this.joinRanges(phi, block);
     }
+    if (backEdges > 0) this.headers.push(block);
     if (backEdges === 1 && block.preds.length === 2) assumeInductions(block, this.facts, this.dominators);
   }
 
@@ -274,6 +287,5 @@ const MAX_PREDS_SEARCHED = 16;
 const MAX_CASES_ASSUMED = 32;
 
 function isEmptyTransfer({ op, args }: Inst): boolean {
-  if (op !== Op.Copy && op !== Op.Fill) return false;
   return isConstant(args[2], 0) || (op === Op.Copy && args[0] === args[1]);
 }

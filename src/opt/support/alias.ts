@@ -24,7 +24,7 @@ export class Access {
   readonly aliasClass: number;
 
   constructor(address: Inst, displacement: number, size: number, aliasClass: number) {
-    let base = resolve(address);
+    let base = address.replacement === null ? address : resolve(address);
     let index: Inst | null = null;
     let scale = 0;
     let offset = displacement;
@@ -40,7 +40,7 @@ export class Access {
       }
       base = resolve(base.args[0]);
     }
-    this.root = rootOf(base);
+    this.root = base.op === Op.PtrAdd ? rootOf(base) : base;
     this.base = base;
     this.index = index;
     this.scale = scale;
@@ -113,9 +113,10 @@ export class Aliases {
     this.effects = program.effects;
     this.origins = program.origins;
     if (func.slots.length === 0) return;
-    for (const block of func.blocks) {
-      if (block.phis.length > 0) this.findEscapes(block.phis);
-      this.findEscapes(block.insts);
+    for (let index = 0; index < func.blocks.length; index++) {
+      const { phis, insts } = func.blocks[index];
+      if (phis.length > 0) this.findEscapes(phis);
+      this.findEscapes(insts);
     }
   }
 
@@ -166,12 +167,14 @@ export class Aliases {
   private findEscapes(insts: readonly Inst[]): void {
     for (let index = 0; index < insts.length; index++) {
       const inst = insts[index];
-      for (let at = 0; at < inst.args.length; at++) {
-        if (inst.args[at].type !== Ty.Ptr) continue;
-        const root = rootOf(inst.args[at]);
+      const { op, args } = inst;
+      for (let at = op === Op.Load || op === Op.Store ? 1 : 0; at < args.length; at++) {
+        if (args[at].type !== Ty.Ptr) continue;
+        const root = rootOf(args[at]);
+        if (root.op !== Op.Slot) continue;
         // A slot also escapes into a chain of offsets that is too long for `rootOf` to follow.
-        const follows = isAddressOperand(inst, at) && (inst.op !== Op.PtrAdd || rootOf(inst) === root);
-        if (root.op === Op.Slot && !follows) this.escaped.add(root);
+        const follows = isAddressOperand(inst, at) && (op !== Op.PtrAdd || root === args[0] || rootOf(inst) === root);
+        if (!follows) this.escaped.add(root);
       }
     }
   }

@@ -22,9 +22,11 @@ interface Variable {
 export class Duplicator {
   private readonly unit: Unit;
   private readonly func: Func;
-  /** By the original's id, for the latest copy. */
-  private readonly values = new Map<number, Inst>();
-  private readonly blocks = new Map<number, Block>();
+  /** By the original's id. Those of the latest copy have ids from `firstValue` and `firstBlock` on. */
+  private readonly values: (Inst | null)[];
+  private readonly blocks: (Block | null)[];
+  private firstValue = 0;
+  private firstBlock = 0;
   private readonly variables: Variable[] = [];
   private readonly variableOf: (Variable | null)[];
   private changed = false;
@@ -33,6 +35,8 @@ export class Duplicator {
     this.unit = unit;
     this.func = unit.func;
     this.variableOf = new Array(unit.func.idLimit).fill(null);
+    this.values = new Array(unit.func.idLimit).fill(null);
+    this.blocks = new Array(unit.func.blockLimit).fill(null);
   }
 
   /**
@@ -42,33 +46,24 @@ export class Duplicator {
   copy(region: readonly Block[], pred: Block, closed: boolean): Block {
     const entry = region[0];
     const entering = incoming(entry, pred);
-    this.values.clear();
-    this.blocks.clear();
-    for (const block of region) this.copyBlock(block);
-    for (const block of region) {
-      const copy = this.block(block);
-      for (const { args } of copy.insts) for (let at = 0; at < args.length; at++) args[at] = this.value(args[at]);
-      for (const succ of block.succs) {
-        const target = succ === entry && !closed ? succ : (this.blocks.get(succ.id) ?? succ);
-        copy.succs.push(target);
-        addPred(
-          target,
-          copy,
-          incoming(succ, block).map((value) => this.value(value)),
-        );
-      }
-    }
+    this.firstValue = this.func.idLimit;
+    this.firstBlock = this.func.blockLimit;
+    for (let index = 0; index < region.length; index++) this.copyBlock(region[index]);
+    for (let index = 0; index < region.length; index++) this.connect(region[index], closed ? null : entry);
     redirect(pred, entry, this.block(entry), entering);
     return this.block(entry);
   }
 
   /** The latest copy of a value, or the value itself if it is from outside the region. */
   value(original: Inst): Inst {
-    return this.values.get(original.id) ?? original;
+    const copy = original.id < this.values.length ? this.values[original.id] : null;
+    return copy !== null && copy.id >= this.firstValue ? copy : original;
   }
 
+  /** Likewise for a block. */
   block(original: Block): Block {
-    return this.blocks.get(original.id) as Block;
+    const copy = original.id < this.blocks.length ? this.blocks[original.id] : null;
+    return copy !== null && copy.id >= this.firstBlock ? copy : original;
   }
 
   /** Makes `copy` one more definition of `original`. */
@@ -111,31 +106,58 @@ export class Duplicator {
   private copyBlock(block: Block): void {
     const copy = this.func.addBlock();
     this.changed = true;
-    this.blocks.set(block.id, copy);
-    for (const phi of block.phis) this.record(phi, this.func.append(copy, Op.Phi, phi.type, [], 0, phi.location));
-    for (const inst of block.insts) {
-      const twin = copyOf(this.func, inst);
+    while (this.blocks.length <= block.id) this.blocks.push(null);
+    this.blocks[block.id] = copy;
+    const { phis, insts } = block;
+    for (let at = 0; at < phis.length; at++) {
+      const phi = phis[at];
+      this.record(phi, this.func.append(copy, Op.Phi, phi.type, [], 0, phi.location));
+    }
+    copy.insts = insts.slice();
+    for (let at = 0; at < insts.length; at++) {
+      const twin = copyOf(this.func, insts[at]);
       twin.block = copy;
-      copy.insts.push(twin);
-      this.record(inst, twin);
+      copy.insts[at] = twin;
+      this.record(insts[at], twin);
+    }
+  }
+
+  /** Gives a block's copy its operands and its edges. One to `kept` leads to the original. */
+  private connect(block: Block, kept: Block | null): void {
+    const copy = this.block(block);
+    for (let index = 0; index < copy.insts.length; index++) {
+      const { args } = copy.insts[index];
+      for (let at = 0; at < args.length; at++) args[at] = this.value(args[at]);
+    }
+    copy.succs = block.succs.slice();
+    for (let edge = 0; edge < block.succs.length; edge++) {
+      const succ = block.succs[edge];
+      const target = succ === kept ? succ : this.block(succ);
+      const passed = incoming(succ, block);
+      for (let at = 0; at < passed.length; at++) passed[at] = this.value(passed[at]);
+      copy.succs[edge] = target;
+      addPred(target, copy, passed);
     }
   }
 
   private record(original: Inst, copy: Inst): void {
-    this.values.set(original.id, copy);
+    this.values[original.id] = copy;
     if (original.type !== Ty.Void) this.define(original, copy);
   }
 
   private findUses(): boolean {
     let found = false;
     for (const block of this.func.blocks) {
-      for (let index = 0; index < block.phis.length; index++) {
-        const phi = block.phis[index];
-        for (let at = 0; at < phi.args.length; at++) if (this.noteUse(phi, at, block.preds[at])) found = true;
+      const { phis, insts, preds } = block;
+      for (let index = 0; index < phis.length; index++) {
+        for (let at = 0; at < preds.length; at++) if (this.noteUse(phis[index], at, preds[at])) found = true;
       }
-      for (let index = 0; index < block.insts.length; index++) {
-        const inst = block.insts[index];
-        for (let at = 0; at < inst.args.length; at++) if (this.noteUse(inst, at, block)) found = true;
+      for (let index = 0; index < insts.length; index++) {
+        const { args } = insts[index];
+        for (let at = 0; at < args.length; at++) {
+          const home = args[at].block;
+          if (home !== block && home !== null && this.noteUse(insts[index], at, block)) found = true;
+        }
       }
     }
     return found;

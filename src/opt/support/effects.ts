@@ -24,7 +24,7 @@ const MAX_CHAIN = 32;
 
 /** The pointer that an address is an offset from. */
 export function rootOf(address: Inst): Inst {
-  let root = resolve(address);
+  let root = address.replacement === null ? address : resolve(address);
   for (let step = 0; step < MAX_CHAIN && root.op === Op.PtrAdd; step++) root = resolve(root.args[0]);
   return root;
 }

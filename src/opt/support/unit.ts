@@ -57,6 +57,8 @@ export class Unit {
   /** The most times that it is called in a run. There is no bound from a loop, in a recursion or from C. */
   runs = 0;
   recursive = false;
+  /** False if the last `simplify` met no remainder that `expand-remainders` could take. */
+  mayExpandRemainders = true;
   private knownDominators: Dominators | null;
   private knownLoops: Loops | null;
 
