@@ -17,6 +17,7 @@ export interface Suite {
 export const SUITES: readonly Suite[] = [
   { part: "kernels", folder: "kernels", heading: "Kernel", contenders },
   { part: "apps", folder: "apps", heading: "Application", contenders: (clang) => [cCompiler(clang), FAST, DEFAULT] },
+  { part: "library", folder: "library", heading: "Program", contenders: (clang) => [cCompiler(clang), FAST, DEFAULT] },
 ];
 
 /** Each list goes with the contenders. */

@@ -36,7 +36,7 @@ const windows = async () => ({
   fileFormat: (await import("./object/coff/index.ts")).COFF,
 });
 
-const OP_FEATURES = ["population-count", "high-products"] as const;
+const OP_FEATURES = ["population-count", "high-products", "sign-bits"] as const;
 
 export const EMITTERS: Readonly<Record<string, Emitter>> = {
   "zero-elf64": {

@@ -133,6 +133,9 @@ function selection({ type, args: [condition, ifTrue, ifFalse] }: Inst, out: Writ
 function laneOperation({ op, type, args, imm }: Inst, out: Writer): string {
   const first = out.operand(args[0]);
   if (op === Op.Lane) return `extractelement ${first}, i32 ${imm}`;
+  if (op === Op.SignBits) {
+    return `zext i16 ${out.step(`bitcast <16 x i1> ${out.step(`icmp slt ${first}, zeroinitializer`)} to i16`)} to i32`;
+  }
   const vector = typeName(type);
   const count = laneCount(type);
   const lanes = (laneAt: (index: number) => number): string =>

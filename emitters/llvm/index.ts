@@ -91,7 +91,9 @@ export default defineBackend({
     reason: "LLVM is used only when '--backend llvm' asks for it; the direct emitters are the release path",
   },
   cpus: X64_CPUS,
-  capabilities: { features: ["floats", "vectors", "external-calls", "population-count", "high-products", ...FEATURES] },
+  capabilities: {
+    features: ["floats", "vectors", "external-calls", "population-count", "high-products", "sign-bits", ...FEATURES],
+  },
   formats: [
     {
       name: "exe",

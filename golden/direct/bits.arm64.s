@@ -31,3 +31,24 @@ high_products:
   umulh x0, x0, x1
   smulh x0, x0, x1
   ret
+
+marks:
+  ldr q0, [x0]
+  sshr v0.16b, v0.16b, #7
+  adrp x17, #0
+  ldr q1, [x17]
+  and v0.16b, v0.16b, v1.16b
+  addp v0.16b, v0.16b, v0.16b
+  addp v0.16b, v0.16b, v0.16b
+  addp v0.16b, v0.16b, v0.16b
+  umov w0, v0.h[0]
+  ret
+
+all_marked:
+  ldp q0, q1, [x0]
+  cmeq v0.16b, v1.16b, v0.16b
+  shrn v0.8b, v0.8h, #4
+  mov x0, v0.d[0]
+  cmn x0, #1
+  cset w0, eq
+  ret

@@ -53,3 +53,18 @@ high_products:
   imul rsi
   mov rax, rdx
   ret
+
+marks:
+  movups xmm0, xmmword [rdi]
+  pmovmskb eax, xmm0
+  ret
+
+all_marked:
+  movups xmm0, xmmword [rdi]
+  movups xmm1, xmmword [rdi+0x10]
+  pcmpeqb xmm0, xmm1
+  pmovmskb eax, xmm0
+  cmp eax, 0xffff
+  sete al
+  movzx eax, al
+  ret

@@ -5,7 +5,7 @@ import { ALL_CALLS, type RuntimeCall } from "../mir/runtime.ts";
 import { isFloat } from "../mir/types.ts";
 import type { Capabilities, Refusal } from "./types.ts";
 
-/** The first thing in unoptimised MIR, which has no vectors, that the backend lacks. */
+/** The first thing in unoptimised MIR that the backend lacks. It has vectors only if the backend takes them. */
 export function findUnsupported(module: Module, capabilities: Capabilities): Refusal | null {
   const floats = capabilities.features.includes("floats");
   const externalCalls = capabilities.features.includes("external-calls");

@@ -124,11 +124,13 @@ export function cLinkerOf({ job: { selection, workshop, cc } }: Unit): string | 
 /** The unit's job is this one, with the C libraries if it is an executable that calls C. */
 export function lowerFor(job: Job, analysis: Analysis, session: Session, tests?: readonly Test[]): Unit {
   const { executable } = job.selection.format;
-  let lowered = lower(analysis, session, { tests, linkable: !executable });
+  const { features } = job.selection.backend.capabilities;
+  const signBits = features.includes("vectors") && features.includes("sign-bits");
+  let lowered = lower(analysis, session, { tests, signBits, linkable: !executable });
   const linksC = executable && lowered.cCalls.length > 0;
   // The C that it is linked with can call its exports, from any thread.
   if (linksC && analysis.program.functions.some(({ isExportC }) => isExportC)) {
-    lowered = lower(analysis, session, { tests, linkable: true });
+    lowered = lower(analysis, session, { tests, signBits, linkable: true });
   }
   const { module, main, exports, expectations, cCalls } = lowered;
   failOn(inactiveCallBlocker(job.selection, cCalls));

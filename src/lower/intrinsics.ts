@@ -4,6 +4,7 @@ import { Op } from "../mir/opcodes.ts";
 import { ALL_CALLS, TrapCode } from "../mir/runtime.ts";
 import { Ty } from "../mir/types.ts";
 import type { Builder } from "./builder.ts";
+import { lowerMarks } from "./marks.ts";
 import { addressAt, copy, elementAddress, fixed, flatParts } from "./places.ts";
 import type { Shape } from "./shapes.ts";
 import type { Unit } from "./unit.ts";
@@ -85,6 +86,10 @@ export function lowerIntrinsic(
       return [];
     case "rotateLeft":
       return [builder.binary(Op.RotL, args[0], builder.resize(args[1], args[0].type, false))];
+    case "markEqual":
+    case "markWithin":
+    case "markSame":
+      return lowerMarks(unit, builder, name, item, args);
     case "mulHigh":
       return [builder.binary(Op.UMulHigh, args[0], args[1])];
     case "mulHighSigned":

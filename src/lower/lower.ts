@@ -18,6 +18,8 @@ export interface LowerOptions {
   readonly tests?: readonly Test[];
   /** Whether the artifact is for a linker, and so is a library if the program has exports. */
   readonly linkable?: boolean;
+  /** Whether the backend takes `vectors` and `sign-bits`, with which the library tests 16 bytes at once. */
+  readonly signBits?: boolean;
   /** Makes what marks the ends of lifetimes, for the interpreter to check. */
   readonly sanitizer?: new (
     unit: Unit,
@@ -45,6 +47,7 @@ export function lowerProgram(program: Program, options: LowerOptions = {}): Lowe
   const exports = program.functions.filter((decl) => decl.isExportC && isExported(decl));
   const isLibrary = options.linkable === true && exports.length > 0;
   const unit = new Unit(program, (range) => options.moduleName?.(range.file) ?? "main", isLibrary);
+  unit.signBits = options.signBits === true;
   if (options.sanitizer !== undefined) unit.sanitizer = new options.sanitizer(unit);
   let entry: Func | null = null;
   if (options.tests !== undefined) entry = testEntry(unit, options.tests);

@@ -57,6 +57,8 @@ export class Unit {
   /** The bodies in which a false `expect` fails a test, and the place of each such `expect`. */
   readonly tests = new Set<FunctionDecl>();
   readonly expectations: SourceRange[] = [];
+  /** As in `LowerOptions`. */
+  signBits = false;
   /** Set to lower a program for the interpreter to check. */
   sanitizer: Sanitizer | null = null;
   /** The types that C may give a null reference to, or to what holds them. Such a reference can go anywhere. */

@@ -108,6 +108,8 @@ export enum Op {
   // Only with the `high-products` feature: the upper 64 bits of the 128-bit product of two `i64`s.
   UMulHigh,
   SMulHigh,
+  /** Only with the `sign-bits` feature. (i8x16): an `i32` whose bit n is the top bit of lane n. */
+  SignBits,
 }
 
 /** How an operation's operand and result types relate. */
@@ -267,6 +269,7 @@ const TABLE: Record<Op, OpInfo> = {
   [Op.PopCount]: row("popcount", "bits", "intUnary", 1, "pure"),
   [Op.UMulHigh]: row("umulhigh", "highProduct", "intBinary", 2, "pure", "commutative"),
   [Op.SMulHigh]: row("smulhigh", "highProduct", "intBinary", 2, "pure", "commutative"),
+  [Op.SignBits]: row("signbits", "vector", "special", 1, "pure"),
 };
 
 /** Indexed by `Op`. */

@@ -309,6 +309,9 @@ class BodyParser {
     if (inst.op === Op.Splat) {
       inst.type = type;
       inst.args = [this.operand(laneOf(type))];
+    } else if (inst.op === Op.SignBits) {
+      inst.type = Ty.I32;
+      inst.args = [this.operand(type)];
     } else if (inst.op === Op.Narrow) {
       inst.type = resizedLanes(type, -1);
       inst.args = this.operands([type, type]);

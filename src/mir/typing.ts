@@ -163,6 +163,7 @@ function isWellTypedVector({ op, type, args, imm }: Inst): boolean {
   const from = args[0].type;
   if (op === Op.Splat) return isVector(type) && from === laneOf(type);
   if (op === Op.Lane) return isVector(from) && type === laneOf(from) && imm >= 0 && imm < laneCount(from);
+  if (op === Op.SignBits) return from === Ty.I8x16 && type === Ty.I32;
   if (op === Op.Narrow) return isVector(type) && type === resizedLanes(from, -1) && args[1].type === from;
   return isVector(type) && type === resizedLanes(from, 1) && (imm === 0 || imm === 1);
 }

@@ -38,6 +38,7 @@ export function operationCases(): Case[] {
     tableCase("mir/integer-operations", integers),
     tableCase("mir/float-operations", floats, ["floats"]),
     tableCase("mir/vector-operations", vectors, ["floats", "vectors"]),
+    tableCase("mir/sign-bits", [signBitsTable()], ["vectors", "sign-bits"]),
     ...[...new Set(OP_FEATURES.values())].map(featureCase),
   ];
 }
@@ -164,5 +165,24 @@ function laneTable(type: Ty): Table {
       ...counts.map((count, index) => `%count${index} = splat ${name} ${count}`),
     ],
     expressions: expressions.filter((expression) => expression.type !== Ty.Void),
+  };
+}
+
+function signBitsTable(): Table {
+  const tests = ["eq i32 %mask, 0", "ne i32 %own, 0", "eq i32 %same, 65535"];
+  return {
+    type: Ty.I8x16,
+    rows: pairs(Ty.I8x16),
+    setup: [
+      "%less = ult i8x16 %x, %y",
+      "%equal = eq i8x16 %x, %y",
+      "%mask = signbits i8x16 %less",
+      "%own = signbits i8x16 %y",
+      "%same = signbits i8x16 %equal",
+    ],
+    expressions: [
+      ...tests.map((text): Expression => ({ text, type: Ty.I1, use: "select" })),
+      ...["%x", "%y", "%less"].map((name) => ({ text: `signbits i8x16 ${name}`, type: Ty.I32 })),
+    ],
   };
 }

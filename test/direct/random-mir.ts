@@ -228,6 +228,13 @@ class Generator {
     const { random, func } = this;
     const kind = random.below(5);
     if (kind === 0 && type === Ty.I64) return this.binary([Op.UMulHigh, Op.SMulHigh], type);
+    if (kind === 0 && type === Ty.I32) {
+      const vector = random.below(2) === 0 ? this.operand(Ty.I8x16) : this.binary(COMPARISONS, Ty.I8x16);
+      const bits = this.add(Op.SignBits, type, [vector]);
+      if (random.below(2) === 0) return bits;
+      const test = this.add(random.pick([Op.Eq, Op.Ne]), Ty.I1, [bits, func.int(type, random.pick([0, 0xffff, 1]))]);
+      return this.add(Op.ZExt, type, [test]);
+    }
     if (kind === 1) {
       const count = this.add(Op.Sub, type, [func.int(type, random.pick([0, 0, 1])), this.operand(type)]);
       return this.add(Op.RotL, type, [this.operand(type), count]);

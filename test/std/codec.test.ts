@@ -8,6 +8,12 @@ const unpadded = (text: string) => text.replace(/=+$/, "");
 const bitsOf = (value: number, width: number) => value.toString(2).padStart(width, "0");
 const BASE32 = "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567";
 
+const scrambled = (length: number) => Buffer.from(Array.from({ length }, (_, at) => (at * at * 91 + length) % 257));
+
+/** The text with each byte in turn at one of its places. */
+const withEachByte = (text: string) =>
+  Array.from({ length: 256 }, (_, byte) => [...text].with(byte % 32, String.fromCharCode(byte)).join(""));
+
 function toBase32(bytes: Buffer): string {
   const bits = Array.from(bytes, (byte) => bitsOf(byte, 8)).join("");
   const text = bits.replace(/.{1,5}/g, (group) => BASE32[Number.parseInt(group.padEnd(5, "0"), 2)]);
@@ -66,6 +72,20 @@ testTextModule("codec", (codec) => {
       forAll(anyBytes(), holds, 60);
     });
 
+    test("encodes and decodes every length", () => {
+      for (let length = 0; length <= 50; length++) {
+        const bytes = scrambled(length);
+        expect([encode(bytes)[0], decode(write(bytes))[0]]).toEqual([write(bytes), textOf(bytes)]);
+      }
+    });
+
+    test("tells its symbols from every other byte in a long text", () => {
+      for (const text of withEachByte(write(scrambled(30)))) {
+        const bytes = read(text);
+        expect(decode(latin1(text))[0]).toEqual(write(bytes) === text ? textOf(bytes) : null);
+      }
+    });
+
     test("accepts only what it would write", () => {
       forAll(damaged(anyBytes(6).map(write), [..."AB=+-/_ \n1a"]), (text) => {
         const bytes = read(text);
@@ -99,6 +119,9 @@ testTextModule("codec", (codec) => {
       expect(codec.hexDecode(bytes.toString("hex"))).toEqual(textOf(bytes));
       expect(codec.hexDecodedLen(bytes.toString("hex"))).toBe(bytes.length);
     });
+    for (const text of withEachByte(scrambled(30).toString("hex"))) {
+      expect(codec.hexDecode(latin1(text))).toEqual(/^[\da-f]*$/i.test(text) ? textOf(Buffer.from(text, "hex")) : null);
+    }
     for (const text of ["a", "0g", "0x00", "00 ", "00=="]) {
       expect([codec.hexDecode(text), codec.hexDecodedLen(text)]).toEqual([null, null]);
     }
@@ -106,8 +129,8 @@ testTextModule("codec", (codec) => {
 
   test("CRC-32 has its published check value, and agrees with zlib on short and long input", () => {
     expect(codec.crc32("123456789")).toBe(0xcbf43926);
-    for (const length of [0, 1, 7, 255, 2047, 2048, 2055, 70_001]) {
-      const bytes = Buffer.alloc(length).map((_, index) => (index * index) % 257);
+    for (const length of [...Array(50).keys(), 255, 4096, 70_001]) {
+      const bytes = scrambled(length);
       expect(codec.crc32Bytes(bytes)).toBe(crc32(bytes));
     }
   });

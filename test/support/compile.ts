@@ -81,7 +81,7 @@ export function compile(
   checksPasses = false,
   vectors = DEFAULT_VECTOR_UNIT,
 ): Module {
-  const { module } = lowerProgram(typeof source === "string" ? checkSource(source) : source);
+  const { module } = lowerProgram(typeof source === "string" ? checkSource(source) : source, { signBits: true });
   optimize(module, { level, vectors, afterPass: checksPasses ? verifyAfter : undefined });
   const [fault] = verifyModule(module);
   if (fault !== undefined) throw new Error(`invalid MIR: ${fault}`);

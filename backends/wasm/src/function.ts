@@ -128,7 +128,7 @@ class FunctionWriter implements Body {
   private compute(inst: Inst): void {
     const { op, type, args } = inst;
     if (op === Op.Load) this.code.access(op, type, this.pushBase(args[0], inst.imm));
-    else if (isVector(type) || op === Op.Lane) pushVector(this, inst);
+    else if (isVector(type) || OPS[op].group === "vector") pushVector(this, inst);
     else if (OPS[op].shape !== "special") pushScalar(this, inst);
     else if (op === Op.Select) {
       for (const arg of [args[1], args[2], args[0]]) this.push(arg);

@@ -125,6 +125,8 @@ export class Facts {
       case Op.Ctz:
       case Op.PopCount:
         return 7;
+      case Op.SignBits:
+        return 16;
       case Op.Result:
         return args[0].op === Op.Call ? passedBits(type, args[0].callee) : 64;
       case Op.Bitcast:

@@ -69,5 +69,7 @@ export function isMask(inst: Inst, depth = 0): boolean {
   const { op, args } = inst;
   if (OPS[op].shape === "intCompare" || OPS[op].shape === "floatCompare") return true;
   const keeps = op === Op.SWiden || op === Op.Narrow || op === Op.And || op === Op.Or || op === Op.Xor;
+  // Narrower lanes cut a mask into masks.
+  if (op === Op.Bitcast) return lanesOf(inst.type) <= lanesOf(args[0].type) && isMask(args[0], depth + 1);
   return keeps && depth < 5 && args.every((arg) => isMask(arg, depth + 1));
 }

@@ -9,6 +9,7 @@ export function evaluateVector(inst: Inst, values: readonly bigint[]): bigint {
   if (inst.op === Op.Bitcast) return values[0];
   if (inst.op === Op.Splat) return join(inst.type, new Array(laneCount(inst.type)).fill(values[0]));
   const operands = values.map((value, index) => split(inst.args[index].type, value));
+  if (inst.op === Op.SignBits) return operands[0].reduceRight((bits, lane) => 2n * bits + (lane < 0n ? 1n : 0n), 0n);
   return inst.op === Op.Lane ? operands[0][inst.imm] : join(inst.type, evaluateLanes(inst, operands));
 }
 

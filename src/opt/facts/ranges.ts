@@ -132,6 +132,7 @@ export class Ranges {
     if (type <= Ty.I1 || type > Ty.I64) return;
     if (OPS[op].shape === "intBinary") this.computeBinary(op, type, args[0], args[1]);
     else if (op === Op.Clz || op === Op.Ctz || op === Op.PopCount) this.computeBitCount(op, bitsOf(type), args[0]);
+    else if (op === Op.SignBits) this.high = 0xffff;
     else if (op === Op.Select) {
       this.low = Math.min(this.lower(args[1]), this.lower(args[2]));
       this.high = Math.max(this.upper(args[1]), this.upper(args[2]));

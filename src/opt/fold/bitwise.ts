@@ -17,7 +17,20 @@ export function foldLogic(inst: Inst, left: Inst, right: Inst, out: Emitter): In
   if (right.op === Op.Const) return foldMask(op, left, right, out);
   if (left === right) return op === Op.Xor ? out.func.int(type, 0) : left;
   if (type === Ty.I1) return op === Op.Xor ? null : combineTests(op, left, right, out);
-  return op === Op.And ? null : asPermutation(inst, out);
+  return joinSignBits(op, left, right, out) ?? (op === Op.And ? null : asPermutation(inst, out));
+}
+
+/** Joins the vectors instead, since moving their bits out is the dear part. De Morgan's laws carry a negation along. */
+function joinSignBits(op: Op, left: Inst, right: Inst, out: Emitter): Inst | null {
+  if (left.op === Op.SignBits && right.op === Op.SignBits) {
+    return out.emit(Op.SignBits, Ty.I32, [out.binary(op, left.args[0], right.args[0])]);
+  }
+  if (op === Op.Xor || !negatesSignBits(left) || !negatesSignBits(right)) return null;
+  return out.binary(Op.Xor, out.binary(op === Op.And ? Op.Or : Op.And, left.args[0], right.args[0]), left.args[1]);
+}
+
+function negatesSignBits({ op, args }: Inst): boolean {
+  return op === Op.Xor && args[0].op === Op.SignBits && isConstant(args[1], 0xffff);
 }
 
 function foldMask(op: Op, left: Inst, mask: Inst, out: Emitter): Inst | null {

@@ -242,7 +242,7 @@ function vectorRows({ registers: [d, n, m], below }: Draw): Row[] {
   const [element, general] = [`v${n}.${"bhsd"[lanes]}[${lane}]`, lanes === 3 ? "x" : "w"];
   const number = (text: string, bits: bigint): Row => [text, op.encode(neon.moveNumber(BigInt.asUintN(64, bits)), d)];
   return [
-    ...rows("add sub cmeq cmtst cmgt cmge cmhi cmhs uzp1 uzp2", [same, same, same], (opcode) =>
+    ...rows("add addp sub cmeq cmtst cmgt cmge cmhi cmhs uzp1 uzp2", [same, same, same], (opcode) =>
       neon.inLanes(opcode, lanes),
     ),
     ...rows("neg abs", [same, same], (opcode) => neon.inLanes(opcode, lanes)),
@@ -253,6 +253,7 @@ function vectorRows({ registers: [d, n, m], below }: Draw): Row[] {
     ...rows("and bic orr eor bsl bit bif", ["16b", "16b", "16b"], (opcode) => opcode),
     ...rows("cnt", ["8b", "8b"], (opcode) => opcode),
     [`addv b${d}, v${n}.8b`, op.encode(neon.ADDV, d, n)],
+    [`shrn v${d}.8b, v${n}.8h, #4`, op.encode(neon.SHRN_NIBBLES, d, n)],
     ...rows("not", ["16b", "16b"], (opcode) => opcode),
     ...rows("addl subl mlal mlsl mull", [large, part, part], widening, sign, upper),
     ...rows("addw subw", [large, large, part], widening, sign, upper),

@@ -161,6 +161,7 @@ const ROWS: Row[] = [
   ["pshufd", op.PSHUFD, "x w16 b", SSE],
   ["pshuflw", op.PSHUFLW, "x w16 b", SSE],
   ["pextrw", op.PEXTRW, "r W b", SSE],
+  ["pmovmskb", op.PMOVMSKB, "r W", SSE],
   ["pextrd", op.PEXTR, "m x b", [4]],
   ["pextrq", op.PEXTR, "m x b", [8]],
   ...[0, 1, 2].flatMap((from) =>

@@ -6,6 +6,8 @@ export const inLanes = (opcode: Opcode, lanes: number): Opcode => opcode | (lane
 
 export const ADD = 0x4e208400;
 export const SUB = 0x6e208400;
+/** Sums of neighbouring lanes, of the first source and then of the second. */
+export const ADDP = 0x4e20bc00;
 export const NEG = 0x6e20b800;
 export const ABS = 0x4e20b800;
 export const CMEQ = 0x6e208c00;
@@ -44,6 +46,9 @@ export const BIF = 0x6ee01c00;
 // On the low 8 bytes alone: the number of ones in each, and the sum of all.
 export const CNT = 0x0e205800;
 export const ADDV = 0x0e31b800;
+
+/** `shrn` by 4: the middle 8 bits of each 2-byte lane, in the low half. */
+export const SHRN_NIBBLES = 0x0f0c8400;
 
 // These widen both sources, or with `W` the second, and `widening` completes them.
 export const ADDL = 0x0e200000;

@@ -7,6 +7,7 @@ import * as op from "../assemble/opcodes.ts";
 import { Condition } from "../assemble/opcodes.ts";
 import * as forms from "../encode/forms.ts";
 import type { Arm64Inst, Form } from "../inst.ts";
+import { signNibbles } from "./lanes.ts";
 import { foldedOperand } from "./operands.ts";
 import { type Selector, wordSize, ZERO } from "./selector.ts";
 
@@ -98,6 +99,11 @@ function compareIntegers(selector: Selector, inst: Inst): Condition {
   const { left, right, condition, signed } = comparisonOf(inst, first.op === Op.Const || foldsFirst);
   const equality = condition === Condition.Equal || condition === Condition.NotEqual;
   if (equality && isConstant(right, 0) && selector.isOwned(left, Op.And) && testBits(selector, left)) return condition;
+  if (equality && selector.isOwned(left, Op.SignBits) && (isConstant(right, 0) || isConstant(right, 0xffff))) {
+    const all = op.withNumber(op.wide(op.SUBS, 8), right.imm === 0 ? 0 : -1) as op.Opcode;
+    selector.compare(all, signNibbles(selector, left));
+    return condition;
+  }
   const numbered = right.op === Op.Const ? op.withNumber(subtract, numberOf(right, signed)) : null;
   const value = selector.widened(left, signed);
   const folded = isWord ? foldedOperand(selector, subtract, right) : null;
@@ -166,7 +172,7 @@ function testOf(selector: Selector, truth: Inst): Test {
 
 /** `cbz` or `tbz`, where a comparison asks only whether a register, or one bit of it, is zero. */
 function registerTest(selector: Selector, { left, right, condition }: Comparison): Test | null {
-  if (right.op !== Op.Const) return null;
+  if (right.op !== Op.Const || selector.isOwned(left, Op.SignBits)) return null;
   const width = bitsOf(left.type);
   const test = (opcode: op.Opcode, value: Value, ifZero: boolean): Test => ({
     opcode: ifZero ? opcode : op.opposite(opcode),

@@ -123,6 +123,8 @@ function selectValue(selector: Selector, inst: Inst): Value {
       return lanes.splat(selector, inst.args[0]);
     case Op.Lane:
       return lanes.selectLane(selector, inst);
+    case Op.SignBits:
+      return lanes.selectSignBits(selector, inst);
     case Op.Narrow:
       return lanes.selectNarrow(selector, inst);
     case Op.ZWiden:

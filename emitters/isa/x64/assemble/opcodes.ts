@@ -187,6 +187,8 @@ export const PSHUFD = packed(0x70) | IMM8 | UNARY;
 export const PSHUFLW = sse(0xf2, 0x70) | PACKED | IMM8 | UNARY;
 /** Its source must be a register. */
 export const PEXTRW = sse(0x66, 0xc5) | IMM8 | UNARY;
+/** So must this one's. */
+export const PMOVMSKB = sse(0x66, 0xd7) | UNARY;
 
 /** By the logarithm of the bytes in a lane. There are none past the end of a list. */
 export const PADD = [0xfc, 0xfd, 0xfe, 0xd4].map((opcode) => packed(opcode) | COMMUTES);

@@ -67,6 +67,12 @@ export function selectLane(selector: Selector, { type, args, imm: index }: Inst)
   return selector.extract(op.MOVD_FROM_SSE, sizeOf(type), imm === 0 ? vector : shuffle(selector, vector, lowest));
 }
 
+export function selectSignBits(selector: Selector, { args }: Inst): Value {
+  const inst = selector.add(forms.unary, op.PMOVMSKB, 4);
+  inst.right = selector.use(inst, selector.value(args[0]));
+  return selector.define(inst, GENERAL);
+}
+
 /** A `ZWiden` or an `SWiden`, by the extension that `signed` says. */
 export function widen(selector: Selector, inst: Inst, signed: boolean): Value {
   const { type, imm } = inst;

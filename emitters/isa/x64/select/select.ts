@@ -128,6 +128,8 @@ function selectValue(selector: Selector, inst: Inst): Value {
       return lanes.splat(selector, inst.args[0], selector.classOf(inst.type));
     case Op.Lane:
       return lanes.selectLane(selector, inst);
+    case Op.SignBits:
+      return lanes.selectSignBits(selector, inst);
     case Op.Narrow:
       return lanes.selectNarrow(selector, inst);
     case Op.ZWiden:
