@@ -150,7 +150,14 @@ export async function createEmitter(id: string, compiler: RuntimeCompiler): Prom
     id,
     lifecycle: { stability: "stable", releaseEligible: true, reason: `the direct emitter for ${title}` },
     capabilities: {
-      features: ["floats", "vectors", "external-calls", ...OP_FEATURES, ...(parts.system.features ?? [])],
+      features: [
+        "floats",
+        "vectors",
+        "external-calls",
+        "trap-places",
+        ...OP_FEATURES,
+        ...(parts.system.features ?? []),
+      ],
     },
     formats: [
       {

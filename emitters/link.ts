@@ -7,7 +7,7 @@
 import {
   type Block,
   type Cpu,
-  type Func,
+  Func,
   type Inst,
   type Module,
   OPS,
@@ -102,7 +102,9 @@ export function linkRuntime(module: Module, options: LinkOptions): Linked {
   const finishAt = entry !== null && endingModule(calls) === "terminal" ? want(["terminal", "finish"]) : -1;
   const lowered = compiler.load({ target, isLibrary: exports.length > 0, wanted });
   const callees = new Map([...calls].map((call, index) => [call, lowered.wanted[index]]));
-  const reportTrap = lowered.wanted[calls.size];
+  const { trapPlaces } = module;
+  const reportLine = lowered.wanted[calls.size];
+  const reportTrap = trapPlaces === undefined ? reportLine : reportWithPlace(reportLine, trapPlaces.report);
   for (const func of lowered.module.functions) {
     if (func.name === HAS_C_HEAP) defineAs(func, !exports.some(({ name }) => C_HEAP.includes(name)));
     if (func.name === IS_LINKED_WITH_C) defineAs(func, !executable && module.functions.some(({ linkage }) => linkage));
@@ -113,11 +115,12 @@ export function linkRuntime(module: Module, options: LinkOptions): Linked {
   const refusal = cpuTestOf(cpu)?.refusal;
   const cpuTest = start === null || refusal === undefined ? null : guardStart(start, refusal, reportTrap);
   const runtime = [...lowered.module.functions, ...[start, cpuTest].filter((func) => func !== null)];
+  if (reportTrap !== reportLine) runtime.push(reportTrap);
   for (const func of [...new Set(sites.map(({ func }) => func)), ...(start === null ? [] : [start])]) {
     for (const block of func.blocks) redirect(func, block, callees);
   }
   // Only a trap's routine calls it, so for now it passes for an export, which keeps it and its signature.
-  reportTrap.linkage = { kind: "export", params: ["none", "none"], result: "none" };
+  reportTrap.linkage = { kind: "export", params: reportTrap.params.map(() => "none"), result: "none" };
   const program = module.functions.filter((func) => !executable || func.linkage?.kind !== "export");
   compiler.specialize({ functions: [...program, ...runtime], data: [], entry: start }, runtime);
   reportTrap.linkage = null;
@@ -132,6 +135,7 @@ export function linkRuntime(module: Module, options: LinkOptions): Linked {
     roots: start === null ? exports : [...exports, start],
     start: start && { func: start, stub: startUp.fromKernel ? startUp.symbol : null, exits: startUp.exits },
     reportTrap,
+    trapPlaces,
     runtime: new Map(runtime.map((func) => [func, externalOf(func)])),
   };
 }
@@ -163,6 +167,16 @@ function exportsOf({ functions }: Module): Func[] {
 
 function mayTrap({ blocks }: Func): boolean {
   return blocks.some(({ insts }) => insts.some(({ op }) => OPS[op].traps && op !== Op.Call));
+}
+
+/** Takes a trap's line and its place. */
+function reportWithPlace(reportLine: Func, reportPlace: Func): Func {
+  const func = new Func("reportTrapAndPlace", [Ty.Ptr, Ty.I64, Ty.I32], []);
+  const block = func.addBlock();
+  func.append(block, Op.Call, Ty.Void, func.params.slice(0, 2), 0, null).payload = reportLine;
+  func.append(block, Op.Call, Ty.Void, func.params.slice(2), 0, null).payload = reportPlace;
+  func.append(block, Op.Return, Ty.Void, [], 0, null);
+  return func;
 }
 
 function defineAs(func: Func, answer: boolean): void {

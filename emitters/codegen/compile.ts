@@ -63,7 +63,7 @@ class Compiler<Asm extends Text, Enc extends FunctionEncoder<Asm>, Sel extends S
     this.isa = isa;
     this.program = program;
     this.options = options;
-    this.unit = new Unit(isa, options.platform, options.profile, options.cpu ?? "baseline", program.runtime);
+    this.unit = new Unit(isa, options.platform, options.profile, options.cpu ?? "baseline", program);
   }
 
   run(): Compiled {

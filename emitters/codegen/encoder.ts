@@ -25,6 +25,7 @@ export interface Prologue {
 interface Detour {
   readonly start: Label;
   readonly location: Location | null;
+  readonly origin: Location | null;
   readonly framed: boolean;
   readonly write: () => void;
 }
@@ -49,7 +50,9 @@ export abstract class FunctionEncoder<Asm extends Text> {
   private labels: Label[] = [];
   private readonly detours: Detour[] = [];
   private readonly trapCalls = new Map<Label, Label>();
+  /** That of the last row of `lines`, and that of the instruction being written. */
   private location: Location | null = null;
+  private origin: Location | null = null;
 
   constructor(unit: Unit<Asm>, func: Func, frame: Frame, prologue: Prologue) {
     this.unit = unit;
@@ -65,7 +68,9 @@ export abstract class FunctionEncoder<Asm extends Text> {
   protected abstract alignLoop(): Label | null;
   /** Forgets what it knew of the flags. */
   protected abstract startBlock(): void;
-  abstract callTrap(trap: Label): void;
+  protected abstract callTrap(trap: Label): void;
+  /** Puts a trap's place where `writeDeath` expects it. */
+  protected abstract setPlace(place: number): void;
 
   /** `deferred` is the block that sets up the frame, unless that is done on entry. */
   run(blocks: MachineBlock[], blockCount: number, deferred: MachineBlock | null, lines: LineRow[]): void {
@@ -95,10 +100,11 @@ export abstract class FunctionEncoder<Asm extends Text> {
         loopEnd = null;
       }
     }
-    for (const { start, location, framed, write } of this.detours) {
+    for (const { start, location, origin, framed, write } of this.detours) {
       asm.bind(start);
       unit.noteDepth(framed ? prologue.depth : 0);
       this.noteLocation(location);
+      this.origin = origin;
       write();
     }
   }
@@ -106,7 +112,7 @@ export abstract class FunctionEncoder<Asm extends Text> {
   /** A block that only traps is not written: jumps to it go to the trap itself. */
   private needsCode(block: MachineBlock): boolean {
     const { target } = block.insts[0] as Instruction<this>;
-    const onlyTraps = block.insts.length === 1 && target !== null && block.index > 0 && !this.unit.callsTraps;
+    const onlyTraps = block.insts.length === 1 && target !== null && block.index > 0 && this.jumpsToTraps;
     this.labels[block.index] = onlyTraps ? target : new Label();
     return !onlyTraps;
   }
@@ -116,6 +122,7 @@ export abstract class FunctionEncoder<Asm extends Text> {
       const inst = insts[index];
       const next = index + 1 < insts.length ? insts[index + 1] : null;
       if (this.lines !== null) this.noteLocation(inst.location);
+      this.origin = inst.location;
       if (inst.before !== null) this.writeMoves(inst.before, inst.readsFlags);
       this.next = inst.after === null && next?.before === null ? next : null;
       inst.form(this, inst);
@@ -148,15 +155,27 @@ export abstract class FunctionEncoder<Asm extends Text> {
   /** The label of code that is written after the last block. */
   later(write: () => void): Label {
     const start = new Label();
-    this.detours.push({ start, location: this.location, framed: this.framed, write });
+    this.detours.push({ start, location: this.location, origin: this.origin, framed: this.framed, write });
     return start;
   }
 
-  /** Where to jump to end in a trap. With lines, each place has a call of its own. */
+  /** Whether a trap needs nothing of the code that ends in it. */
+  protected get jumpsToTraps(): boolean {
+    return !this.unit.callsTraps && this.unit.trapPlaces === null;
+  }
+
+  /** Where to jump to end in a trap. With lines or places, each check has a way of its own. */
   wayTo(trap: Label): Label {
-    if (!this.unit.callsTraps) return trap;
-    const label = this.trapCalls.get(trap) ?? this.later(() => this.callTrap(trap));
-    if (this.lines === null) this.trapCalls.set(trap, label);
+    if (this.jumpsToTraps) return trap;
+    const label = this.trapCalls.get(trap) ?? this.later(() => this.enterTrap(trap));
+    if (this.lines === null && this.unit.trapPlaces === null) this.trapCalls.set(trap, label);
     return label;
+  }
+
+  enterTrap(trap: Label): void {
+    const { trapPlaces, callsTraps } = this.unit;
+    if (trapPlaces !== null) this.setPlace(trapPlaces.of(this.origin));
+    if (callsTraps) this.callTrap(trap);
+    else this.asm.jump(trap);
   }
 }

@@ -1,5 +1,5 @@
 /** What an operating system and a kind of artifact decide about code. */
-import type { Func } from "../../src/backend/index.ts";
+import type { Func, TrapPlaces } from "../../src/backend/index.ts";
 import type { Convention } from "./convention.ts";
 
 export interface Platform {
@@ -38,8 +38,9 @@ export interface Linked {
   readonly roots: readonly Func[];
   /** The root that calls the program's entry, if it has one. */
   readonly start: Start | null;
-  /** Writes a trap's line, which it takes as a pointer and a length. */
+  /** Writes a trap's line, which it takes as a pointer and a length. With `trapPlaces` it also takes the place. */
   readonly reportTrap: Func;
+  readonly trapPlaces?: TrapPlaces;
   /** The runtime's functions. Its imports are described; those of the program are plain functions. */
   readonly runtime: ReadonlyMap<Func, External | null>;
 }

@@ -1,5 +1,5 @@
 /** What the functions of one program share while it is compiled: the text, the data, and all that has been reached. */
-import type { Cpu, DataObject, Func, Profile, TrapCode } from "../../src/backend/index.ts";
+import type { Cpu, DataObject, Func, Profile, TrapCode, TrapPlaces } from "../../src/backend/index.ts";
 import { TRAPS } from "../../src/backend/index.ts";
 import type { FrameStep, Import, Procedure, Unwinding } from "../object/code.ts";
 import { DataSection, Label, Section } from "../object/sections.ts";
@@ -37,6 +37,7 @@ export class Unit<Asm extends Text = Text> {
   readonly imports = new Map<string, Import>();
   /** Whether a trap needs a return address, for a debugger or the system to tell where it came from. */
   readonly callsTraps: boolean;
+  readonly trapPlaces: TrapPlaces | null;
   readonly recordsUnwinding: boolean;
   private readonly runtime: Linked["runtime"];
   private readonly functions = new Map<Func, Callee>();
@@ -45,7 +46,8 @@ export class Unit<Asm extends Text = Text> {
   /** That of the procedure being written. */
   private unwinding: Unwinding | null = null;
 
-  constructor(machine: Machine<Asm>, platform: Platform, profile: Profile, cpu: Cpu, runtime: Linked["runtime"]) {
+  constructor(machine: Machine<Asm>, platform: Platform, profile: Profile, cpu: Cpu, { runtime, trapPlaces }: Linked) {
+    this.trapPlaces = trapPlaces ?? null;
     this.machine = machine;
     this.platform = platform;
     this.profile = profile;

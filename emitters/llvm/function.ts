@@ -97,6 +97,7 @@ class FunctionPrinter {
   private instruction(inst: Inst, block: Block): void {
     const { out } = this;
     const { args } = inst;
+    out.location = inst.location;
     switch (inst.op) {
       case Op.Load: {
         const from = this.address(inst, inst.type);

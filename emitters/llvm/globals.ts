@@ -3,10 +3,12 @@ import {
   type Cpu,
   type DataObject,
   type Func,
+  type Location,
   type Module,
   type Target,
   TRAPS,
   TrapCode,
+  type TrapPlaces,
 } from "../../src/backend/index.ts";
 import { DEFINITION_ATTRIBUTES, printAttributes } from "./platform.ts";
 import { changesTerminal } from "./runtime.ts";
@@ -24,6 +26,7 @@ export class Globals {
   private readonly target: Target;
   private readonly cpu: Cpu;
   private readonly changesTerminal: boolean;
+  readonly trapPlaces: TrapPlaces | undefined;
   private readonly names = new Map<Func | DataObject, string>();
   private readonly declarations = new Map([[WORLD_WRITE, `declare i32 @${WORLD_WRITE}(i32, i8*, i32) nounwind`]]);
   private readonly helpers = new Map<string, string>();
@@ -33,6 +36,7 @@ export class Globals {
   constructor(module: Module, target: Target, cpu: Cpu, isExposed: (func: Func) => boolean) {
     this.target = target;
     this.cpu = cpu;
+    this.trapPlaces = module.trapPlaces;
     this.changesTerminal = changesTerminal(module);
     module.functions.forEach((func, index) => {
       const external = func.linkage?.kind === "import" || (func.linkage !== null && isExposed(func));
@@ -67,8 +71,15 @@ export class Globals {
     return this.changesTerminal ? [`call i64 ${this.declare("zero_terminal_mode", "i64", ["i32"])}(i32 0)`] : [];
   }
 
-  /** The function that writes a trap's line and dies by SIGILL. */
-  trap(code: TrapCode): string {
+  /** The instruction that ends in a trap. */
+  callTrap(code: TrapCode, location: Location | null): string {
+    return `call void ${this.trap(code)}(${this.trapPlaces ? `i32 ${this.trapPlaces.of(location)}` : ""})`;
+  }
+
+  /** The function that writes a trap's line, and its place if it takes one, and dies by SIGILL. */
+  private trap(code: TrapCode): string {
+    const place = this.trapPlaces ? "i32 %place" : "";
+    const report = this.trapPlaces ? `call void ${this.name(this.trapPlaces.report)}(${place})\n  ` : "";
     return this.helper(`@.zero.trap.${TRAPS[code].name}`, (name) => {
       const line = Buffer.from(`trap: ${TRAPS[code].message}\n`);
       // On AArch64 `llvm.trap` is a breakpoint, which is another signal.
@@ -76,10 +87,10 @@ export class Globals {
         this.target.arch === "aarch64" ? 'asm sideeffect "udf #0", ""' : this.declare("llvm.trap", "void", []);
       return `${name}.line = private unnamed_addr constant [${line.length} x i8] c${quote(line)}
 
-define internal void ${name}() cold noinline noreturn ${DEFINITION_ATTRIBUTES} {
+define internal void ${name}(${place}) cold noinline noreturn ${DEFINITION_ATTRIBUTES} {
 start:
   ${[...this.ending(), "%ignored"].join("\n  ")} = call i32 @${WORLD_WRITE}(i32 2, i8* ${firstByte(`${name}.line`, line.length)}, i32 ${line.length})
-  call void ${illegal}()
+  ${report}call void ${illegal}()
   unreachable
 }`;
     });
@@ -108,7 +119,7 @@ wrote:
 end:
   ret void
 failed:
-  call void ${this.trap(TrapCode.WriteFailed)}()
+  ${this.callTrap(TrapCode.WriteFailed, null)}
   unreachable
 }`,
     );

@@ -92,7 +92,16 @@ export default defineBackend({
   },
   cpus: X64_CPUS,
   capabilities: {
-    features: ["floats", "vectors", "external-calls", "population-count", "high-products", "sign-bits", ...FEATURES],
+    features: [
+      "floats",
+      "vectors",
+      "external-calls",
+      "population-count",
+      "high-products",
+      "sign-bits",
+      "trap-places",
+      ...FEATURES,
+    ],
   },
   formats: [
     {

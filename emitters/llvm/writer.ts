@@ -1,5 +1,5 @@
 /** The lines of one function's body, and the names of its values. */
-import { type Func, type Inst, Op, TRAPS, type TrapCode, type Ty } from "../../src/backend/index.ts";
+import { type Func, type Inst, type Location, Op, TRAPS, type TrapCode, type Ty } from "../../src/backend/index.ts";
 import type { Globals } from "./globals.ts";
 import { constant, firstByte, typeName } from "./syntax.ts";
 
@@ -13,9 +13,12 @@ export class Writer {
   readonly lines: string[] = [];
   /** The label of the LLVM block being written. One MIR block becomes several when it holds checks. */
   label = "";
+  /** That of the MIR instruction being written. */
+  location: Location | null = null;
   /** By id. Values are numbered as they are met, so the text does not depend on ids. */
   private readonly names: (string | undefined)[];
-  private readonly traps = new Set<TrapCode>();
+  /** The blocks that only trap, by their labels. */
+  private readonly traps = new Map<string, { readonly code: TrapCode; readonly location: Location | null }>();
   private count = 0;
 
   constructor(func: Func, globals: Globals) {
@@ -67,21 +70,23 @@ export class Writer {
   /** Goes on, in a new block, only if `condition` is true. */
   require(condition: string, trap: TrapCode): void {
     const next = `ok${this.count++}`;
-    this.traps.add(trap);
-    this.line(`br i1 ${condition}, label %${next}, label %trap.${TRAPS[trap].name}`);
+    const { location, globals } = this;
+    const label = `trap.${TRAPS[trap].name}${globals.trapPlaces ? `.${globals.trapPlaces.of(location)}` : ""}`;
+    this.traps.set(label, { code: trap, location });
+    this.line(`br i1 ${condition}, label %${next}, label %${label}`);
     this.begin(next);
   }
 
-  trap(code: TrapCode): void {
-    this.line(`call void ${this.globals.trap(code)}()`);
+  trap(code: TrapCode, location = this.location): void {
+    this.line(this.globals.callTrap(code, location));
     this.line("unreachable");
   }
 
   /** Writes the blocks that `require` has named. */
   finish(): void {
-    for (const code of this.traps) {
-      this.begin(`trap.${TRAPS[code].name}`);
-      this.trap(code);
+    for (const [label, { code, location }] of this.traps) {
+      this.begin(label);
+      this.trap(code, location);
     }
   }
 }

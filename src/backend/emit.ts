@@ -147,7 +147,11 @@ function createContext(module: Module, job: Job, sourceModule: string | null): C
   const identity = (): string => {
     const tools = toolsNeeded(selection, workshop.environment, job.cc).map((tool) => workshop.stamp(tool.command));
     const facts = [job.compilerVersion, backend.id, backend.fingerprint, tools, target, format.name, name, options];
-    digest ??= identify(module, [...facts, cpu, sourceModule, debugInfo && workshop.directory], debugInfo);
+    digest ??= identify(
+      module,
+      [...facts, cpu, sourceModule, debugInfo && workshop.directory],
+      debugInfo || module.trapPlaces !== undefined,
+    );
     return digest;
   };
   return {

@@ -64,7 +64,7 @@ export interface Lifecycle {
  * The parts of MIR that a backend may lack. The compiler makes `vectors` and `sign-bits` only for a backend that lists
  * them, and the opcodes of an `OpFeature` are expanded into others for one that does not.
  */
-export type Feature = "floats" | "vectors" | "sign-bits" | "external-calls" | OpFeature | CallFeature;
+export type Feature = "floats" | "vectors" | "sign-bits" | "external-calls" | "trap-places" | OpFeature | CallFeature;
 
 /** A program that needs more than this is blocked at `lower`, and never reaches the backend. */
 export interface Capabilities {

@@ -27,9 +27,10 @@ import {
 } from "../backend/readiness.ts";
 import type { Test } from "../check/program.ts";
 import type { SourceRange } from "../diagnostics/source.ts";
-import type { CCall } from "../lower/lower.ts";
+import { type CCall, placeTraps, type Tracer } from "../lower/lower.ts";
 import type { Func, Module } from "../mir/ir.ts";
 import { printFunc, printModule } from "../mir/print.ts";
+import { RuntimeCall } from "../mir/runtime.ts";
 import { verifyModule } from "../mir/verify.ts";
 import { expandOpcodes } from "../opt/expand.ts";
 import { optimize, PASS_NAMES } from "../opt/pipeline.ts";
@@ -55,6 +56,7 @@ export interface Unit {
   /** The place of each `expect`, if it is of tests. */
   readonly expectations: readonly SourceRange[];
   readonly cCalls: readonly CCall[];
+  readonly tracer: Tracer | null;
 }
 
 export function prepare(plan: Plan, analysis: Analysis, session: Session, needsExecutable: boolean): Unit {
@@ -121,18 +123,33 @@ export function cLinkerOf({ job: { selection, workshop, cc } }: Unit): string | 
   return selection.cLibraries && toolsNeeded(selection, workshop.environment, cc).at(-1)?.command;
 }
 
+/** Whether the program is to tell where it fails. A backend that makes no executable is left alone unless it asks. */
+function tracesFailures({ selection: { backend, format }, profile }: Job, tests: boolean): boolean {
+  const { features, runtimeCalls } = backend.capabilities;
+  const canTell =
+    runtimeCalls.includes(RuntimeCall.WorldWrite) && (format.executable || features.includes("trap-places"));
+  return canTell && (tests || profile.name === "debug" || profile.name === "dev");
+}
+
 /** The unit's job is this one, with the C libraries if it is an executable that calls C. */
-export function lowerFor(job: Job, analysis: Analysis, session: Session, tests?: readonly Test[]): Unit {
+export function lowerFor(
+  job: Job,
+  analysis: Analysis,
+  session: Session,
+  tests?: readonly Test[],
+  traced = tracesFailures(job, tests !== undefined),
+): Unit {
+  const tracedFiles = traced ? new Set(moduleNames(analysis.project).keys()) : undefined;
   const { executable } = job.selection.format;
   const { features } = job.selection.backend.capabilities;
   const signBits = features.includes("vectors") && features.includes("sign-bits");
-  let lowered = lower(analysis, session, { tests, signBits, linkable: !executable });
+  let lowered = lower(analysis, session, { tests, signBits, tracedFiles, linkable: !executable });
   const linksC = executable && lowered.cCalls.length > 0;
   // The C that it is linked with can call its exports, from any thread.
   if (linksC && analysis.program.functions.some(({ isExportC }) => isExportC)) {
-    lowered = lower(analysis, session, { tests, signBits, linkable: true });
+    lowered = lower(analysis, session, { tests, signBits, tracedFiles, linkable: true });
   }
-  const { module, main, exports, expectations, cCalls } = lowered;
+  const { module, main, exports, expectations, cCalls, tracer } = lowered;
   failOn(inactiveCallBlocker(job.selection, cCalls));
   const entryPoints: EntryPoints = {
     main: tests === undefined ? main : "valid",
@@ -142,26 +159,29 @@ export function lowerFor(job: Job, analysis: Analysis, session: Session, tests?:
   failOn(emptyProgramBlocker(job.selection, entryPoints));
   const cLibraries = linksC ? librariesToLink(analysis.project, cCalls) : undefined;
   const linking = cLibraries === undefined ? job : { ...job, selection: { ...job.selection, cLibraries } };
-  return { analysis, job: linking, module, entryPoints, expectations, cCalls };
+  return { analysis, job: linking, module, entryPoints, expectations, cCalls, tracer };
 }
 
 /** Checks the backend's capabilities, then runs the shared passes, the backend's own, and its `validate`. */
-export function fitToBackend({ job, module, cCalls }: Unit, session: Session): void {
+export function fitToBackend({ job, module, cCalls, tracer }: Unit, session: Session): void {
   const { selection, profile } = job;
   failOn(capabilityBlocker(selection, module) ?? cLinkBlocker(selection, cCalls[0]?.range));
   const show = mirPrinter(selection, session);
   show?.("lower", module);
   const { time } = session.observer;
   const takesVectors = selection.backend.capabilities.features.includes("vectors");
-  session.timed("optimize", () =>
+  const runPasses = (): void =>
     optimize(module, {
+      placesTraps: tracer !== null,
       level: profile.optimization,
       vectors: takesVectors ? (vectorUnitOf(selection) ?? X64_VECTOR_UNITS[selection.cpu]) : null,
       afterPass: show,
       time: time && ((pass, ms) => time(`optimize.${pass}`, ms)),
-    }),
-  );
-  expandOpcodes(module, selection.backend.capabilities.features);
+    });
+  session.timed("optimize", () => (tracer === null ? runPasses() : tracer.keepingReporters(runPasses)));
+  const { features } = selection.backend.capabilities;
+  expandOpcodes(module, features);
+  if (tracer !== null) session.timed("places", () => placeTraps(module, tracer, features.includes("trap-places")));
   const [fault] = session.timed("verify", () => verifyModule(module));
   if (fault !== undefined) throw new Error(`the compiler made invalid MIR: ${fault}`);
   runBackendPasses(module, job, (pass) => show?.(pass, module));

@@ -33,7 +33,17 @@ export async function run(
   );
   // A shell goes on with its loop after Ctrl-C unless the command itself ends by that signal.
   if (signal === "SIGINT") session.workshop.interrupts.raise(signal);
+  // A trap has said its own line, and a reader that has gone is no fault.
+  else if (signal !== null && signal !== "SIGILL" && signal !== "SIGPIPE")
+    session.note([`the program ${deathBy(signal)}`]);
   return signal === null ? (status ?? 1) : 128 + constants.signals[signal];
+}
+
+export function deathBy(signal: NodeJS.Signals): string {
+  // On macOS a stack's guard page may give SIGBUS.
+  const isFault = signal === "SIGSEGV" || signal === "SIGBUS";
+  const cause = ", most likely in a stack overflow: look for a recursion that is too deep or has large variables";
+  return `was killed by ${signal}${isFault ? cause : ""}`;
 }
 
 /** The words that go before an executable's path to start it on this machine. */

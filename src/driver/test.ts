@@ -3,20 +3,19 @@
  * its own test. They run one after another, as they may share files.
  */
 import { resolve } from "node:path";
-import type { Test } from "../check/program.ts";
 import type { Diagnostic } from "../diagnostics/diagnostic.ts";
 import { decodeBytes } from "../diagnostics/display.ts";
-import type { SourceRange } from "../diagnostics/source.ts";
-import { EXPECTATION_MARKER, TEST_VARIABLE } from "../lower/lower.ts";
+import { TEST_VARIABLE } from "../lower/lower.ts";
 import { unreachedTestFiles } from "../project/listing.ts";
 import type { Project } from "../project/load.ts";
 import { write } from "./build.ts";
 import { type Analysis, analyze, load } from "./frontend.ts";
 import { cLinkerOf, createJob, emit, fitToBackend, lowerFor, requireCLink, requireTargetAndTools } from "./pipeline.ts";
 import type { Plan } from "./plan.ts";
-import { type Outcome, requireLauncher, start } from "./run.ts";
+import { requireLauncher, start } from "./run.ts";
 import type { TestResult } from "./schemas/test.ts";
 import { type Session, stopwatch } from "./session.ts";
+import { resultOf } from "./test-result.ts";
 
 export interface TestRun {
   readonly plan: Plan;
@@ -79,39 +78,4 @@ export function summary({ analysis, filter, results }: TestRun): string {
   const discovered = analysis.program.tests.length;
   if (results.length > 0 || discovered === 0) return `${results.length} test(s) ok`;
   return `0 of ${discovered} test(s) matched --filter ${filter}; nothing ran`;
-}
-
-function resultOf(test: Test, outcome: Outcome, expectations: readonly SourceRange[], durationMs: number): TestResult {
-  const name = decodeBytes(test.label);
-  const expectedFailure = /^(xfail|expected fail):|\[xfail\]/.test(name);
-  const location = placeOf(test.func.range);
-  const facts = { name, expectedFailure, durationMs, location };
-  if (outcome.status === 0) {
-    if (!expectedFailure) return { ...facts, status: "passed", failure: null };
-    return {
-      ...facts,
-      status: "unexpected-pass",
-      failure: { message: "it is marked to fail, but passed", ...location },
-    };
-  }
-  const marker = outcome.stderr.lastIndexOf(EXPECTATION_MARKER);
-  const expectation =
-    expectations[marker < 0 ? -1 : parseInt(outcome.stderr.slice(marker + EXPECTATION_MARKER.length), 10)];
-  const failure =
-    expectation === undefined
-      ? { message: causeOf(outcome), ...location }
-      : { message: "this expectation is false", ...placeOf(expectation) };
-  return { ...facts, status: expectedFailure ? "expected-fail" : "failed", failure };
-}
-
-function causeOf({ status, signal, stderr }: Outcome): string {
-  const lastLine = stderr.trimEnd().split("\n").at(-1) ?? "";
-  if (signal === "SIGILL" && lastLine !== "") return lastLine;
-  if (signal !== null) return `it was killed by ${signal}`;
-  if (status === 1 && lastLine === "") return "an error left the test";
-  return `it exited with status ${status}${lastLine && `: ${lastLine}`}`;
-}
-
-function placeOf({ file, start }: SourceRange): TestResult["location"] {
-  return { sourceFile: file.path, ...file.position(start) };
 }

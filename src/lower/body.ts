@@ -61,7 +61,7 @@ export class BodyLowering {
     this.builder = new Builder(func);
     this.frame = new Frame(this.builder);
     this.result = this.shapeOf(decl.result);
-    this.cleanup = new Cleanup(this.builder, this.result, decl.raises);
+    this.cleanup = new Cleanup(this.builder, this.result, decl.raises, unit.tracer);
     const { locals, block } = unit.program.body(decl);
     this.locals = locals.map(() => undefined);
     this.variablesLeft = locals.length > MIN_VARIABLES ? variableLimit(block) : Number.POSITIVE_INFINITY;

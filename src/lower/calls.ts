@@ -39,6 +39,7 @@ export function lowerFallibleCall(body: BodyLowering, expr: Call, to: Address | 
   const failed = builder.bool(false);
   body.at(expr.range);
   if (callee.implementation === "source" && builder.reachable) {
+    if (callee.raises && callee.libraryModule !== null) unit.tracer?.noteErrorPlace(builder, expr.range);
     if (to !== null) args.unshift(pointerTo(builder, to));
     const values = unit.sanitizer?.call(builder, callee, args) ?? builder.call(unit.instance(callee, typeArgs), args);
     return { values, failed: callee.raises ? (values.pop() as Inst) : failed };

@@ -8,6 +8,7 @@ import { NO_ARGS } from "../mir/ir.ts";
 import { Op } from "../mir/opcodes.ts";
 import type { Ty } from "../mir/types.ts";
 import type { Builder, Label } from "./builder.ts";
+import type { Tracer } from "./failure/tracer.ts";
 import { partTypes, type Shape } from "./shapes.ts";
 
 export type Exit = "break" | "continue" | "return" | "fail";
@@ -46,8 +47,10 @@ export class Cleanup {
   private readonly raises: boolean;
   private readonly failure: Label;
   private readonly ladders: typeof APART;
+  private readonly tracer: Tracer | null;
 
-  constructor(builder: Builder, result: Shape, raises: boolean) {
+  constructor(builder: Builder, result: Shape, raises: boolean, tracer: Tracer | null) {
+    this.tracer = tracer;
     this.builder = builder;
     this.resultTypes = partTypes(result);
     this.ladders = result.type.kind === "maybe" ? CROSSING : APART;
@@ -107,7 +110,8 @@ export class Cleanup {
     const rung = action.rungs.get(exit);
     if (rung === undefined) return;
     const values = this.builder.bind(rung);
-    this.run(action);
+    if (exit === "fail" && this.tracer !== null) this.tracer.keepingError(this.builder, () => this.run(action));
+    else this.run(action);
     this.leave(exit, values);
   }
 

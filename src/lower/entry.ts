@@ -7,7 +7,7 @@ import { Op } from "../mir/opcodes.ts";
 import { RuntimeCall } from "../mir/runtime.ts";
 import { Ty } from "../mir/types.ts";
 import { Builder } from "./builder.ts";
-import { STREAM_HANDLES } from "./calls.ts";
+import { writeError } from "./failure/printers.ts";
 import type { Unit } from "./unit.ts";
 
 /** No program can declare a name with this prefix. */
@@ -31,7 +31,7 @@ export function isValidMain({ generics, paramTypes, result }: FunctionDecl): boo
 
 export function programEntry(unit: Unit, main: FunctionDecl): Func {
   const builder = new Builder(unit.declare(ENTRY_NAME, [], [Ty.I32], main.range));
-  callAndExit(builder, unit.instance(main, []), main.raises);
+  callAndExit(unit, builder, unit.instance(main, []), main.raises);
   return builder.func;
 }
 
@@ -53,25 +53,30 @@ export function testEntry(unit: Unit, tests: readonly Test[]): Func {
   tests.forEach(({ func }, index) => {
     unit.tests.add(func);
     builder.bind(cases[index].label);
-    callAndExit(builder, unit.instance(func, [], `test.${index}`), func.raises);
+    callAndExit(unit, builder, unit.instance(func, [], `test.${index}`), func.raises);
   });
   builder.bind(unknown);
   builder.terminate(Op.Return, [builder.int(Ty.I32, NO_SUCH_TEST_STATUS)]);
   return builder.func;
 }
 
-function callAndExit(builder: Builder, callee: Func, raises: boolean): void {
+function callAndExit({ tracer }: Unit, builder: Builder, callee: Func, raises: boolean): void {
   const results = builder.call(callee, []);
   const failed = raises ? (results.pop() as Inst) : builder.bool(false);
+  if (raises && tracer !== null) {
+    tracer.namesErrors = true;
+    builder.when(failed, () => tracer.showError(builder));
+  }
   const value = results[0] ?? builder.int(Ty.I8, 0);
   const status = builder.resize(builder.resize(value, Ty.I8, false), Ty.I32, false);
   builder.terminate(Op.Return, [builder.select(failed, builder.int(Ty.I32, FAILURE_STATUS), status)]);
 }
 
-/** Reports the false `expect` at `range`, and ends the process. */
-export function failTest(unit: Unit, builder: Builder, range: SourceRange): void {
+/** Reports the false `expect` at `range`, calls `explain`, and ends the process. */
+export function failTest(unit: Unit, builder: Builder, range: SourceRange, explain: Func | null): void {
   const marker = unit.data.string(builder, `${EXPECTATION_MARKER}${unit.expectations.push(range) - 1}\n`);
-  builder.runtime(RuntimeCall.WorldWrite, [builder.int(Ty.I32, STREAM_HANDLES.err), ...marker]);
+  writeError(builder, marker);
+  if (explain !== null) builder.call(explain, []);
   builder.runtime(RuntimeCall.Exit, [builder.int(Ty.I32, FAILURE_STATUS)]);
   builder.unreachable();
 }

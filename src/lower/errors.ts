@@ -1,10 +1,12 @@
 /** Lowers `check` and `rescue`. Each gives a flat value as its parts, or builds any other at `to`. */
 import type { Expr, ExprOf } from "../check/program.ts";
 import { unqualified } from "../check/types.ts";
+import type { SourceRange } from "../diagnostics/source.ts";
 import type { Inst } from "../mir/ir.ts";
 import type { BodyLowering } from "./body.ts";
 import type { Label } from "./builder.ts";
 import { type Call, lowerFallibleCall } from "./calls.ts";
+import { NAMELESS } from "./failure/tracer.ts";
 import { type Address, copy, fixed, memberPlace, type Place, read, readTag, writeTag } from "./places.ts";
 import { partTypes } from "./shapes.ts";
 
@@ -28,7 +30,7 @@ export function lowerUnwrap(body: BodyLowering, expr: ExprOf<"unwrap">, to: Addr
   builder.branch(readTag(builder, place, maybe), present, absent);
   if (expr.fallback === null) {
     builder.bind(absent);
-    leaveAbsent(body);
+    leaveAbsent(body, expr.range);
   }
   builder.bind(present);
   const payload = memberPlace(place, member);
@@ -68,9 +70,10 @@ function joinFallback(
 }
 
 /** Returns `null` from a function that is declared to give a `Maybe`, and fails any other. */
-function leaveAbsent(body: BodyLowering): void {
+function leaveAbsent(body: BodyLowering, range: SourceRange): void {
   const { builder, cleanup, result } = body;
   if (unqualified(body.instance.decl.result).kind !== "maybe") {
+    body.unit.tracer?.noteError(builder, NAMELESS, range);
     cleanup.leave("fail");
     return;
   }

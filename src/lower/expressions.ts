@@ -1,5 +1,6 @@
 /** Lowers flat expressions to their parts, and conditions to branches. Operands are evaluated left to right. */
-import type { Expr, ExprOf } from "../check/program.ts";
+import type { CompareOp, Expr, ExprOf } from "../check/program.ts";
+import type { Type } from "../check/types.ts";
 import { floatToBits, type Inst } from "../mir/ir.ts";
 import { Op } from "../mir/opcodes.ts";
 import { Ty } from "../mir/types.ts";
@@ -129,14 +130,23 @@ function lowerArithmetic(body: BodyLowering, expr: ExprOf<"arithmetic">): Inst {
 }
 
 function lowerCompare(body: BodyLowering, expr: ExprOf<"compare">): Inst {
-  const { builder } = body;
   const { type } = body.shapeOf(expr.left.type);
   if (type.kind !== "string" && type.kind !== "span") {
-    return compare(builder, expr.op, isSigned(type), lowerScalar(body, expr.left), lowerScalar(body, expr.right));
+    return compare(body.builder, expr.op, isSigned(type), lowerScalar(body, expr.left), lowerScalar(body, expr.right));
   }
-  const operands = [...lowerValues(body, expr.left), ...lowerValues(body, expr.right)];
-  const [equal] = builder.call(body.unit.library("_operators", "equalBytes"), operands);
-  return expr.op === "==" ? equal : builder.not(equal);
+  return compareValues(body, expr.op, type, lowerValues(body, expr.left), lowerValues(body, expr.right));
+}
+
+export function compareValues(
+  { builder, unit }: BodyLowering,
+  op: CompareOp,
+  type: Type,
+  left: readonly Inst[],
+  right: readonly Inst[],
+): Inst {
+  if (type.kind !== "string" && type.kind !== "span") return compare(builder, op, isSigned(type), left[0], right[0]);
+  const [equal] = builder.call(unit.library("_operators", "equalBytes"), [...left, ...right]);
+  return op === "==" ? equal : builder.not(equal);
 }
 
 function lowerLogic(body: BodyLowering, expr: ExprOf<"and" | "or">): Inst {

@@ -4,11 +4,13 @@ import type { SourceFile, SourceRange } from "../diagnostics/source.ts";
 import type { Func, Module } from "../mir/ir.ts";
 import { BodyLowering } from "./body.ts";
 import { entryAfter, isValidMain, programEntry, testEntry } from "./entry.ts";
+import { Tracer } from "./failure/tracer.ts";
 import type { Sanitizer } from "./sanitizer.ts";
 import { type CCall, Unit } from "./unit.ts";
 
 export { EXPECTATION_MARKER, TEST_VARIABLE } from "./entry.ts";
-export type { CCall };
+export { placeTraps } from "./failure/traps.ts";
+export type { CCall, Tracer };
 
 export interface LowerOptions {
   /**
@@ -20,6 +22,8 @@ export interface LowerOptions {
   readonly linkable?: boolean;
   /** Whether the backend takes `vectors` and `sign-bits`, with which the library tests 16 bytes at once. */
   readonly signBits?: boolean;
+  /** Makes the program tell where in these files it fails. `placeTraps` must then follow the passes. */
+  readonly tracedFiles?: ReadonlySet<SourceFile>;
   /** Makes what marks the ends of lifetimes, for the interpreter to check. */
   readonly sanitizer?: new (
     unit: Unit,
@@ -36,6 +40,7 @@ export interface Lowered {
   /** The `export c` functions in the module. A valid `main` is not one of them. */
   readonly exports: readonly string[];
   readonly cCalls: readonly CCall[];
+  readonly tracer: Tracer | null;
   /** The place of each `expect` in the tests, by the index that follows `EXPECTATION_MARKER`. */
   readonly expectations: readonly SourceRange[];
 }
@@ -49,6 +54,7 @@ export function lowerProgram(program: Program, options: LowerOptions = {}): Lowe
   const unit = new Unit(program, (range) => options.moduleName?.(range.file) ?? "main", isLibrary);
   unit.signBits = options.signBits === true;
   if (options.sanitizer !== undefined) unit.sanitizer = new options.sanitizer(unit);
+  if (options.tracedFiles !== undefined) unit.tracer = new Tracer(unit, options.tracedFiles);
   let entry: Func | null = null;
   if (options.tests !== undefined) entry = testEntry(unit, options.tests);
   else if (main !== null) entry = programEntry(unit, main);
@@ -60,6 +66,7 @@ export function lowerProgram(program: Program, options: LowerOptions = {}): Lowe
     main: main !== null ? "valid" : program.main === null ? "missing" : "invalid",
     exports: exports.map((decl) => decl.name),
     cCalls: unit.cCalls,
+    tracer: unit.tracer,
     expectations: unit.expectations,
   };
 }

@@ -3,12 +3,11 @@
 import { isStatic, isTable } from "../check/invariant.ts";
 import type { Block, Expr, Local, Stmt, StmtOf } from "../check/program.ts";
 import { Op } from "../mir/opcodes.ts";
-import { TrapCode } from "../mir/runtime.ts";
 import { copyToTemporary, inMemory, tableAddress } from "./access.ts";
 import type { BodyLowering } from "./body.ts";
 import type { Label } from "./builder.ts";
 import type { Action } from "./cleanup.ts";
-import { failTest } from "./entry.ts";
+import { lowerExpect } from "./expect.ts";
 import { lowerMatch } from "./match.ts";
 import { compare, isSigned } from "./operators.ts";
 import { copy, fixed, flatParts, write } from "./places.ts";
@@ -67,6 +66,7 @@ function lowerStatement(body: BodyLowering, stmt: Stmt): void {
       lowerReturn(body, stmt.value);
       break;
     case "raise":
+      body.unit.tracer?.noteError(body.builder, stmt.error, stmt.range);
       body.cleanup.leave("fail");
       break;
     case "break":
@@ -214,12 +214,4 @@ function lowerRound(body: BodyLowering, outside: Action | null, done: Label, emi
   cleanup.loop = enclosing;
   builder.location = location;
   builder.bind(next);
-}
-
-function lowerExpect(body: BodyLowering, stmt: StmtOf<"expr" | "defer" | "expect">): void {
-  const { builder, unit } = body;
-  const holds = body.scalar(stmt.value);
-  body.at(stmt.range);
-  if (unit.tests.has(body.instance.decl)) builder.when(builder.not(holds), () => failTest(unit, builder, stmt.range));
-  else builder.check(holds, TrapCode.Expectation);
 }

@@ -13,6 +13,8 @@ export interface OptimizeOptions {
   readonly level: Level;
   /** Null if the backend takes no vectors. */
   readonly vectors: VectorUnit | null;
+  /** Whether each check must keep its own place. */
+  readonly placesTraps?: boolean;
   /** Called when a pass has changed a function. */
   readonly afterPass?: (pass: string, func: Func) => void;
   /** Called each time that a pass has run. */
@@ -192,7 +194,8 @@ class Pipeline {
   }
 
   private run(name: PassName, unit: Unit): boolean {
-    const { time, afterPass } = this.options;
+    const { time, afterPass, placesTraps } = this.options;
+    if (placesTraps && name === "merge-checks") return false;
     const start = time === undefined ? 0 : performance.now();
     const changed = PASSES[name](unit);
     time?.(name, performance.now() - start);

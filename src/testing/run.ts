@@ -130,7 +130,8 @@ interface Prepared {
 
 function fromSource(job: Job, session: Session): Prepared {
   const { target } = job.selection;
-  const unit = lowerFor(job, analyze(load(INPUT, target, session), target, session), session);
+  // The interpreter runs the module before its traps would get their places, so no failure is traced.
+  const unit = lowerFor(job, analyze(load(INPUT, target, session), target, session), session, undefined, false);
   return { module: unit.module, prepare: () => fitToBackend(unit, session) };
 }
 

@@ -69,10 +69,11 @@ test "first" {\n    expect at(0) == 7\n}\ntest "second" {\n    expect at(1) == 7
       "the stack in memory",
       "var pad: [9000]u8 = [0; 9000]\n    pad[n % 9000] = 1\n    check world.out.write(pad[..0])",
     ],
-  ])("running out of %s is SIGSEGV, with no message", (_, local) => {
+  ])("running out of %s is SIGSEGV, with no message but the note of zero run", (_, local) => {
     const dive = `fn dive(world: World, n: usize) -> Void raises {
     ${local}\n    check dive(world, n + 1)\n    check world.out.write("back")\n}`;
-    expect(run(program("check dive(world, 0)", dive))).toMatchObject({ status: 139, stdout: "", stderr: "" });
+    const stderr = expect.stringMatching(/^note: .*SIGSEGV.*\n$/);
+    expect(run(program("check dive(world, 0)", dive))).toMatchObject({ status: 139, stdout: "", stderr });
   });
 
   test("a closed pipe is SIGPIPE", () => {

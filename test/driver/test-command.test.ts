@@ -37,9 +37,9 @@ test("every failure is shown with its place, and a trap stops only its own test"
     status: 1,
     stdout: "",
     stderr: `zero test expectation failed: traps
-  suite.0:6:1: trap: index out of bounds
+  suite.0:3:12: trap: index out of bounds
 zero test expectation failed: is false
-  suite.0:16:5: this expectation is false
+  suite.0:16:5: this expectation is false: 1 == 2
 zero test unexpectedly passed: passes [xfail]
   suite.0:23:1: it is marked to fail, but passed
 3 of 5 test(s) failed

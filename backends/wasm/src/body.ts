@@ -1,5 +1,5 @@
 /** What the writers of one function's code share: the assembler, and how to get a value onto the operand stack. */
-import { type DataObject, type Func, type Inst, Op, type TrapCode, Ty } from "zero-compiler/backend";
+import { type DataObject, type Func, type Inst, Op, type TrapCode, type TrapPlaces, Ty } from "zero-compiler/backend";
 import type { Assembler } from "./assembler.ts";
 import { Code } from "./opcodes.ts";
 
@@ -9,6 +9,7 @@ export interface Symbols {
   addressOf(data: DataObject): number;
   /** The function behind a `Call` or `Runtime`. */
   calleeOf(call: Inst): Func;
+  readonly trapPlaces: TrapPlaces | undefined;
   /** The function that writes a trap's line. */
   reporterOf(trap: TrapCode): Func;
 }
@@ -20,7 +21,7 @@ export interface Body {
   pushAddress(pointer: Inst): void;
   /** Pushes an address, and returns the offset that an access must add to reach `pointer + offset`. */
   pushBase(pointer: Inst, offset: number): number;
-  trap(trap: TrapCode): void;
+  trap(trap: TrapCode, at: Inst): void;
 }
 
 /** Pushes an integer with the sign extended through its value type. */

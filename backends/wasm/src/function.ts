@@ -111,8 +111,12 @@ class FunctionWriter implements Body {
     return 0;
   }
 
-  trap(trap: TrapCode): void {
-    this.code.indexed(Code.Call, this.symbols.indexOf(this.symbols.reporterOf(trap))).code(Code.Unreachable);
+  trap(trap: TrapCode, { location }: Inst): void {
+    const { code, symbols } = this;
+    const { trapPlaces } = symbols;
+    code.indexed(Code.Call, symbols.indexOf(symbols.reporterOf(trap)));
+    if (trapPlaces) code.i32(trapPlaces.of(location)).indexed(Code.Call, symbols.indexOf(trapPlaces.report));
+    code.code(Code.Unreachable);
   }
 
   private pushFrameAddress(offset: number): void {
@@ -148,7 +152,7 @@ class FunctionWriter implements Body {
       code.access(op, args[1].type, offset);
     } else if (op === Op.Check) {
       this.push(args[0]);
-      code.code(Code.I32Eqz).when(() => this.trap(imm));
+      code.code(Code.I32Eqz).when(() => this.trap(imm, inst));
     } else if (op === Op.Return) {
       pushOperands(this, inst);
       if (this.frame.size > 0) {
@@ -157,7 +161,7 @@ class FunctionWriter implements Body {
       }
       code.code(Code.Return);
     } else if (op === Op.Copy || op === Op.Fill) writeBulk(this, inst);
-    else if (op === Op.Trap) this.trap(imm);
+    else if (op === Op.Trap) this.trap(imm, inst);
   }
 
   /** `results` has holes for those that nothing reads. */

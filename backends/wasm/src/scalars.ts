@@ -121,13 +121,13 @@ function divide(body: Body, inst: Inst): void {
   };
   if (traps.includes(TrapCode.DivisionByZero)) {
     pushEquals(divisor, 0n);
-    code.when(() => body.trap(TrapCode.DivisionByZero));
+    code.when(() => body.trap(TrapCode.DivisionByZero, inst));
   }
   if (traps.includes(TrapCode.DivisionOverflow)) {
     pushEquals(divisor, -1n);
     code.when(() => {
       pushEquals(dividend, 1n << BigInt(bitsOf(type) - 1));
-      code.when(() => body.trap(TrapCode.DivisionOverflow));
+      code.when(() => body.trap(TrapCode.DivisionOverflow, inst));
     });
   }
   if (signed) for (const arg of inst.args) pushSigned(body, arg);

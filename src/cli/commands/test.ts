@@ -1,6 +1,7 @@
 import { escapeControls } from "../../diagnostics/display.ts";
 import { makePlan } from "../../driver/plan.ts";
 import { testReport } from "../../driver/reports/test.ts";
+import type { TestResult } from "../../driver/schemas/test.ts";
 import { fail, stopwatch } from "../../driver/session.ts";
 import { headline, isFailure, runTests, summary } from "../../driver/test.ts";
 import type { Invocation } from "../commands.ts";
@@ -12,6 +13,7 @@ export async function run({ request, flags, session }: Invocation): Promise<numb
   if (flags.out !== undefined) fail("BLD002", "'zero test' keeps no artifact", { help: "drop --out" });
   const tests = await runTests(plan, flags.filter, session);
   const failures = tests.results.filter(isFailure);
+  if (!flags.json) tests.results.forEach(printOutput);
   if (flags.json) printJson(testReport(tests, Math.round(elapsed())));
   else if (failures.length === 0) printLines([summary(tests)]);
   else {
@@ -23,4 +25,13 @@ export async function run({ request, flags, session }: Invocation): Promise<numb
     printError(`${failures.length} of ${tests.results.length} test(s) failed\n`);
   }
   return failures.length === 0 ? 0 : 1;
+}
+
+function printOutput({ name, output }: TestResult): void {
+  if (output === undefined) return;
+  const lines = output
+    .replace(/\n$/, "")
+    .split("\n")
+    .map((line) => `  ${line}\n`);
+  printError(`zero test output: ${escapeControls(name)}\n${lines.join("")}`);
 }

@@ -11,6 +11,7 @@ const result = object({
   durationMs: count,
   location: object(place),
   failure: nullable(object({ message: string, ...place })),
+  output: optional(string),
 });
 
 export const test = object({

@@ -7,7 +7,7 @@ import { Label } from "../../../object/sections.ts";
 import type { Assembler } from "../assemble/assembler.ts";
 import * as neon from "../assemble/neon.ts";
 import * as op from "../assemble/opcodes.ts";
-import { SP, ZR } from "../assemble/registers.ts";
+import { SP, X2, ZR } from "../assemble/registers.ts";
 import { GENERAL, VECTOR } from "../inst.ts";
 
 export class Encoder extends FunctionEncoder<Assembler> {
@@ -18,7 +18,11 @@ export class Encoder extends FunctionEncoder<Assembler> {
 
   protected startBlock(): void {}
 
-  callTrap(trap: Label): void {
+  protected setPlace(place: number): void {
+    this.asm.set(X2, place);
+  }
+
+  protected callTrap(trap: Label): void {
     this.asm.call(trap);
     // Windows finds a caller by the return address itself, which must not be the next function's first.
     if (this.unit.platform.unwinding === "windows") this.asm.emit(op.UDF);

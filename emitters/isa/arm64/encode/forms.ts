@@ -87,8 +87,7 @@ export const COMMON_FORMS: CommonForms<Encoder> = {
     encoder.move(to.location, left === null ? CONSTANT : left.location, (left ?? to).value);
   },
   trap(encoder, { target }) {
-    if (encoder.unit.callsTraps) encoder.callTrap(target as Label);
-    else encoder.asm.jump(target as Label);
+    encoder.enterTrap(target as Label);
   },
   leave({ asm, prologue, framed }) {
     if (framed) prologue.leave();

@@ -43,12 +43,16 @@ export class Encoder extends FunctionEncoder<Assembler> {
   }
 
   trapIf(condition: op.Condition, trap: Label): void {
-    if (!this.unit.callsTraps) this.asm.leap(trap, condition);
-    else if (condition === op.Condition.Always) this.callTrap(trap);
+    if (this.jumpsToTraps) this.asm.leap(trap, condition);
+    else if (condition === op.Condition.Always) this.enterTrap(trap);
     else this.asm.jump(this.wayTo(trap), condition);
   }
 
-  callTrap(trap: Label): void {
+  protected setPlace(place: number): void {
+    this.asm.set(RAX, place);
+  }
+
+  protected callTrap(trap: Label): void {
     this.asm.call(trap);
     // Windows finds a caller by the return address itself, which must not be the next function's first.
     if (this.unit.platform.unwinding === "windows") this.asm.plain(op.INT3);
