@@ -2,6 +2,7 @@ import { readdirSync } from "node:fs";
 import { expect, test } from "vitest";
 import { EMITTERS } from "../../emitters/direct.ts";
 import { checkLibrary } from "../../src/check/check.ts";
+import { TextFile } from "../../src/diagnostics/source.ts";
 import { runtimeOptions } from "../../src/driver/runtime.ts";
 import { TARGETS } from "../../src/driver/targets.ts";
 import { rejectCases } from "../support/cases.ts";
@@ -14,6 +15,15 @@ test.each(rejectCases().filter(({ code }) => !code.startsWith("IMP")))(
     expect(reported(source)).toEqual([`${line} ${code}`]);
   },
 );
+
+test("a constant of another library module is an array's length", () => {
+  const sources = {
+    _sizes: "pub const SIZE: usize = 4\n",
+    _user: "use std._sizes\npub fn last() -> u8 {\n    let items: [SIZE]u8 = [1; SIZE]\n    return items[3]\n}\n",
+  };
+  const library = (name: string) => (name in sources ? [new TextFile(name, sources[name])] : OPTIONS.library(name));
+  expect(checkLibrary(["_user"], { ...OPTIONS, library })).toEqual([]);
+});
 
 test("the library keeps the rules of a program", () => {
   const entries = readdirSync(new URL("../../std/", import.meta.url)).filter((name) => !name.endsWith(".md"));
