@@ -1,5 +1,6 @@
 // std.proc and std.term on Windows, where the child is a Windows program too.
 import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
 import { describe, expect, test } from "vitest";
 import { HOST } from "../../src/driver/targets.ts";
@@ -66,9 +67,14 @@ describe.each(["win32-x64.exe", "win32-arm64.exe"])("%s", (target) => {
   const native = built({ name: "driver", target: HOST.name, flags: [], available: true }, "children.0");
 
   test("a console has a size and a raw mode", () => {
-    // Wine leaves control-C to the terminal beneath it.
-    const { stdout } = execute(native[0], ["type", `${program.join(" ")} keys`, "é\x01"]);
-    // That terminal echoes keys that come before wine has set its mode.
-    expect(stripVTControlCharacters(stdout).replace(/\s|é|\^A/g, "")).toBe("090302331done");
+    // Wine sets the mode of the terminal beneath it on a thread of its own, so that gets a second mark.
+    const script = `#!/bin/sh
+(while mode=$(stty -a </dev/tty) && ! echo "$mode" | grep -qw -- -echo; do sleep 0.02; done; printf '#') &
+exec "$@"
+`;
+    const watched = join(folderWith({ watched: script }), "watched");
+    // Wine leaves control-C to that terminal.
+    const { stdout } = execute(native[0], ["type", `${watched} ${program.join(" ")} keys`, "é\x01", "2"]);
+    expect(stripVTControlCharacters(stdout).replace(/\s/g, "")).toBe("090302331done");
   });
 });

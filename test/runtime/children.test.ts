@@ -92,7 +92,7 @@ describe.each(BUILDS)("$name", (build) => {
   });
 
   test("raw mode gives keys as they are typed", () => {
-    expect(execute(child(), ["type", `${program.join(" ")} keys`, "é\x03"]).stdout).toBe("0 90 30 233 3 done");
+    expect(execute(child(), ["type", `${program.join(" ")} keys`, "é\x03", "1"]).stdout).toBe("0 90 30 233 3 done");
   });
 
   test.each([
