@@ -23,7 +23,8 @@ export interface Flow {
 /** The `imm` of a call into the runtime that reaches the system. Its path is taken to be the less likely. */
 export const ENTERS_SYSTEM = 1;
 
-const TRIPS_PER_LOOP = 8;
+export const TRIPS_PER_LOOP = 8;
+const MAX_PREDS = 64;
 const RARE_SHARE = 1 / 1024;
 /** Frequencies stay in a range where sums and quotients of them are still exact enough to compare. */
 const LEAST_FREQUENCY = 1e-6;
@@ -187,7 +188,9 @@ function likelihood({ sources }: Flow, block: MachineBlock, at: number): number 
   const succ = block.succs[at];
   if (succ.rare) return RARE_SHARE;
   if (block.loop !== null && !contains(block.loop, succ)) return 1 / TRIPS_PER_LOOP;
-  if (succ.preds.length === 1 && callsSystem(sources[succ.index])) return 1 / 4;
+  const share = succ.preds.length === 1 ? shareOfCalls(sources[succ.index]) : 1;
+  if (share < 1) return share;
+  if (returnsConstants(sources[succ.index], sources[block.index])) return 1 / 4;
   const { op, args } = sources[block.index].terminator;
   return op === Op.Branch && isUnlikely(args[0], at === 0) ? 0.6 : 1;
 }
@@ -200,9 +203,18 @@ function isUnlikely({ op, args }: Inst, outcome: boolean): boolean {
   return bound.op === Op.Const && bound.imm <= 0;
 }
 
-function callsSystem({ insts }: Block): boolean {
+function shareOfCalls({ insts }: Block): number {
   for (let index = 0; index < insts.length; index++) {
-    if (insts[index].op === Op.Call && insts[index].imm === ENTERS_SYSTEM) return true;
+    const inst = insts[index];
+    if (inst.op === Op.Call && inst.callee.cold) return inst.imm === ENTERS_SYSTEM ? 1 / 4 : 1 / 32;
   }
-  return false;
+  return 1;
+}
+
+/** Ball and Larus's return heuristic: such an edge is mostly that of an error, or of an absent value. */
+function returnsConstants(block: Block, from: Block): boolean {
+  const { op, args } = block.insts[0];
+  if (op !== Op.Return || args.length === 0 || block.preds.length > MAX_PREDS) return false;
+  const edge = block.preds.indexOf(from);
+  return args.every((arg) => (arg.block === block ? arg.args[edge] : arg).op === Op.Const);
 }

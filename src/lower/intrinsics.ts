@@ -65,6 +65,9 @@ export function lowerIntrinsic(
       return args.slice(0, 2);
     case "endViews":
       return [];
+    case "markCold":
+      builder.func.cold = true;
+      return [];
     case "hasDrop":
       return [builder.bool(item.drops)];
     case "initialize": {

@@ -78,7 +78,7 @@ class Pipeline {
     const changed = this.learnFromCallers(remaining);
     this.eachUnit(remaining.order, (unit) => {
       if (changed.has(unit)) this.tidy(unit);
-      unit.func.cold = isCold(unit);
+      unit.func.cold ||= isCold(unit);
       this.finish(unit);
       this.units.delete(unit.func);
     });
@@ -103,7 +103,7 @@ class Pipeline {
       traceOrigins(node, this.program);
       unit.recursive = node.recursive;
       if (node.recursive || unit.func.linkage !== null) unit.runs = Infinity;
-      else if (node.fixed) unit.runs = 1;
+      else if (node.fixed || unit.func.cold) unit.runs = 1;
       for (const call of node.calls) {
         const callee = this.units.get(call.callee);
         if (callee !== undefined) callee.runs += unit.repeats(call.block as Block) ? Infinity : unit.runs;

@@ -1,5 +1,6 @@
 /** Makes machine instructions and their operands. */
 import type { Location } from "../../../src/backend/index.ts";
+import { TRIPS_PER_LOOP } from "../flow.ts";
 import { type Form, Instruction, Place } from "../inst.ts";
 import { IN_REGISTER, type MachineBlock, type MachineFunction, type MachineLoop, Operand, Role, Value } from "../ir.ts";
 import type { RegisterClass } from "../registers.ts";
@@ -73,6 +74,8 @@ export class Builder<Enc> {
   private shared(value: Value): Value {
     const { loop } = this.block;
     if (loop === null || this.loopConstants === null || !hasOneEntry(loop)) return this.instance(value);
+    // It would be set more often than it is used.
+    if (this.block.frequency * TRIPS_PER_LOOP <= loop.header.frequency) return this.instance(value);
     const known = this.loopConstants.get(loop.header.index) ?? [];
     let found = known.find((other) => other.constant === value.constant && other.registerClass === value.registerClass);
     if (found === undefined) {

@@ -17,15 +17,18 @@ const RECURSIVE_FRAME_GROWTH = 256;
 /** The largest callee for a call that repeats, and what its arguments add, since they let more of it fold away. */
 interface Allowance {
   readonly base: number;
+  /** For each loop around the call. */
+  readonly loop: number;
   readonly slotAddress: number;
   readonly constant: number;
   readonly onlyCall: number;
 }
 
 const ALLOWANCES: Partial<Record<Level, Allowance>> = {
-  speed: { base: 70, slotAddress: 180, constant: 15, onlyCall: 400 },
-  size: { base: 60, slotAddress: 60, constant: 15, onlyCall: 400 },
+  speed: { base: 70, loop: 40, slotAddress: 180, constant: 15, onlyCall: 400 },
+  size: { base: 45, loop: 25, slotAddress: 60, constant: 15, onlyCall: 400 },
 };
+const MAX_DEPTH = 2;
 /** The largest callee for a call that does not repeat, where there is a reason to inline it at all. */
 const COLD_CALL = 30;
 /** The largest slot that is likely to become values once nothing takes its address. */
@@ -63,6 +66,7 @@ function limitFor(call: Inst, callee: Callee, unit: Unit): number {
   const allowance = ALLOWANCES[unit.program.level];
   const isOnlyCall = callee.callCount === 1;
   if (allowance === undefined) return isOnlyCall ? MAX_CALLER_SIZE : 0;
+  if (call.callee.cold) return 0;
   if (!unit.repeats(call.block as Block)) {
     const freesSlot = call.args.some((arg) => isSmallSlot(rootOf(arg)));
     // Even a call that runs once keeps its argument in memory through the caller's loops.
@@ -71,7 +75,10 @@ function limitFor(call: Inst, callee: Callee, unit: Unit): number {
   if (isOnlyCall) return allowance.onlyCall;
   const constants = call.args.filter((arg) => resolve(arg).op === Op.Const).length;
   const takesSlot = call.args.some((arg) => rootOf(arg).op === Op.Slot);
-  return allowance.base + constants * allowance.constant + (takesSlot ? allowance.slotAddress : 0);
+  const depth = Math.min(unit.loops().depth(call.block as Block), MAX_DEPTH);
+  return (
+    allowance.base + depth * allowance.loop + constants * allowance.constant + (takesSlot ? allowance.slotAddress : 0)
+  );
 }
 
 const isSmallSlot = (root: Inst): boolean => root.op === Op.Slot && root.slot.size <= SMALL_SLOT;

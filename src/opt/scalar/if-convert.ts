@@ -4,6 +4,7 @@ import { OPS, Op } from "../../mir/opcodes.ts";
 import { isFloat, isVector } from "../../mir/types.ts";
 import { commonInterval } from "../fold/intervals.ts";
 import { accessOf } from "../support/alias.ts";
+import { isBiased } from "../support/bias.ts";
 import { Builder } from "../support/builder.ts";
 import { absorbSucc, addPred, incoming, removePred, removeUnreachable } from "../support/edges.ts";
 import { insertBeforeTerminator, isDivision, isSpeculable } from "../support/insts.ts";
@@ -59,6 +60,7 @@ function costOf(inst: Inst): number {
   const { op, type } = inst;
   if (op === Op.Jump || op === Op.ZExt || op === Op.Trunc) return 0;
   if (!isSpeculable(inst) || isVector(type) || op === Op.FDiv || op === Op.FSqrt) return TOO_COSTLY;
+  if (op === Op.Select) return selectCost(inst.args[0], inst.args[1], inst.args[2]);
   return isDivision(op) ? 5 : isFloat(type) ? 3 : 1;
 }
 
@@ -162,7 +164,9 @@ function joinTests(unit: Unit, head: Block): boolean {
     const isOneTest = commonInterval(outerTest, side === 0, innerTest, sharedAt === 1) !== null;
     if (
       !isOneTest &&
-      (endOf(other) !== shared || other.insts.some(isStore) || sideCost(other) + shared.phis.length > 2)
+      (endOf(other) !== shared ||
+        other.insts.some(isStore) ||
+        sideCost(other) + shared.phis.length > (isBiased(innerTest) ? 2 : 4))
     )
       continue;
 

@@ -5,11 +5,10 @@
  */
 import { type Block, type Func, type Inst, link, NO_ARGS } from "../../mir/ir.ts";
 import { OPS, Op } from "../../mir/opcodes.ts";
-import { isVector, Ty } from "../../mir/types.ts";
-import { testedValue } from "../fold/intervals.ts";
+import { Ty } from "../../mir/types.ts";
+import { isBiased } from "../support/bias.ts";
 import { appendTo, Builder } from "../support/builder.ts";
 import { moveSuccs } from "../support/edges.ts";
-import { exponentOf } from "../support/insts.ts";
 import type { Unit } from "../support/unit.ts";
 
 /** How many operations to look back through. */
@@ -76,23 +75,13 @@ function programCounters(unit: Unit): Set<Inst> {
 
 /** Whether it steps a position by what it finds there, as a parser does, in a test that mostly goes one way. */
 function advancesCursor(choice: Inst, condition: Inst): boolean {
-  if (!isBiased(condition, DEPTH)) return false;
+  if (!isBiased(condition)) return false;
   const loads = loadsBehind(condition);
   const positions = new Set<Inst>();
   for (const { args } of loads) walkBack(args[0], DEPTH, (inst) => inst.op !== Op.Const && positions.add(inst));
   const isPosition = (value: Inst): boolean =>
     positions.has(value) || (value.op === Op.Add && value.args[1].op === Op.Const && positions.has(value.args[0]));
   return choice.op === Op.Add ? isPosition(choice.args[0]) : choice.args.some(isPosition);
-}
-
-/** Tests for one value or for a class of characters are; an order of two values, or one bit, can be as good as random. */
-function isBiased(test: Inst, depth: number): boolean {
-  const { op, args } = test;
-  if (isVector(test.type) || test.op === Op.Const) return test.op === Op.Const;
-  if (OPS[op].group === "logic") return depth > 0 && args.every((arg) => isBiased(arg, depth - 1));
-  const value = testedValue(test);
-  if (value === null || (value.op === Op.And && exponentOf(value.args[1]) >= 0)) return false;
-  return op === Op.Eq || op === Op.Ne || value.type === Ty.I8;
 }
 
 /** Each run of choices on one of the conditions becomes the phis after one branch. */

@@ -28,7 +28,7 @@ export function selectDivision(selector: Selector, inst: Inst): Value {
   if (right.op !== Op.Const || right.imm === 0 || (signed && right.imm === -1))
     return divide(selector, inst, signed, remainder);
   const divisor = signed ? right.value : BigInt.asUintN(bitsOf(inst.type), right.value);
-  if (signed && divisor > 2n && divisor < 1n << 31n && isPowerOfTwo(divisor))
+  if (signed && divisor > 1n && divisor < 1n << 31n && isPowerOfTwo(divisor))
     return divideByPower(selector, size, selector.signExtended(left, 4), Number(divisor), remainder);
   const dividend = signed ? selector.signExtended(left, 8) : selector.zeroExtended(left);
   if (remainder && !signed && isPowerOfTwo(divisor))
@@ -40,15 +40,19 @@ export function selectDivision(selector: Selector, inst: Inst): Value {
   if (remainder)
     return selector.binary(op.SUB, size, dividend, withConstant(selector, op.IMUL, size, quotient, magnitude));
   if (divisor < 0n) return selector.modify(op.NEG, size, quotient);
-  // That of a signed number by 1 or 2 still has its sign in the upper half.
-  return signed && size === 4 && divisor <= 2n ? selector.unary(op.MOV, 4, GENERAL, quotient) : quotient;
+  // That of a signed number by 1 still has its sign in the upper half.
+  return signed && size === 4 && divisor === 1n ? selector.unary(op.MOV, 4, GENERAL, quotient) : quotient;
 }
 
 /** A negative number is first raised by just less than the divisor, so that dropping bits rounds it towards zero. */
 function divideByPower(selector: Selector, size: number, value: Value, divisor: number, remainder: boolean): Value {
-  const raised = selector.modify(op.ADD_IMM, size, value, divisor - 1);
-  selector.compare(op.CMP_IMM, size, null, value, 0);
-  const rounded = selector.choose(Condition.Sign, size, raised, value);
+  let rounded: Value;
+  if (divisor === 2) rounded = selector.binary(op.ADD, size, selector.modify(op.SHR, size, value, 8 * size - 1), value);
+  else {
+    const raised = selector.modify(op.ADD_IMM, size, value, divisor - 1);
+    selector.compare(op.CMP_IMM, size, null, value, 0);
+    rounded = selector.choose(Condition.Sign, size, raised, value);
+  }
   if (!remainder) return selector.modify(op.SAR, size, rounded, 31 - Math.clz32(divisor));
   return selector.binary(op.SUB, size, value, selector.modify(op.AND_IMM, size, rounded, -divisor));
 }
