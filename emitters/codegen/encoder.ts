@@ -64,8 +64,11 @@ export abstract class FunctionEncoder<Asm extends Text> {
   }
 
   protected abstract writeMoves(moves: readonly Move[], keepFlags: boolean): void;
-  /** Pads before an innermost loop. It may return a label, to be bound at the loop's end. */
-  protected abstract alignLoop(): Label | null;
+  /**
+   * Pads before an innermost loop, `sparingly` if the padding is run through and the loop, having branches, may soon end.
+   * It may return a label, to be bound at the loop's end.
+   */
+  protected abstract alignLoop(sparingly: boolean): Label | null;
   /** Forgets what it knew of the flags. */
   protected abstract startBlock(): void;
   protected abstract callTrap(trap: Label): void;
@@ -88,7 +91,8 @@ export abstract class FunctionEncoder<Asm extends Text> {
       this.block = block;
       this.following = index + 1 < order.length ? order[index + 1] : null;
       const { loop } = block;
-      if (this.tuned && loop?.innermost === true && loopEnd === null) loopEnd = this.alignLoop();
+      if (this.tuned && loop?.innermost === true && loopEnd === null)
+        loopEnd = this.alignLoop(loop.header !== loop.last && order[index - 1]?.succs.includes(block) === true);
       asm.bind(this.labels[block.index]);
       this.framed = deferred === null || !block.frameless;
       unit.noteDepth(this.framed && block !== deferred ? prologue.depth : 0);

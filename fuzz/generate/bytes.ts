@@ -64,6 +64,7 @@ function addPhrase(scope: Scope, reader: Reader): void {
   random.choose<unknown>(
     [3, () => body.push(record(reader, packed(scope, reader)))],
     [3, () => body.push(...unpacked(scope, reader))],
+    [2, () => body.push(threeWay(scope, reader))],
     [3, () => body.push(when(classTest(scope, reader), [record(reader, word(random.between(1, 99)))]))],
     [
       1,
@@ -155,6 +156,24 @@ function classTest(scope: Scope, reader: Reader): Expr {
   return random
     .list(3, 7, part)
     .reduce((left, right) => test(left, isUnion === random.chance(0.95) ? "||" : "&&", right));
+}
+
+/** One step of a binary search, or of the descent of a tree. */
+function threeWay(scope: Scope, reader: Reader): Stmt {
+  const { random } = scope;
+  const type = random.pick(INTEGERS);
+  const number = (): Expr =>
+    scope.declareHidden(type, binary(cast(anyByte(scope, reader), type), "%", integer(type, 5)), false);
+  const [a, b] = [number(), number()];
+  const span = random.pick(reader.spans);
+  const chosen = scope.declare(U8, at(span, size(REACH - 1)), true).expr;
+  const loads = random.chance(0.5);
+  const side = (): Stmt[] => [
+    assign(chosen, loads ? at(span, size(random.below(REACH))) : integer(U8, random.below(256))),
+  ];
+  const second = random.chance(0.7) ? test(a, random.pick([">", "!="]), b) : test(b, random.pick(COMPARISONS), a);
+  const step = when(test(a, "<", b), side(), [when(second, side(), [record(reader, a), { kind: "break" }])]);
+  return when(test(reader.trace, "!=", word(1)), [step, record(reader, chosen)]);
 }
 
 function addStep(scope: Scope, reader: Reader): void {

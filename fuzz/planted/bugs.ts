@@ -41,6 +41,18 @@ export const BUGS: readonly Bug[] = [
     wrong: "",
   },
   {
+    name: "passes: a call is taken to write only through its first argument",
+    path: "src/opt/support/alias.ts",
+    right: "isWritten(call.callee.params[at])",
+    wrong: "at === 0",
+  },
+  {
+    name: "passes: the two orders of a three-way comparison change places",
+    path: "src/opt/scalar/three-way.ts",
+    right: "inner.succs = [lesser, greater]",
+    wrong: "inner.succs = [greater, lesser]",
+  },
+  {
     name: "passes: loads are merged across a store",
     path: "src/opt/scalar/merge-loads.ts",
     right: " && !OPS[insts[at].op].writes; at--",

@@ -7,6 +7,7 @@ import { propagateArguments, traceOrigins, trimSignature } from "./calls/signatu
 import { isCold } from "./loops/cold.ts";
 import { PASSES, type PassName } from "./passes.ts";
 import { summarize } from "./support/effects.ts";
+import { summarizeParameters } from "./support/escapes.ts";
 import { type Level, type Program, programOf, Unit } from "./support/unit.ts";
 
 export interface OptimizeOptions {
@@ -71,6 +72,7 @@ class Pipeline {
       this.optimizeCalls(unit);
       for (const caller of trimSignature(node, (site) => callers.get(site) as Func)) withReplacements.add(caller);
       this.program.effects.set(func, summarize(func, this.program.effects));
+      summarizeParameters(func, this.program.parameterUses);
       this.program.callees.set(func, describeCallee(func, node.sites.length + (node.fixed ? 1 : 0)));
     });
     // Inlining has shown more constants, and has left fewer functions to finish.

@@ -1,6 +1,6 @@
 /** Moves what is the same in every round in front of the loop: arithmetic, loads, checks and divisions. */
 import type { Block, Inst } from "../../mir/ir.ts";
-import { Op } from "../../mir/opcodes.ts";
+import { OPS, Op } from "../../mir/opcodes.ts";
 import { Aliases, accessOf, isAlwaysValid } from "../support/alias.ts";
 import { insertBeforeTerminator, isDivision, isSpeculable } from "../support/insts.ts";
 import type { Unit } from "../support/unit.ts";
@@ -10,6 +10,8 @@ import { type SimpleLoop, simpleLoops } from "./shape.ts";
 
 /** A hoisted value holds a register through the whole loop, which a rare path of a large one does not repay. */
 const MAX_BLOCKS_FOR_RARE_PATHS = 12;
+/** Unless it saves this much work. */
+const RARE_PATH_COST = 4;
 
 export function hoistInvariants(unit: Unit): boolean {
   const loops = simpleLoops(unit);
@@ -46,15 +48,31 @@ class Hoister {
     const { loop } = this;
     const isRare =
       loop.blocks.length > MAX_BLOCKS_FOR_RARE_PATHS && !this.unit.dominators().dominates(block, loop.latch);
+    const worthMoving = isRare ? this.costlyChains(block) : null;
     let moved = false;
     for (let at = 0; at < block.insts.length - 1; at++) {
       const inst = block.insts[at];
-      if (!this.hasInvariantOperands(inst) || (isRare && !isCostly(inst)) || !this.canMove(inst)) continue;
+      if (!this.hasInvariantOperands(inst) || worthMoving?.has(inst) === false || !this.canMove(inst)) continue;
       insertBeforeTerminator(loop.preheader, inst);
       moved = true;
     }
     if (moved) block.insts = block.insts.filter((inst) => inst.block === block);
     return moved;
+  }
+
+  /** The invariant values that take enough work to be worth a register, with what they are computed from. */
+  private costlyChains({ insts }: Block): Set<Inst> {
+    const costs = new Map<Inst, number>();
+    const chosen = new Set<Inst>();
+    for (const inst of insts) {
+      if (!isSpeculable(inst) && !isDivision(inst.op)) continue;
+      if (!inst.args.every((arg) => costs.has(arg) || this.loop.isInvariant(arg))) continue;
+      const cost = inst.args.reduce((sum, arg) => sum + (costs.get(arg) ?? 0), costOf(inst));
+      costs.set(inst, cost);
+      if (cost >= RARE_PATH_COST) chosen.add(inst);
+    }
+    for (const { args } of chosen) for (const arg of args) if (costs.has(arg)) chosen.add(arg);
+    return chosen;
   }
 
   private hasInvariantOperands({ args }: Inst): boolean {
@@ -75,6 +93,7 @@ class Hoister {
   }
 }
 
-function isCostly({ op }: Inst): boolean {
-  return isDivision(op) || op === Op.FDiv || op === Op.FSqrt;
+function costOf({ op }: Inst): number {
+  if (isDivision(op) || op === Op.FDiv || op === Op.FSqrt) return RARE_PATH_COST;
+  return op === Op.Mul || op === Op.FMul ? 2 : OPS[op].group === "resize" || OPS[op].group === "comparison" ? 0 : 1;
 }

@@ -1,14 +1,15 @@
 /** Replaces a branch around a little cheap code by selects, which cannot be mispredicted and can be vectorised. */
-import { type Block, type Inst, resolve } from "../../mir/ir.ts";
+import { type Block, type Func, type Inst, resolve } from "../../mir/ir.ts";
 import { OPS, Op } from "../../mir/opcodes.ts";
-import { isFloat, isVector } from "../../mir/types.ts";
+import { isFloat, isVector, Ty } from "../../mir/types.ts";
 import { commonInterval } from "../fold/intervals.ts";
 import { accessOf } from "../support/alias.ts";
 import { isBiased } from "../support/bias.ts";
-import { Builder } from "../support/builder.ts";
+import { appendTo, Builder } from "../support/builder.ts";
 import { absorbSucc, addPred, incoming, removePred, removeUnreachable } from "../support/edges.ts";
 import { insertBeforeTerminator, isDivision, isSpeculable } from "../support/insts.ts";
 import type { Unit } from "../support/unit.ts";
+import { endOf, testEqualityFirst } from "./three-way.ts";
 
 /** The most work, selects included, to do in place of a branch. */
 const BUDGET = 7;
@@ -19,6 +20,7 @@ const TOO_COSTLY = 1000;
 export function convertIfs(unit: Unit): boolean {
   const { func } = unit;
   const { order } = unit.dominators();
+  const repeats = order.map((block) => unit.repeats(block));
   let changed = false;
   // Backwards, so that inner branches go first.
   for (let index = order.length - 1; index >= 0; index--) {
@@ -26,7 +28,9 @@ export function convertIfs(unit: Unit): boolean {
     if (head.succs.length !== 2 || head.terminator.op !== Op.Branch) continue;
     if (hoistCommon(head)) changed = true;
     while (joinTests(unit, head)) changed = true;
-    if (convertDiamond(unit, head)) changed = true;
+    const ordering = repeats[index] ? testEqualityFirst(func, head, isCheapSide) : null;
+    if (sinkLoads(func, ordering ?? head) || ordering !== null) changed = true;
+    if (convertDiamond(unit, ordering ?? head)) changed = true;
   }
   if (!changed) return false;
   removeUnreachable(func);
@@ -75,15 +79,34 @@ function valueBefore(store: Inst, head: Block): Inst | null {
   return null;
 }
 
-/** Where a side of the branch leads after its own code, or the side itself if it has other ways in. */
-function endOf(side: Block): Block {
-  return side.preds.length === 1 && side.phis.length === 0 && side.terminator.op === Op.Jump ? side.succs[0] : side;
-}
-
 /** The work of making a side's code unconditional, apart from its one store. */
 function sideCost({ insts }: Block): number {
   if (insts.length > BUDGET * 2 || insts.filter(isStore).length > 1) return TOO_COSTLY;
   return insts.reduce((cost, inst) => cost + (isStore(inst) ? 1 : costOf(inst)), 0);
+}
+
+const isCheapSide = (side: Block): boolean => sideCost(side) <= 2 || soleLoad(side) !== null;
+
+/** The load of a side that does nothing else. */
+function soleLoad({ preds, phis, insts }: Block): Inst | null {
+  const isLoad = preds.length === 1 && phis.length === 0 && insts.length === 2 && insts[0].op === Op.Load;
+  return isLoad && insts[1].op === Op.Jump ? insts[0] : null;
+}
+
+/** Where each side loads one field, as in the descent of a tree, selects the address and loads once. */
+function sinkLoads(func: Func, head: Block): boolean {
+  const [first, second] = head.succs.map(soleLoad);
+  const condition = resolve(head.terminator.args[0]);
+  if (first === null || second === null || first.type !== second.type || isBiased(condition)) return false;
+  if (endOf(head.succs[0]) !== endOf(head.succs[1]) || resolve(first.args[0]) !== resolve(second.args[0])) return false;
+  if (isVector(first.type)) return false;
+  const value = appendTo(func, head, (out) => {
+    const offset = out.select(condition, func.int(Ty.I64, first.imm), func.int(Ty.I64, second.imm));
+    const aliasClass = first.aliasClass === second.aliasClass ? first.aliasClass : 0;
+    return out.load(first.type, out.plus(resolve(first.args[0]), offset), 0, aliasClass);
+  });
+  for (const side of head.succs) (side.insts.shift() as Inst).replacement = value;
+  return true;
 }
 
 const isStore = ({ op }: Inst): boolean => op === Op.Store;

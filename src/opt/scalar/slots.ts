@@ -2,10 +2,10 @@
 import type { Block, Func, Inst } from "../../mir/ir.ts";
 import { OPS, Op } from "../../mir/opcodes.ts";
 import { integerOfSize, isVector, sizeOf, Ty } from "../../mir/types.ts";
-import { Access, accessOf, isAddressOperand, isAlwaysValid, sourceOf, valueType } from "../support/alias.ts";
+import { Access, accessOf, isAlwaysValid, sourceOf, valueType } from "../support/alias.ts";
 import { Builder } from "../support/builder.ts";
 import { rootOf } from "../support/effects.ts";
-import { forEachInst } from "../support/insts.ts";
+import { forEachInst, isAddressOperand } from "../support/insts.ts";
 import type { Unit } from "../support/unit.ts";
 
 /** The largest copy or fill to take apart. */

@@ -1,13 +1,14 @@
 /**
  * Which memory accesses can overlap. Zero lets any two references alias, so the facts are these alone: alias
- * classes, distinct objects, constant distances, the objects that all callers pass, and slots whose address never
- * leaves the function's own accesses.
+ * classes, distinct objects, constant distances, the objects that all callers pass, and slots whose address nothing
+ * keeps a copy of.
  */
 import { type Func, type Inst, resolve } from "../../mir/ir.ts";
 import { Op } from "../../mir/opcodes.ts";
-import { sizeOf, Ty } from "../../mir/types.ts";
+import { sizeOf, type Ty } from "../../mir/types.ts";
 import { classBits, type Effects, effectsOfCall, rootOf } from "./effects.ts";
-import { hasAccess, isSmall } from "./insts.ts";
+import { CAPTURED, findUses, isCaptured, LENT, type ParameterUses, WRITTEN } from "./escapes.ts";
+import { isSmall } from "./insts.ts";
 import type { Program, Unit } from "./unit.ts";
 
 /** Larger than any object, and small enough to add offsets to. */
@@ -85,12 +86,6 @@ function lengthOf(inst: Inst): number {
   return isSmall(length) && length.imm >= 0 ? length.imm : UNKNOWN_SIZE;
 }
 
-/** Whether the instruction does no more with its operand than reach memory through it. */
-export function isAddressOperand(user: Inst, operand: number): boolean {
-  if (user.op === Op.Copy) return operand < 2;
-  return operand === 0 && (user.op === Op.PtrAdd || hasAccess(user.op));
-}
-
 /** Whether reading it cannot fault, wherever in the function that happens. */
 export function isAlwaysValid(func: Func, access: Access): boolean {
   const { base } = access;
@@ -107,21 +102,19 @@ const isReadOnly = (root: Inst): boolean => root.op === Op.Data && !root.data.wr
 export class Aliases {
   private readonly effects: ReadonlyMap<Func, Effects>;
   private readonly origins: Program["origins"];
-  private readonly escaped = new Set<Inst>();
+  private readonly parameterUses: ParameterUses;
+  private readonly slotUses = new Map<Inst, number>();
 
   constructor({ func, program }: Unit) {
     this.effects = program.effects;
     this.origins = program.origins;
-    if (func.slots.length === 0) return;
-    for (let index = 0; index < func.blocks.length; index++) {
-      const { phis, insts } = func.blocks[index];
-      if (phis.length > 0) this.findEscapes(phis);
-      this.findEscapes(insts);
-    }
+    this.parameterUses = program.parameterUses;
+    if (func.slots.length > 0) findUses(func, Op.Slot, program.parameterUses, this.slotUses);
   }
 
+  /** Whether a callee may reach a slot. */
   get anyEscapes(): boolean {
-    return this.escaped.size > 0;
+    return [...this.slotUses.values()].some((uses) => (uses & LENT) !== 0 || isCaptured(uses));
   }
 
   /** Distances hold within one evaluation of the two addresses, not between rounds of a loop. One is a write. */
@@ -142,40 +135,27 @@ export class Aliases {
   }
 
   callWrites(call: Inst, access: Access): boolean {
-    return !isReadOnly(access.root) && this.callTouches(effectsOfCall(call, this.effects).writes, access);
+    return !isReadOnly(access.root) && this.callTouches(call, access, true);
   }
 
   callReads(call: Inst, access: Access): boolean {
-    return this.callTouches(effectsOfCall(call, this.effects).reads, access);
+    return this.callTouches(call, access, false);
   }
 
-  private callTouches(classes: number, access: Access): boolean {
-    return (classes & classBits(access.aliasClass)) !== 0 && !this.isPrivate(access.root);
+  private callTouches(call: Inst, { root, aliasClass }: Access, writing: boolean): boolean {
+    const { reads, writes } = effectsOfCall(call, this.effects);
+    if (((writing ? writes : reads) & classBits(aliasClass)) === 0) return false;
+    const uses = root.op === Op.Slot ? (this.slotUses.get(root) ?? 0) : CAPTURED;
+    if (isCaptured(uses)) return true;
+    if ((uses & LENT) === 0 || call.op !== Op.Call) return false;
+    const isWritten = (param: Inst): boolean => ((this.parameterUses.get(param) ?? WRITTEN) & WRITTEN) !== 0;
+    return call.args.some((arg, at) => rootOf(arg) === root && (!writing || isWritten(call.callee.params[at])));
   }
 
   private mayPointInto(pointer: Inst, object: Inst): boolean {
     if (!isObject(object) || pointer.op === Op.PtrAdd) return true;
     if (isObject(pointer) || isReadOnly(object)) return false;
     // A parameter is older than the frame.
-    return object.op !== Op.Slot || (pointer.op !== Op.Param && this.escaped.has(object));
-  }
-
-  private isPrivate(root: Inst): boolean {
-    return root.op === Op.Slot && !this.escaped.has(root);
-  }
-
-  private findEscapes(insts: readonly Inst[]): void {
-    for (let index = 0; index < insts.length; index++) {
-      const inst = insts[index];
-      const { op, args } = inst;
-      for (let at = op === Op.Load || op === Op.Store ? 1 : 0; at < args.length; at++) {
-        if (args[at].type !== Ty.Ptr) continue;
-        const root = rootOf(args[at]);
-        if (root.op !== Op.Slot) continue;
-        // A slot also escapes into a chain of offsets that is too long for `rootOf` to follow.
-        const follows = isAddressOperand(inst, at) && (op !== Op.PtrAdd || root === args[0] || rootOf(inst) === root);
-        if (!follows) this.escaped.add(root);
-      }
-    }
+    return object.op !== Op.Slot || (pointer.op !== Op.Param && isCaptured(this.slotUses.get(object) ?? 0));
   }
 }

@@ -45,6 +45,12 @@ export function hasAccess(op: Op): boolean {
   return group === "access" || group === "transfer";
 }
 
+/** Whether the instruction does no more with its operand than reach memory through it. */
+export function isAddressOperand(user: Inst, operand: number): boolean {
+  if (user.op === Op.Copy) return operand < 2;
+  return operand === 0 && (user.op === Op.PtrAdd || hasAccess(user.op));
+}
+
 /** Whether it can run where it did not, or not run at all. */
 export function isSpeculable(inst: Inst): boolean {
   if (!isDivision(inst.op)) return OPS[inst.op].pure;

@@ -16,6 +16,8 @@ export interface Program {
   readonly vectors: VectorUnit | null;
   /** Of the functions summarised so far. A call of any other may do anything. */
   readonly effects: Map<Func, Effects>;
+  /** By pointer parameter of those functions: what is done with it, as `escapes.ts` says. */
+  readonly parameterUses: Map<Inst, number>;
   /** The functions that are ready to be inlined. */
   readonly callees: Map<Func, Callee>;
   /** By pointer parameter, where known: the slots and data objects that it can point into. */
@@ -32,6 +34,7 @@ export function programOf(module: Module, level: Level, vectors: VectorUnit | nu
     level,
     vectors,
     effects: new Map(),
+    parameterUses: new Map(),
     callees: new Map(),
     origins: new Map(),
     setTables: new Map(),

@@ -364,7 +364,7 @@ test("a short loop is padded just where that spares it a cache line", () => {
   forAll(fc.tuple(fc.nat(130), fc.nat(180)), ([before, body]) => {
     const asm = new Assembler(true);
     for (let count = 0; count < before; count++) asm.plain(op.CDQ);
-    const end = asm.fitLines();
+    const end = asm.fitLines(64);
     const start = asm.bind();
     for (let count = 0; count < body; count++) asm.plain(op.CDQ);
     asm.jump(start, Condition.Below);

@@ -246,11 +246,11 @@ export class Assembler {
     this.spans.push(new Span(this.length, null, Condition.Always, boundary, null));
   }
 
-  /** Pads, if need be, so that a short loop from here on spans the fewest cache lines. The caller binds its end. */
-  fitLines(): Label {
+  /** Pads by `most` bytes or fewer, so that a short loop from here on spans the fewest cache lines. The caller binds its end. */
+  fitLines(most: number): Label {
     const end = new Label();
     this.alignment = LINE_BYTES;
-    this.spans.push(new Span(this.length, null, Condition.Always, LINE_BYTES, end));
+    this.spans.push(new Span(this.length, null, Condition.Always, most, end));
     return end;
   }
 

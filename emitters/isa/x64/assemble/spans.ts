@@ -20,7 +20,7 @@ export class Span {
   /** Null for padding. */
   readonly target: Label | null;
   readonly condition: Condition;
-  /** For padding: the boundary to reach. */
+  /** For padding: the boundary to reach, or before a loop, the most bytes to spend. */
   readonly align: number;
   /** For padding before a loop: where the loop ends. */
   readonly end: Label | null;
@@ -53,12 +53,13 @@ function distanceOf(spans: Span[], jump: Span, target: Label): number {
 
 function paddingOf(spans: Span[], index: number, address: number): number {
   const { at, align, end } = spans[index];
-  const padding = -address & (align - 1);
-  if (end === null) return padding;
+  if (end === null) return -address & (align - 1);
+  const padding = -address & (LINE_BYTES - 1);
+  if (padding > align) return 0;
   let bytes = end.offset - at;
   for (let inner = index + 1; inner < end.spans && bytes <= SHORT_LOOP_BYTES; inner++) bytes += spans[inner].size;
   // It spans a line more than it must if what is left of this one cannot hold its odd part.
-  return bytes <= SHORT_LOOP_BYTES && padding <= (bytes - 1) % align ? padding : 0;
+  return bytes <= SHORT_LOOP_BYTES && padding <= (bytes - 1) % LINE_BYTES ? padding : 0;
 }
 
 export function sizeSpans(spans: Span[]): void {

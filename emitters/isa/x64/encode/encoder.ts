@@ -22,8 +22,8 @@ export class Encoder extends FunctionEncoder<Assembler> {
     this.asm.usesVex = false;
   }
 
-  protected alignLoop(): Label {
-    return this.asm.fitLines();
+  protected alignLoop(sparingly: boolean): Label {
+    return this.asm.fitLines(sparingly ? 20 : 64);
   }
 
   protected startBlock(): void {
