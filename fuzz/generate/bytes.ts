@@ -109,7 +109,7 @@ function packed(scope: Scope, reader: Reader): Expr {
   const [type, span] = [wideType(scope), random.pick(reader.spans)];
   const parts = layout(scope, type).map(({ offset, shift }) => {
     const byte = scope.declareHidden(U8, byteAt(reader, random.chance(0.03) ? reader.spans[0] : span, offset), false);
-    if (random.chance(0.04))
+    if (random.chance(0.08))
       scope.body.push(assign(byteAt(reader, reader.spans[0], random.below(4)), cast(reader.trace, U8)));
     const via = random.chance(0.08) ? random.pick(INTEGERS.filter(({ bits }) => bits > shift)) : type;
     return cast(binary(cast(byte, via), "<<", word(shift)), type);
@@ -126,7 +126,7 @@ function unpacked(scope: Scope, reader: Reader): Stmt[] {
   return layout(scope, type).flatMap(({ offset, shift }) => {
     const byte = isConstant ? integer(U8, random.below(256)) : cast(binary(value, ">>", word(shift)), U8);
     const store = assign(byteAt(reader, reader.spans[0], offset), byte);
-    return random.chance(0.06) ? [store, record(reader, anyByte(scope, reader))] : [store];
+    return random.chance(0.15) ? [store, record(reader, byteAt(reader, reader.spans[1], offset))] : [store];
   });
 }
 

@@ -20,6 +20,7 @@ import {
   STRING,
   substitute,
   type Type,
+  U8,
   UNSIGNED,
 } from "../model/types.ts";
 import type { Random } from "../random.ts";
@@ -96,9 +97,9 @@ export class Catalogue {
     this.features = new Set(possible.flatMap(([name, odds]) => (random.chance(odds) ? name : [])));
     const bits = (): number => random.pick([8, 8, 8, 16, 16, 32, 32, 64]);
     const narrow = (width: number): IntType => random.pick(INTEGERS.filter((type) => type.bits === width));
-    this.integers = this.isAboutArrays
-      ? random.list(2, 3, () => narrow(bits()))
-      : random.list(1, this.theme === "memory" ? 2 : 4, () => random.pick(INTEGERS));
+    if (this.theme === "bytes") this.integers = [U8];
+    else if (this.isAboutArrays) this.integers = random.list(2, 3, () => narrow(bits()));
+    else this.integers = random.list(1, this.theme === "memory" ? 2 : 4, () => random.pick(INTEGERS));
     this.numbers = [...this.integers, ...(this.uses("floats") ? random.list(1, 2, () => random.pick([F32, F64])) : [])];
     this.risk = this.theme === "lanes" ? 0 : random.pick([0, 0, 0, 0.03, 0.1]);
     if (this.uses("choices"))
