@@ -1,4 +1,5 @@
 /** The functions that the library declares without a body: those of `std/_intrinsic.0` and `std/_os.0`. */
+import type { LibraryCall } from "../check/program.ts";
 import type { Inst } from "../mir/ir.ts";
 import { Op } from "../mir/opcodes.ts";
 import { ALL_CALLS, TrapCode } from "../mir/runtime.ts";
@@ -82,6 +83,8 @@ export function lowerIntrinsic(
       return [builder.func.address(unit.data.heapState(HEAP_STATE_WORDS * 8)), builder.size(HEAP_STATE_WORDS)];
     case "state":
       return [builder.func.address(unit.data.state(item)), builder.size(1)];
+    case "readsFileErrors":
+      return [builder.bool(unit.program.libraryCalls.some(readsFileErrors))];
     case "isLibrary":
       return [builder.bool(unit.isLibrary)];
     case "requireWritten":
@@ -105,6 +108,10 @@ export function lowerIntrinsic(
       return [builder.unary(op, args[0].type, args[0])];
     }
   }
+}
+
+function readsFileErrors({ callee: { libraryModule, name } }: LibraryCall): boolean {
+  return libraryModule === "stream" || (libraryModule === "fs" && name === "lastError");
 }
 
 /** The address of `size` bytes at an offset in a span. The first check keeps the sum in the second from wrapping. */
