@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { folderWith } from "../support/cli.ts";
 import { emit, mir, needing, PROCESSORS, run } from "./support.ts";
 
-const SIZES = [0, 1, 2, 3, 4, 7, 8, 15, 16, 17, 32, 33, 63, 64, 65, 95, 96, 97, 130, 511, 512, 1023, 1024, 1101];
+const SIZES = [0, 1, 2, 3, 4, 7, 8, 12, 15, 16, 17, 32, 33, 63, 64, 65, 95, 96, 97, 130, 511, 512, 1023, 1024, 1101];
 const DISTANCES = [-4100, -4096, -2000, -65, -64, -33, -5, -1, 0, 1, 5, 32, 33, 100, 2000, 4096, 4100];
 const BYTES = 10_000;
 const START = 4500;

@@ -1,4 +1,4 @@
-/** The routines. A short `Copy` or `Fill` takes two accesses that may overlap, and a long one `rep`. */
+/** The routines. A short `Copy` or `Fill` takes a few accesses that may overlap, and a long one `rep`. */
 
 import type { Routine } from "../../codegen/isa.ts";
 import { RegisterSet } from "../../codegen/registers.ts";
@@ -6,7 +6,7 @@ import { Label } from "../../object/sections.ts";
 import { Address, type Assembler } from "./assemble/assembler.ts";
 import * as op from "./assemble/opcodes.ts";
 import { Condition } from "./assemble/opcodes.ts";
-import { RAX, RCX, RDI, RDX, RSI, XMM0 } from "./assemble/registers.ts";
+import { NONE, R8, RAX, RCX, RDI, RDX, RSI, XMM0 } from "./assemble/registers.ts";
 
 /** From here on, the speed of `rep` makes up for its slow start. */
 const REP_COPY_BYTES = 512;
@@ -33,10 +33,42 @@ function shortCounts(asm: Assembler, write: (size: number) => void): void {
   asm.plain(op.RET);
 }
 
+/** Below 16 bytes. The lengths of words are as good as random, so one branch tells them apart, and accesses overlap. */
+function copyShort(asm: Assembler): void {
+  const [bytes, none] = [new Label(), new Label()];
+  asm.apply(op.SUB_IMM, 8, RDX, 4);
+  asm.jump(bytes, Condition.Below);
+  // Four words: the first and the last, and from 8 bytes on, those next to them.
+  asm.lea(RAX, new Address(RDX, 4));
+  asm.apply(op.AND_IMM, 4, RAX, 8);
+  asm.apply(op.SHR, 4, RAX, 1);
+  asm.emit(op.MOV, 4, RCX, RDX);
+  asm.emit(op.SUB, 4, RCX, RAX);
+  const word = (base: number, at: number): Address => new Address(base, 0, [NONE, RAX, RCX, RDX][at]);
+  for (let at = 0; at < 4; at++) asm.emit(op.MOVD_TO_SSE, 4, XMM0 + at, word(RSI, at));
+  for (let at = 0; at < 4; at++) asm.emit(op.MOVD_FROM_SSE, 4, XMM0 + at, word(RDI, at));
+  asm.plain(op.RET);
+
+  // The first byte, the middle one and the last.
+  asm.bind(bytes);
+  asm.apply(op.ADD_IMM, 4, RDX, 4);
+  asm.jump(none, Condition.Equal);
+  asm.emit(op.MOVZX8, 4, RAX, new Address(RSI));
+  asm.emit(op.MOVZX8, 4, RCX, tail(RSI, 1));
+  asm.emit(op.MOV, 4, R8, RDX);
+  asm.apply(op.SHR, 4, R8, 1);
+  asm.emit(op.MOVZX8, 4, RSI, new Address(RSI, 0, R8));
+  asm.emit(op.STORE, 1, RAX, new Address(RDI));
+  asm.emit(op.STORE, 1, RSI, new Address(RDI, 0, R8));
+  asm.emit(op.STORE, 1, RCX, tail(RDI, 1));
+  asm.bind(none);
+  asm.plain(op.RET);
+}
+
 /** (to, from, bytes) */
 export const COPY: Routine<Assembler> = {
   name: "zero.copy",
-  clobbers: RegisterSet.of(RAX, RCX, RDX, RSI, RDI).union(new RegisterSet(0, 0b111111)),
+  clobbers: RegisterSet.of(RAX, RCX, RDX, RSI, RDI, R8).union(new RegisterSet(0, 0b111111)),
   emit(asm) {
     const [short, outer, ends, backwards, repeated] = Array.from({ length: 5 }, () => new Label());
     const load = (xmm: number, from: Address): void => asm.emit(op.MOVUPS, 4, XMM0 + xmm, from);
@@ -102,12 +134,7 @@ export const COPY: Routine<Assembler> = {
     asm.plain(op.RET);
 
     asm.bind(short);
-    shortCounts(asm, (size) => {
-      asm.emit(op.MOV, size, RAX, new Address(RSI));
-      if (size > 1) asm.emit(op.MOV, size, RCX, tail(RSI, size));
-      asm.emit(op.STORE, size, RAX, new Address(RDI));
-      if (size > 1) asm.emit(op.STORE, size, RCX, tail(RDI, size));
-    });
+    copyShort(asm);
   },
 };
 
