@@ -7,6 +7,7 @@ import { rootOf } from "../support/effects.ts";
 import { codeSize } from "../support/insts.ts";
 import type { Callee, Level, Unit } from "../support/unit.ts";
 import { copyBody } from "./copy-body.ts";
+import { sizeWithArguments } from "./inline-cost.ts";
 
 /** A caller grows no further, so that no later phase meets a function of its own making that is too large. */
 const MAX_CALLER_SIZE = 3000;
@@ -26,9 +27,11 @@ interface Allowance {
 
 const ALLOWANCES: Partial<Record<Level, Allowance>> = {
   speed: { base: 70, loop: 40, slotAddress: 180, constant: 15, onlyCall: 400 },
-  size: { base: 45, loop: 25, slotAddress: 60, constant: 15, onlyCall: 400 },
+  size: { base: 45, loop: 25, slotAddress: 60, constant: 8, onlyCall: 400 },
 };
 const MAX_DEPTH = 2;
+/** The largest callee to copy for the sake of the little that its constant arguments leave of it. */
+const MAX_FOLDED = 300;
 /** The largest callee for a call that does not repeat, where there is a reason to inline it at all. */
 const COLD_CALL = 30;
 /** The largest slot that is likely to become values once nothing takes its address. */
@@ -52,7 +55,9 @@ export function inlineCalls(unit: Unit): boolean {
       if (callee === undefined || callee.callsItself || callee.frameBytes > frameRoom) continue;
       if (callee.size > call.args.length + 3) {
         if (size < 0) size = codeSize(func.blocks);
-        if (size + callee.size > MAX_CALLER_SIZE || callee.size > limitFor(call, callee, unit)) continue;
+        const limit = size + callee.size > MAX_CALLER_SIZE ? 0 : limitFor(call, callee, unit);
+        if (callee.size > limit && (limit === 0 || callee.size > MAX_FOLDED || sizeWithArguments(call, limit) > limit))
+          continue;
         size += callee.size;
       }
       frameRoom -= callee.frameBytes;
