@@ -147,6 +147,17 @@ describe("a trap or an error is followed by its place", () => {
     expect(execute("sh", ["-c", `exec "$0" >&- 2>&-`, program])).toMatchObject({ signal: "SIGILL" });
   });
 
+  test.each(["darwin-arm64", "linux-x64"])(
+    "an object for %s that cannot trap stays free of the system",
+    async (target) => {
+      const files = { "a.0": "export c fn write(n: i32) -> i32 {\n    return n + 1\n}\n" };
+      const result = await build({ files, target, emit: "obj", profile: "dev" });
+      expect(result.diagnostics).toEqual([]);
+      const ir = await build({ files, target, backend: "llvm", emit: "llvm-ir", profile: "dev" });
+      expect(Buffer.from(ir.bytes).toString()).not.toMatch(/call .*@zero_world_write/);
+    },
+  );
+
   test("llvm's cache does not keep the places of an older text", ({ skip }) => {
     skip(!hasTool("clang"), "clang is missing");
     const cwd = folderWith();

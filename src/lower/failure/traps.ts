@@ -13,7 +13,18 @@ import { PRINTERS_MODULE, writeError } from "./printers.ts";
 import { CALLER_PLACE, type Tracer } from "./tracer.ts";
 
 export function placeTraps(module: Module, tracer: Tracer, byBackend: boolean): void {
-  new Placer(module, tracer, byBackend).run();
+  const own = module.functions.filter(({ sourceModule }) => sourceModule !== PRINTERS_MODULE);
+  if (own.some(({ blocks }) => blocks.some(({ insts }) => insts.some(canFail))))
+    new Placer(module, tracer, byBackend).run();
+  else {
+    // An object that never writes must not come to need the system for it.
+    module.functions = own;
+    module.data = module.data.filter((data) => data !== tracer.table.object && data !== tracer.state);
+  }
+}
+
+function canFail({ op, imm }: Inst): boolean {
+  return op === Op.Runtime ? imm === RuntimeCall.WorldWrite : op !== Op.Call && OPS[op].traps;
 }
 
 class Placer {
@@ -59,7 +70,7 @@ class Placer {
             while (insts[at + 1].op === Op.Result) at++;
             this.storePlace(func, block, ++at, saved);
           }
-        } else if (OPS[op].traps && op !== Op.Runtime) {
+        } else if (canFail(inst)) {
           const place = this.placeOf(inst.location);
           if (!this.byBackend) at += this.guard(func, block, at, place);
         }
