@@ -13,6 +13,7 @@ import { type Imports, loadImports, NO_IMPORTS } from "./imports.ts";
 import { resolveInput, STORE_NAME } from "./input.ts";
 import { entryPathOf, type Manifest, readManifest, refuseMissingEntry } from "./manifest.ts";
 import { ModuleLoader, type NamedModule, stemOf } from "./modules.ts";
+import { joined, reloaded } from "./named-file.ts";
 import {
   compareWithSources,
   damageCode,
@@ -55,6 +56,8 @@ interface Contents {
   readonly sources?: () => { readonly identity: string; readonly modules: readonly StoredModule[] };
   /** The package has a `zero.graph`, whichever of the two was read. */
   readonly hasStore?: boolean;
+  /** Set if the modules are those of that `zero.graph`. */
+  readonly storeState?: ProjectionState;
   /** It is a file that its package does not reach, and only what that uses. */
   readonly isApart?: boolean;
 }
@@ -181,7 +184,7 @@ class Loader {
     return loadImports(modules, this.modulesOf(manifest, modules), graph, (dependency) => {
       // Sources that agree with their graph give better messages.
       const stored = this.storedCode(dependency);
-      const serves = typeof stored !== "string" && stored.graphFacts().sourceProjectionState !== "clean";
+      const serves = typeof stored !== "string" && stored.storeState !== "clean";
       if (serves) this.notes.push(...stored.notes);
       return this.modulesOf(dependency, serves ? stored.modules : []);
     });
@@ -192,29 +195,26 @@ class Loader {
     return new ModuleLoader({ roots, dependencies }, this.files, this.diagnostics, known);
   }
 
-  /** A file that the package does not reach joins it, unless they declare the same name, as two programs do `main`. */
   private withNamed(code: Contents, manifest: Manifest, path: string): Contents {
-    const real = this.files.realPath(path);
-    if (code.modules.some(({ file }) => this.files.isFile(file.path) && this.files.realPath(file.path) === real))
-      return code;
-    const note = (outcome: string): string[] => [
-      ...code.notes,
-      `'${path}' lies in the package of '${manifest.path}', which ${outcome}`,
-    ];
-    if (!this.options.includesNamed) return { ...code, notes: note("was compiled but does not use it") };
-    // The walk below would report the package's own faults again.
-    if (this.diagnostics.length > 0) return code;
-    const loader = this.modulesOf(manifest, code.modules, [dirname(path)]);
-    const reached = loader.reach([loader.open(path)]);
-    const known = new Set(code.modules.map(({ file }) => file));
-    const added = reached.filter(({ file }) => !known.has(file));
-    const shared = new Set(reached.map(({ file }) => file));
-    const taken = new Set(code.modules.filter(({ file }) => !shared.has(file)).flatMap(namesIn));
-    const clash = added.flatMap(namesIn).find((name) => taken.has(name));
-    if (clash === undefined) {
-      return { ...code, modules: [...code.modules, ...added], notes: note("does not use it: compiled them together") };
+    const { files } = this;
+    const real = files.realPath(path);
+    const others = code.modules.filter(({ file }) => !files.isFile(file.path) || files.realPath(file.path) !== real);
+    const isReached = others.length < code.modules.length;
+    // The walks below would report the package's own faults again.
+    const includes = this.options.includesNamed && this.diagnostics.length === 0;
+    if (isReached) {
+      // With a source missing the graph serves, whatever has become of the other files.
+      if (!includes || code.storeState !== "missing") return code;
+      const notes = [`some sources are missing, so all but '${path}' came from zero.graph`];
+      return { ...code, modules: reloaded(path, others, this.modulesOf(manifest, others)), notes };
     }
-    return { ...code, modules: reached, isApart: true, notes: note(`has its own '${clash}': compiled the file apart`) };
+    const { modules, clash } = includes
+      ? joined(path, others, this.modulesOf(manifest, others, [dirname(path)]))
+      : { modules: others, clash: null };
+    let outcome = includes ? "does not use it: compiled them together" : "was compiled but does not use it";
+    if (clash !== null) outcome = `has its own '${clash}': compiled the file apart`;
+    const notes = [...code.notes, `'${path}' lies in the package of '${manifest.path}', which ${outcome}`];
+    return { ...code, modules, notes, isApart: clash !== null };
   }
 
   private packageCode(manifest: Manifest): Contents {
@@ -236,7 +236,7 @@ class Loader {
     if (state !== "stale") {
       const code = readingGraph("RGP003", path, () => graphCode(store, path, state));
       const notes = state === "missing" ? notesOnMissing(store, manifest.root, files) : code.notes;
-      return { ...code, notes, hasStore: true };
+      return { ...code, notes, hasStore: true, storeState: state };
     }
     if (this.options.failOnStale) refuseStale(path);
     return state;
@@ -263,10 +263,6 @@ class Loader {
 
 function storePathOf({ root }: Manifest): string {
   return `${root}${sep}${STORE_NAME}`;
-}
-
-function namesIn({ decls }: Module): string[] {
-  return decls.flatMap((decl) => ("name" in decl && decl.kind !== "cImport" ? decl.name.text : []));
 }
 
 /** Paths enter the graph relative to `base`, so that its hash does not depend on where the program lies. */

@@ -1,5 +1,5 @@
 // No command may say "ok" of a file that it did not look at.
-import { readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { folderWith, HELLO, zero } from "../support/cli.ts";
@@ -63,6 +63,18 @@ describe("a file that the package does not reach", () => {
       stdout: "1 test(s) ok\n",
       stderr: expect.stringMatching(note),
     });
+  });
+});
+
+test("a named file is checked even when the graph stands in for missing sources", () => {
+  const options = app({});
+  expect(zero(["import"], options).status).toBe(0);
+  rmSync(join(options.cwd, "src/lib.0"));
+  expect(zero(["check", "src/main.0"], options)).toMatchObject({ status: 0, stdout: "ok\n" });
+  writeFileSync(join(options.cwd, "src/main.0"), "fn (");
+  expect(zero(["check", "src/main.0"], options)).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining("PAR100"),
   });
 });
 

@@ -92,6 +92,37 @@ test.each([
   expect(JSON.stringify(errors)).toContain(words);
 });
 
+test.each(["debug", "fast"])(
+  "two private types of one name keep their layouts, defaults and drops under %s",
+  (profile) => {
+    const own = (name: string, type: string, value: number) => `const FIRST: ${type} = ${value}
+type Item {
+    value: ${type} = FIRST,
+
+    fn drop(self: mutref<Self>) -> Void {
+        std.testing.printNumber("${name}", self.value)
+    }
+}
+fn fill() -> Void raises {
+    var items: List<owned<Item>> = std.list.new<owned<Item>>()
+    let item: owned<Item> = Item {}
+    check std.list.push(&mut items, item)
+}
+`;
+    const shared =
+      "pub type Shared {\n    value: u8 = FIRST,\n}\npub fn work() -> Void raises {\n    check fill()\n}\n";
+    const entry = "pub fn main() -> u8 raises {\n    check work()\n    check fill()\n    return Shared {}.value\n}\n";
+    const cwd = folderWith({
+      ...pkg("lib", [], { main: own("lib", "u8", 7) + shared }),
+      ...pkg("app", ["lib"], { main: `use lib\n${own("app", "i64", -300)}${entry}` }),
+    });
+    expect(zero(["run", "--profile", profile, "app"], { cwd })).toMatchObject({
+      status: 7,
+      stderr: "lib: 7\napp: -300\n",
+    });
+  },
+);
+
 test("a dependency does not see its user, and its errors have their own place", async () => {
   const files = pkg("other", [], { main: fn("pub fn other", "mine()") });
   const errors = await errorsOf(["other"], `use other\n${fn("pub fn mine", 1)}${main("other()")}`, files);
