@@ -1,4 +1,5 @@
 /** The function that starts a program, as MIR: it tests the processor, calls the entry, and ends the process. */
+import { utf8Bytes } from "#host";
 import { type Block, Func, type Inst, link, Op, RuntimeCall, Ty } from "../src/backend/index.ts";
 import { REFUSAL_STATUS } from "./cpu.ts";
 import type { StartUp } from "./system/system.ts";
@@ -30,7 +31,7 @@ export function guardStart(start: Func, refusal: string, report: Func): Func {
   start.append(first, Op.Branch, Ty.Void, [passed], 0, null);
   link(first, proceed);
   link(first, refuse);
-  const bytes = Buffer.from(refusal);
+  const bytes = utf8Bytes(refusal);
   const line = start.address({ name: "refusal", size: bytes.length, align: 1, writable: false, bytes });
   appendCall(start, refuse, report, [line, start.int(Ty.I64, bytes.length)]);
   const status = [start.int(Ty.I32, REFUSAL_STATUS)];

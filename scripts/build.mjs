@@ -71,7 +71,7 @@ async function buildCli(define) {
   // The loader reads it as Latin-1, and esbuild leaves regular expressions and comments as they are.
   const escaped = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
   write("dist/cli/main.cjs", joinChunks(outputFiles, "main.js").replace(/[\x80-\uffff]/g, escaped));
-  const importer = readFileSync("src/driver/backends/import-module.ts", "utf8");
+  const importer = readFileSync("src/host/import-module.ts", "utf8");
   write("dist/cli/import-module.cjs", (await transform(importer, { loader: "ts", format: "cjs" })).code);
   write("dist/zero.cjs", readFileSync("src/cli/loader.cjs"), 0o755);
 }

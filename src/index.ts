@@ -2,10 +2,11 @@
  * `zero-compiler`: the compiler as a library. It writes no artifact, prints nothing and never exits: a mistake in the
  * program or in the options comes back as diagnostics. Every name here is kept for good.
  */
+import { copyBytes } from "#host";
 import { diagnosticsOf, Failure, fail } from "./backend/failure.ts";
 import { type BackendRegistry, UnknownBackendError } from "./backend/registry.ts";
 import { type DiagnosticJson, diagnosticToJson, warningsToJson } from "./diagnostics/json.ts";
-import { compile } from "./driver/build.ts";
+import { compile } from "./driver/compile.ts";
 import { makePlan, type Plan } from "./driver/plan.ts";
 import { judge } from "./driver/reports/check.ts";
 import type { Readiness } from "./driver/schemas/check.ts";
@@ -77,8 +78,7 @@ export function build(options: Options = {}): Promise<BuildResult> {
   return perform(options, {}, async (plan, session) => {
     const { artifact } = await compile(plan, session);
     // Copied, as the compiler's bytes may be a view into a larger buffer.
-    const own = (bytes: Uint8Array): Uint8Array => Buffer.from(new Uint8Array(bytes).buffer);
-    const files = Object.fromEntries(artifact.files.map(({ suffix, bytes }) => [suffix, own(bytes)]));
+    const files = Object.fromEntries(artifact.files.map(({ suffix, bytes }) => [suffix, copyBytes(bytes)]));
     const { "": bytes = new Uint8Array(), ...extraFiles } = files;
     return { ok: true as const, diagnostics: [], bytes, extraFiles };
   });

@@ -1,5 +1,6 @@
 /** Compiles a linked program: for each function selection, register allocation, frame, block order and encoding. */
 
+import { utf8Bytes } from "#host";
 import { type Cpu, type Func, Op, type Profile, TRAPS } from "../../src/backend/index.ts";
 import type { Code, Procedure } from "../object/code.ts";
 import { Label, Section } from "../object/sections.ts";
@@ -147,7 +148,7 @@ class Compiler<Asm extends Text, Enc extends FunctionEncoder<Asm>, Sel extends S
     const die = new Label(Section.Text, "zero.trap");
     let left = unit.traps.size;
     for (const [code, label] of unit.traps) {
-      const line = Buffer.from(`trap: ${TRAPS[code].message}\n`);
+      const line = utf8Bytes(`trap: ${TRAPS[code].message}\n`);
       const text = unit.readOnly.add(line.length, 1, line);
       unit.define(label, false, () => {
         if (!unit.callsTraps) unit.noteOutermost();

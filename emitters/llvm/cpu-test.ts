@@ -1,4 +1,5 @@
 /** The start of a `main` that needs more than the baseline: it tests the processor, and says so if that falls short. */
+import { utf8Bytes } from "#host";
 import { type CpuTest, REFUSAL_STATUS } from "../cpu.ts";
 import { type Globals, WORLD_WRITE } from "./globals.ts";
 import { BASELINE_ATTRIBUTES } from "./platform.ts";
@@ -20,7 +21,7 @@ export function testCpu(test: CpuTest, globals: Globals): string[] {
 }
 
 function printTest(name: string, { highestLeaf, requirements, savedState, refusal }: CpuTest): string {
-  const line = Buffer.from(refusal);
+  const line = utf8Bytes(refusal);
   const outputs = "={ax},={bx},={cx},={dx}";
   const cpuid = (leaf: number, register: string, at: number): string[] => [
     `%all${at} = call ${FOUR} asm sideeffect "cpuid", "${outputs},{ax},{cx}"(i32 ${leaf | 0}, i32 0)`,

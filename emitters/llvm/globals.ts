@@ -1,4 +1,5 @@
 /** The names of a module's functions and data, and whatever their code turns out to need beside them. */
+import { utf8Bytes } from "#host";
 import {
   type Cpu,
   type DataObject,
@@ -81,7 +82,7 @@ export class Globals {
     const place = this.trapPlaces ? "i32 %place" : "";
     const report = this.trapPlaces ? `call void ${this.name(this.trapPlaces.report)}(${place})\n  ` : "";
     return this.helper(`@.zero.trap.${TRAPS[code].name}`, (name) => {
-      const line = Buffer.from(`trap: ${TRAPS[code].message}\n`);
+      const line = utf8Bytes(`trap: ${TRAPS[code].message}\n`);
       // On AArch64 `llvm.trap` is a breakpoint, which is another signal.
       const illegal =
         this.target.arch === "aarch64" ? 'asm sideeffect "udf #0", ""' : this.declare("llvm.trap", "void", []);

@@ -1,5 +1,5 @@
 /** The C runtime, and the names that it reserves. */
-import { readFileSync } from "node:fs";
+import { latin1Bytes, readShipped, utf8Text } from "#host";
 import {
   type Feature,
   type Inst,
@@ -57,6 +57,5 @@ export function runtimeUnit(module: Module): RuntimeUnit {
 }
 
 function read(path: string): string {
-  // This file and the bundles all lie two folders below the package's root.
-  return readFileSync(new URL(`../../emitters/llvm/${path}`, import.meta.url), "utf8");
+  return utf8Text(latin1Bytes(readShipped(`emitters/llvm/${path}`)));
 }

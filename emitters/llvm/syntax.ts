@@ -1,4 +1,5 @@
 /** How LLVM spells MIR's types, constants, names and bytes. Pointers are `i8*`, which clang 14 and 19 both read. */
+import { latin1Text, utf8Bytes } from "#host";
 import { bitsToFloat, type Extension, floatToBits, isFloat, laneOf, sizeOf, Ty } from "../../src/backend/index.ts";
 
 const SCALARS: readonly string[] = ["void", "i1", "i8", "i16", "i32", "i64", "i8*", "float", "double"];
@@ -45,11 +46,11 @@ export function vectorConstant(lane: Ty, values: readonly number[]): string {
 }
 
 export function globalName(name: string): string {
-  return /^[A-Za-z_.][\w.]*$/.test(name) ? `@${name}` : `@${quote(Buffer.from(name))}`;
+  return /^[A-Za-z_.][\w.]*$/.test(name) ? `@${name}` : `@${quote(utf8Bytes(name))}`;
 }
 
 export function quote(bytes: Uint8Array): string {
-  const text = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString("latin1");
+  const text = latin1Text(bytes);
   const escaped = (byte: string): string => `\\${byte.charCodeAt(0).toString(16).toUpperCase().padStart(2, "0")}`;
   return `"${text.replace(/[^ -~]|["\\]/g, escaped)}"`;
 }

@@ -1,16 +1,21 @@
 /** Little-endian records, for every file format and for DWARF. */
+import { utf8Bytes } from "#host";
 import { alignUp, type Contents, type Label, type Relocation, RelocationKind } from "./sections.ts";
 
 export class Bytes {
   length = 0;
-  private buffer = Buffer.alloc(256);
+  private buffer = new Uint8Array(256);
   private readonly relocations: Relocation[] = [];
 
   /** Returns where the new bytes start. */
   private grow(count: number): number {
     const at = this.length;
     this.length += count;
-    if (this.length > this.buffer.length) this.buffer = Buffer.concat([this.buffer], this.length * 2);
+    if (this.length > this.buffer.length) {
+      const larger = new Uint8Array(this.length * 2);
+      larger.set(this.buffer);
+      this.buffer = larger;
+    }
     return at;
   }
 
@@ -45,7 +50,7 @@ export class Bytes {
 
   /** With a NUL after it. */
   text(text: string): this {
-    return this.append(Buffer.from(`${text}\0`));
+    return this.append(utf8Bytes(`${text}\0`));
   }
 
   /** Adds zeros. */

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { stringify as stringifyToml } from "smol-toml";
 import { CODES, explain } from "../../src/diagnostics/explain/index.ts";
-import { ROOT } from "../../src/driver/installation.ts";
+import { ROOT } from "../../src/host/root.ts";
 import { Random } from "../random.ts";
 import { artifactOf, graphOf } from "./artifact.ts";
 import { mutateBytes, mutateLines } from "./bytes.ts";

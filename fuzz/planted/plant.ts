@@ -4,7 +4,7 @@ import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { build } from "esbuild";
-import { ROOT } from "../../src/driver/installation.ts";
+import { ROOT } from "../../src/host/root.ts";
 import type { Bug } from "./bugs.ts";
 
 /** Its `main.ts`, from the root, and its flags. It takes `--out`, and prints "seed N fails". */

@@ -1,5 +1,5 @@
 /** Where the files of `Emission.files` go. */
-import { basename } from "node:path";
+import { basename } from "#host";
 
 /** A suffix may lead into a folder of its own beside the artifact, and never out of that. */
 export function isCompanionSuffix(suffix: string): boolean {

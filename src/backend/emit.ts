@@ -1,4 +1,5 @@
 /** Takes optimised MIR through one backend: its passes, `validate`, `emit`, and the link if the format has one. */
+import { utf8Bytes } from "#host";
 import type { Module } from "../mir/ir.ts";
 import type { VectorUnit } from "../mir/vector-unit.ts";
 import { verifyModule } from "../mir/verify.ts";
@@ -135,7 +136,7 @@ function toEmission(output: Output): Emission {
 }
 
 function toBytes(contents: string | Uint8Array): Uint8Array {
-  return typeof contents === "string" ? Buffer.from(contents) : contents;
+  return typeof contents === "string" ? utf8Bytes(contents) : contents;
 }
 
 function createContext(module: Module, job: Job, sourceModule: string | null): Context {

@@ -1,11 +1,10 @@
 /** Finds external programs without starting them. */
-import { accessSync, constants, statSync } from "node:fs";
-import { basename, delimiter, extname, resolve } from "node:path";
+import { basename, delimiter, extname, isExecutableFile, PLATFORM, resolve } from "#host";
 import type { Environment } from "./types.ts";
 
 type Variables = Environment["variables"];
 
-const ON_WINDOWS = process.platform === "win32";
+const ON_WINDOWS = PLATFORM === "win32";
 
 /** What Windows can start. `PATHEXT` also lists scripts that only its shell opens, and gives the order. */
 const STARTABLE = [".com", ".exe", ".bat", ".cmd"];
@@ -38,13 +37,4 @@ function windowsNames(command: string, variables: Variables): string[] {
   if (STARTABLE.includes(extname(command).toLowerCase())) return [command];
   const listed = windowsVariable(variables, "PATHEXT")?.toLowerCase().split(";") ?? STARTABLE;
   return listed.filter((extension) => STARTABLE.includes(extension)).map((extension) => command + extension);
-}
-
-function isExecutableFile(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
 }

@@ -1,19 +1,21 @@
 /** The digest that names an artifact in the cache. */
-import { createRequire } from "node:module";
+import { hexText, sha256 } from "#host";
 import type { Module } from "../mir/ir.ts";
 import { printModule } from "../mir/print.ts";
 
 /** Source positions count only `withPlaces`, so that without debug information a new comment keeps the identity. */
 export function identify(module: Module, facts: readonly unknown[], withPlaces: boolean): string {
-  // Required here, as importing it would add milliseconds to every build.
-  const { createHash }: typeof import("node:crypto") = createRequire(import.meta.url)("node:crypto");
-  const hash = createHash("sha256").update(JSON.stringify(facts, canonical)).update(printModule(module));
+  return hexText(sha256(partsOf(module, facts, withPlaces)));
+}
+
+function* partsOf(module: Module, facts: readonly unknown[], withPlaces: boolean): Iterable<string> {
+  yield JSON.stringify(facts, canonical);
+  yield printModule(module);
   for (const func of withPlaces ? module.functions : []) {
     for (const { location } of [func, ...func.blocks.flatMap((block) => block.insts)]) {
-      hash.update(JSON.stringify(location && [location.file.path, location.file.position(location.start)]));
+      yield JSON.stringify(location && [location.file.path, location.file.position(location.start)]);
     }
   }
-  return hash.digest("hex");
 }
 
 /** Options mean the same in any order, and TOML has integers and floats that JSON lacks. */

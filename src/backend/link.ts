@@ -1,6 +1,5 @@
 /** Links a backend's output through a C compiler: with its runtime units, and with the C libraries that it calls. */
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { diskHost, exists, hexText, join, loadProcesses, PLATFORM, resolve, utf8Bytes } from "#host";
 import { describeMismatch } from "./executable-kind.ts";
 import type { CLibraries } from "./readiness.ts";
 import type { Context, Emission, Link, RuntimeUnit } from "./types.ts";
@@ -26,7 +25,7 @@ export function link(
     workshop.stamp(compiler),
     args,
     units,
-    Buffer.from(emission.contents).toString("hex"),
+    hexText(typeof emission.contents === "string" ? utf8Bytes(emission.contents) : emission.contents),
   ];
   return workshop.cached(key, async () => {
     const cwd = await writeInputs(emission, suffix, compiler, workshop);
@@ -75,16 +74,17 @@ function inputsOf({ runtimeUnits = [] }: Emission, suffix: string): string[] {
 
 /** Compilers on and for Windows would add the suffix themselves. */
 function outputOf({ target }: Context): string {
-  return process.platform === "win32" || target.os === "windows" ? "linked.exe" : "linked";
+  return PLATFORM === "win32" || target.os === "windows" ? "linked.exe" : "linked";
 }
 
 /** Gives the new folder that they are in. */
 async function writeInputs(emission: Emission, suffix: string, compiler: string, workshop: Workshop): Promise<string> {
+  const { writeFile } = await loadProcesses();
   const cwd = await workshop.folder();
   const [program, ...objects] = inputsOf(emission, suffix);
-  writeFileSync(join(cwd, program), emission.contents);
+  writeFile(join(cwd, program), emission.contents);
   for (const [index, unit] of (emission.runtimeUnits ?? []).entries()) {
-    writeFileSync(join(cwd, objects[index]), await compile(unit, compiler, workshop));
+    writeFile(join(cwd, objects[index]), await compile(unit, compiler, workshop));
   }
   return cwd;
 }
@@ -92,8 +92,9 @@ async function writeInputs(emission: Emission, suffix: string, compiler: string,
 /** A unit does not depend on the program, so all programs share its entry. */
 function compile(unit: RuntimeUnit, compiler: string, workshop: Workshop): Promise<Uint8Array> {
   return workshop.cached([workshop.stamp(compiler), unit], async () => {
+    const { writeFile } = await loadProcesses();
     const cwd = await workshop.folder();
-    writeFileSync(join(cwd, `${unit.stem}.c`), unit.source);
+    writeFile(join(cwd, `${unit.stem}.c`), unit.source);
     const args = [...(unit.flags ?? ["-O2"]), "-c", `${unit.stem}.c`, "-o", "unit.o"];
     return (await produce(compiler, args, cwd, workshop)).bytes;
   });
@@ -108,7 +109,6 @@ async function produce(
 ): Promise<{ bytes: Uint8Array; said: string }> {
   const { stderr } = await workshop.run(compiler, args, { cwd });
   const output = join(cwd, args[args.length - 1]);
-  if (!existsSync(output))
-    throw toolError(compiler, args, 0, "exited with status 0, but wrote no file", String(stderr));
-  return { bytes: readFileSync(output), said: stderr.trim() };
+  if (!exists(output)) throw toolError(compiler, args, 0, "exited with status 0, but wrote no file", String(stderr));
+  return { bytes: diskHost.readFile(output), said: stderr.trim() };
 }

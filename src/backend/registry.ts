@@ -1,4 +1,5 @@
 /** A set of backends, for programs that use the compiler as a library. A name belongs to whoever had it first. */
+import { currentFolder, environmentVariables } from "#host";
 import { type BackendDefinition, defineBackend } from "./define.ts";
 import { createEnvironment } from "./environment.ts";
 import { API_VERSION, type Backend } from "./types.ts";
@@ -42,8 +43,8 @@ export class BackendRegistry {
   }
 
   /** The ids of those that need no toolchain, or whose toolchain is here. */
-  availableNames(variables: Readonly<Record<string, string | undefined>> = process.env): string[] {
-    const environment = createEnvironment(variables, process.cwd());
+  availableNames(variables: Readonly<Record<string, string | undefined>> = environmentVariables()): string[] {
+    const environment = createEnvironment(variables, currentFolder());
     return this.names().filter((name) => this.get(name).toolchain?.(environment).available ?? true);
   }
 }

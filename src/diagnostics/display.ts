@@ -1,16 +1,17 @@
 /** Turns the compiler's byte strings into text that is safe to show. */
+import { latin1Bytes, latin1Text, utf8Bytes, utf8Text } from "#host";
 
 const PLAIN_TEXT = /^[ -~]*$/;
 const UTF8_SEQUENCES = /(?:[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3})+/g;
 
 /** Decodes the UTF-8 in a byte string. Other characters stay, so a message may mix bytes with real text. */
 export function decodeBytes(text: string): string {
-  return text.replace(UTF8_SEQUENCES, (bytes) => Buffer.from(bytes, "latin1").toString("utf8"));
+  return text.replace(UTF8_SEQUENCES, (bytes) => utf8Text(latin1Bytes(bytes)));
 }
 
 /** The UTF-8 of `text`, one character per byte. */
 export function encodeBytes(text: string): string {
-  return Buffer.from(text).toString("latin1");
+  return latin1Text(utf8Bytes(text));
 }
 
 /** Spells out whatever would move a terminal's cursor, change its state or reorder the line. */

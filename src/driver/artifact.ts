@@ -14,8 +14,8 @@ import {
 } from "node:fs";
 import { dirname, resolve, sep } from "node:path";
 import { Failure, fail, reasonOf } from "../backend/failure.ts";
-import { makeFolders } from "../backend/folders.ts";
 import type { Workshop } from "../backend/workshop.ts";
+import { makeFolders } from "../host/folders.ts";
 import { replaceFile, spareName } from "./replace.ts";
 
 export interface OutputFile {

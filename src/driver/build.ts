@@ -1,32 +1,16 @@
-/** `zero build`: compiles a request in memory, and writes what comes of it. */
+/** `zero build`: writes what a request was compiled to. */
 import { join, resolve } from "node:path";
 import { companionPath } from "../backend/companions.ts";
-import type { Artifact } from "../backend/emit.ts";
 import type { Selection } from "../backend/readiness.ts";
 import { isDevice, writeArtifacts } from "./artifact.ts";
-import { analyze, load } from "./frontend.ts";
-import { emit, prepare, type Unit } from "./pipeline.ts";
-import type { Plan } from "./plan.ts";
+import type { Built } from "./compile.ts";
 import type { Session } from "./session.ts";
-
-export interface Built {
-  readonly plan: Plan;
-  readonly unit: Unit;
-  readonly artifact: Artifact;
-}
 
 export interface Written {
   /** As the user would type it. */
   readonly path: string;
   /** Of the artifact, or of all its files if it is a folder. */
   readonly bytes: number;
-}
-
-export async function compile(plan: Plan, session: Session, needsExecutable = false): Promise<Built> {
-  const { target } = plan.choice;
-  const analysis = analyze(load(plan.request.input, target, session), target, session);
-  const unit = prepare(plan, analysis, session, needsExecutable);
-  return { plan, unit, artifact: await emit(unit, session) };
 }
 
 /** To `out`, or else under the program's own name into `folder`. */

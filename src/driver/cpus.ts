@@ -1,4 +1,5 @@
 /** The values of `--cpu`, and which of them this machine is. */
+import { loadProcesses } from "#host";
 import { fail } from "../backend/failure.ts";
 import type { Choice } from "../backend/readiness.ts";
 import type { Cpu, Target } from "../backend/types.ts";
@@ -32,14 +33,10 @@ export async function requireCpu(
   return fail("BLD002", message, { expected: `one of ${[...CPUS, NATIVE].join(", ")}`, actual: name });
 }
 
-/** JavaScript cannot run `cpuid`, but on every system Node prints V8's findings at the top of its list of options. */
 export async function hostCpu(): Promise<Cpu> {
   if (cpusOf(HOST).length === 1) return "baseline";
-  const { spawnSync } = await import("node:child_process");
-  const env = { ...process.env, NODE_OPTIONS: "" };
-  const { stdout } = spawnSync(process.execPath, ["--v8-options"], { env, encoding: "latin1" });
-  const found = stdout?.match(/^.*\bSSE4_1=[01].*$/m)?.[0].split(" ");
-  if (found === undefined) {
+  const found = (await loadProcesses()).cpuFeatures();
+  if (found === null) {
     fail("BLD002", "cannot tell which processor this machine has", { help: `name one of ${CPUS.join(", ")}` });
   }
   const lacking = CPUS.findIndex((cpu) => FEATURES[cpu].some((feature) => !found.includes(`${feature}=1`)));

@@ -1,5 +1,5 @@
 /** From an input to its typed program, and on to MIR. This half of the compiler sees a target, never a backend. */
-import { dirname, join, relative, sep } from "node:path";
+import { dirname, join, relative, sep } from "#host";
 import { Failure } from "../backend/failure.ts";
 import type { Target } from "../backend/types.ts";
 import { type CheckResult, checkProgram } from "../check/check.ts";

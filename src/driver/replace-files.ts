@@ -5,8 +5,8 @@
 import * as fs from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { fail, isSystemError, reasonOf } from "../backend/failure.ts";
-import { makeFolders } from "../backend/folders.ts";
 import type { Code } from "../diagnostics/diagnostic.ts";
+import { makeFolders } from "../host/folders.ts";
 import { retryWhileInUse } from "./replace.ts";
 
 export interface Replacement {

@@ -7,7 +7,8 @@ import { blaming } from "../backend/emit.ts";
 import { type Ending, endingOf } from "../backend/ending.ts";
 import { fail, reasonOf } from "../backend/failure.ts";
 import type { Choice } from "../backend/readiness.ts";
-import { compile, write } from "./build.ts";
+import { write } from "./build.ts";
+import { compile } from "./compile.ts";
 import type { Plan } from "./plan.ts";
 import type { Session } from "./session.ts";
 

@@ -2,15 +2,14 @@
  * The direct emitters' runtime. Compiling its Zero would double the time of a small build, so the package holds it as
  * MIR text, in which a comment before each function or data object names it and all that it uses.
  */
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { readShipped } from "#host";
 import type { Target } from "../backend/types.ts";
 import type { CheckOptions } from "../check/options.ts";
 import type { Func, Module } from "../mir/ir.ts";
 import { parseModule } from "../mir/parse.ts";
 import { specialize } from "../opt/pipeline.ts";
 import { factsOf } from "./frontend.ts";
-import { ROOT, readRuntimeModule } from "./installation.ts";
+import { readRuntimeModule } from "./installation.ts";
 
 interface Request {
   readonly target: Target;
@@ -31,7 +30,7 @@ export function runtimeOptions(target: Target, folders: readonly string[]): Chec
 
 /** It parses only what is reached. */
 function load({ target, isLibrary, wanted }: Request): { module: Module; wanted: Func[] } {
-  const text = readFileSync(join(ROOT, runtimePath(target, isLibrary)), "latin1");
+  const text = readShipped(runtimePath(target, isLibrary));
   const roots = wanted.map(([module, name]) => `std._${module}.${name}`);
   const names = new Set(roots);
   let reached = "";

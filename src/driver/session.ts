@@ -1,4 +1,5 @@
 /** What one command sees of the world around it. The CLI and the library differ only in how they make one. */
+import { currentFolder, environmentVariables, now } from "#host";
 import { createEnvironment } from "../backend/environment.ts";
 import type { BackendRegistry } from "../backend/registry.ts";
 import type { Environment } from "../backend/types.ts";
@@ -46,8 +47,8 @@ export class Session {
   private known: Catalog | undefined;
 
   constructor(options: SessionOptions = {}) {
-    const directory = process.cwd();
-    const environment = createEnvironment(options.variables ?? process.env, directory);
+    const directory = currentFolder();
+    const environment = createEnvironment(options.variables ?? environmentVariables(), directory);
     this.host = options.host ?? diskHost;
     this.workshop = new Workshop(environment, directory, options.interrupts ?? NO_INTERRUPTS);
     this.observer = options.observer ?? {};
@@ -100,8 +101,8 @@ export class Session {
   }
 }
 
-/** Gives the milliseconds since it was made. The global `performance` would take one to load. */
+/** Gives the milliseconds since it was made. */
 export function stopwatch(): () => number {
-  const start = process.hrtime.bigint();
-  return () => Number(process.hrtime.bigint() - start) / 1e6;
+  const start = now();
+  return () => now() - start;
 }

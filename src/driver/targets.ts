@@ -1,4 +1,5 @@
 /** The built-in targets, and which of them this machine is. */
+import { ARCH, PLATFORM } from "#host";
 import darwinArm64 from "../../targets/darwin-arm64.json" with { type: "json" };
 import darwinX64 from "../../targets/darwin-x64.json" with { type: "json" };
 import linuxArm64 from "../../targets/linux-arm64.json" with { type: "json" };
@@ -43,7 +44,7 @@ function findHost(platform: string, arch: string): Target {
   return known ?? { ...(linuxX64 as Target), ...unknown };
 }
 
-export const HOST: Target = findHost(process.platform, process.arch);
+export const HOST: Target = findHost(PLATFORM, ARCH);
 
 export function aliasesOf(target: Target): readonly string[] {
   return target === HOST ? [...target.aliases, "host"] : target.aliases;

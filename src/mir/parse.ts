@@ -2,6 +2,7 @@
  * Reads the text form of `docs/mir.md`. Any name can be used before its definition. Bad syntax and unknown names throw
  * a `SyntaxError`; types and dominance are left to the verifier.
  */
+import { latin1Bytes } from "#host";
 import { wrap } from "./evaluate.ts";
 import { type Block, type DataObject, type Extension, Func, type Inst, link, type Module } from "./ir.ts";
 import { OPS, Op } from "./opcodes.ts";
@@ -60,7 +61,7 @@ function parseData(tokens: Tokens): DataObject {
   const align = parseAlignment(tokens);
   tokens.expect("=");
   if (tokens.accept("zero")) return { name, size: tokens.integer(), align, writable, bytes: null };
-  const bytes = new Uint8Array(Buffer.from(tokens.string(), "latin1"));
+  const bytes = new Uint8Array(latin1Bytes(tokens.string()));
   return { name, size: bytes.length, align, writable, bytes };
 }
 

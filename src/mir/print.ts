@@ -2,6 +2,7 @@
  * MIR as text, in the form that `docs/mir.md` defines and `parse.ts` reads. Values and blocks are numbered in order,
  * so the text does not depend on ids. Invalid MIR prints too, with `?` for what is not defined.
  */
+import { latin1Text } from "#host";
 import { type Block, bitsToFloat, type DataObject, type Extension, type Func, type Inst, type Module } from "./ir.ts";
 import { OPS, Op } from "./opcodes.ts";
 import { ALL_CALLS, TRAPS } from "./runtime.ts";
@@ -19,7 +20,7 @@ export function printFunc(func: Func): string {
 }
 
 function printData({ name, size, align, writable, bytes }: DataObject): string {
-  const contents = bytes === null ? `zero ${size}` : quote(Buffer.from(bytes).toString("latin1"));
+  const contents = bytes === null ? `zero ${size}` : quote(latin1Text(bytes));
   return `data ${symbol(name)}${writable ? " writable" : ""} align ${align} = ${contents}\n`;
 }
 

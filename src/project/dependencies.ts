@@ -1,5 +1,5 @@
 /** Finds and validates a package's path dependencies, transitively. `imports.ts` loads the code that is used. */
-import { isAbsolute, join } from "node:path";
+import { isAbsolute, join } from "#host";
 import type { Code, Diagnostic } from "../diagnostics/diagnostic.ts";
 import { attempt, type Files } from "./files.ts";
 import { type Dependency, findManifest, type Manifest, readManifest } from "./manifest.ts";

@@ -1,4 +1,5 @@
 /** Reading through a host, with its failures put into plain words. */
+import { latin1Text } from "#host";
 import type { Code, Diagnostic } from "../diagnostics/diagnostic.ts";
 import type { FileFacts, Host } from "./host.ts";
 
@@ -92,7 +93,7 @@ export class Files {
     try {
       const content = this.host.readFile(path);
       this.read.add(path);
-      return Buffer.from(content.buffer, content.byteOffset, content.length).toString("latin1");
+      return latin1Text(content);
     } catch (error) {
       refuseUnreadable(code, path, error);
     }

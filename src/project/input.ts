@@ -1,5 +1,5 @@
 /** Decides what a command's input names: a package, or one file. */
-import { basename, dirname, join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "#host";
 import { MAX_GRAPH_BYTES } from "../graph/model.ts";
 import { containerOf } from "../graph/read.ts";
 import { MAX_SOURCE_BYTES } from "../syntax/limits.ts";

@@ -1,5 +1,5 @@
 /** The source files of a package, whether or not a `use` reaches them. */
-import { basename, join } from "node:path";
+import { basename, join } from "#host";
 import type { Diagnostic } from "../diagnostics/diagnostic.ts";
 import type { TextFile } from "../diagnostics/source.ts";
 import { attempt, Files, refuse } from "./files.ts";

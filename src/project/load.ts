@@ -1,5 +1,5 @@
 /** From a command's input to the modules of one program, whether it is kept as source or as a graph. */
-import { dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
+import { dirname, isAbsolute, join, relative, resolve, sep } from "#host";
 import type { Diagnostic } from "../diagnostics/diagnostic.ts";
 import { decodeBytes, encodeBytes } from "../diagnostics/display.ts";
 import { graphFromModules, type StoredModule } from "../graph/from-ast/graph.ts";

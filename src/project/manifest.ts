@@ -1,6 +1,7 @@
 /** `zero.toml` and `zero.json`. Unknown keys are ignored; a known key of the wrong type is refused. */
-import { dirname, isAbsolute, join } from "node:path";
+
 import { parse as parseToml } from "smol-toml";
+import { dirname, isAbsolute, join, latin1Bytes } from "#host";
 import type { Diagnostic } from "../diagnostics/diagnostic.ts";
 import { isUtf16 } from "../syntax/parser.ts";
 import { attempt, type Files, refuse } from "./files.ts";
@@ -114,7 +115,7 @@ function readCLibraries(top: Section): CLibrary[] {
 
 function parseManifest(path: string, bytes: string): Table {
   if (isUtf16(bytes)) refuse("BLD002", path, "the manifest is encoded as UTF-16", "save it as UTF-8");
-  const text = new TextDecoder().decode(Buffer.from(bytes, "latin1"));
+  const text = new TextDecoder().decode(latin1Bytes(bytes));
   const isToml = path.endsWith(".toml");
   let value: unknown;
   try {

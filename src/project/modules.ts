@@ -1,5 +1,5 @@
 /** Parses an entry file and every module that it reaches through `use`. The library's modules are the checker's. */
-import { basename, extname, join, resolve } from "node:path";
+import { basename, extname, join, resolve } from "#host";
 import type { Diagnostic } from "../diagnostics/diagnostic.ts";
 import { TextFile } from "../diagnostics/source.ts";
 import type { Module, UseDecl } from "../syntax/ast.ts";

@@ -1,5 +1,5 @@
 /** Chooses between a package's `zero.graph` and its sources, by content and never by time. Nothing is rewritten. */
-import { join } from "node:path";
+import { join } from "#host";
 import type { Code } from "../diagnostics/diagnostic.ts";
 import { decodeBytes } from "../diagnostics/display.ts";
 import { sourceHash } from "../graph/hashes.ts";

@@ -1,7 +1,7 @@
 /** The cases that ship with the compiler: those that it generates, then the MIR and the programs in `test/cases`. */
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { ROOT } from "../driver/installation.ts";
+import { ROOT } from "../host/root.ts";
 import type { Case } from "./case.ts";
 import { graphCase } from "./graphs.ts";
 import { operationCases, wideVectorCase } from "./operations.ts";

@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { ROOT } from "../../src/driver/installation.ts";
+import { ROOT } from "../../src/host/root.ts";
 import { printModule } from "../../src/mir/print.ts";
 import { compile } from "../support/compile.ts";
 

@@ -40,7 +40,7 @@ export class Bytes {
   }
 
   name(text: string): this {
-    return this.sized(Buffer.from(text));
+    return this.sized(new TextEncoder().encode(text));
   }
 
   /** The items after their count. */

@@ -1,6 +1,7 @@
 /** The `wasm` backend: a Zero program as a WebAssembly command for WASI preview 1. */
-import { fileURLToPath } from "node:url";
+
 import { defineBackend, type Module, type Refusal, type Target } from "zero-compiler/backend";
+import { launcher } from "#host";
 import { emitModule } from "./module.ts";
 
 const TARGET: Target = {
@@ -51,5 +52,5 @@ export default defineBackend({
   },
   validate: refuseLongSignature,
   emit: emitModule,
-  launcher: () => [process.execPath, fileURLToPath(new URL("../runtime/launch.cjs", import.meta.url))],
+  launcher,
 });

@@ -67,13 +67,13 @@ function writeDeclarations(file: Bytes, { imports, defined, data }: Linked): voi
     const out = new Bytes().byte(FUNCTION_TYPE);
     out.vector(func.params, ({ type }) => out.byte(valueType(type)));
     out.vector(func.results, (type) => out.byte(valueType(type)));
-    const key = Buffer.from(out.view()).toString("hex");
+    const key = out.view().join();
     if (!types.has(key)) types.set(key, types.size);
     return types.get(key) as number;
   };
   const importTypes = imports.map(typeOf);
   const definedTypes = defined.map(typeOf);
-  file.section(SECTION.type, (out) => out.vector([...types.keys()], (key) => out.append(Buffer.from(key, "hex"))));
+  file.section(SECTION.type, (out) => out.vector([...types.keys()], (key) => out.append(key.split(",").map(Number))));
   file.section(SECTION.import, (out) =>
     out.vector(imports, ({ name }, index) =>
       out.name("wasi_snapshot_preview1").name(name).byte(KIND.function).unsigned(importTypes[index]),

@@ -1,6 +1,7 @@
 /** The runtime calls and traps. They are MIR over WASI's functions, compiled with the program that reaches them. */
-import { readFileSync } from "node:fs";
+
 import { type Func, type Module, parseModule, runtimeCallInfo, TRAPS } from "zero-compiler/backend";
+import { readRuntime } from "#host";
 import { Code } from "./opcodes.ts";
 
 const SOURCES = ["streams", "files", "folders", "listings", "snapshots", "heap", "process"];
@@ -20,8 +21,7 @@ export interface Runtime {
 }
 
 export function loadRuntime(): Runtime {
-  const texts = SOURCES.map((name) => readFileSync(new URL(`../runtime/${name}.mir`, import.meta.url), "utf8"));
-  const module = parseModule([...texts, ...TRAPS.map(reporterText)].join("\n"));
+  const module = parseModule([...SOURCES.map(readRuntime), ...TRAPS.map(reporterText)].join("\n"));
   const byName = new Map(module.functions.map((func) => [func.name, func]));
   const find = (name: string): Func => byName.get(name) as Func;
   return {

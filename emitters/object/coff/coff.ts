@@ -1,4 +1,5 @@
 /** The structures that executables and objects share (Microsoft's "PE Format"). */
+import { concatBytes, utf8Bytes } from "#host";
 import { debugSections } from "../../debug/dwarf.ts";
 import { Bytes } from "../bytes.ts";
 import type { Code, Procedure } from "../code.ts";
@@ -78,8 +79,8 @@ export class SymbolTable {
   private add(name: string, section: number, value: number, type: number, storage: StorageClass, extra = 0): number {
     const { symbols } = this;
     const start = symbols.length;
-    if (Buffer.byteLength(name) > SHORT_NAME_BYTES) symbols.integers(4, 0, this.offsetOf(name));
-    else symbols.append(Buffer.from(name)).padTo(start + SHORT_NAME_BYTES);
+    if (utf8Bytes(name).length > SHORT_NAME_BYTES) symbols.integers(4, 0, this.offsetOf(name));
+    else symbols.append(utf8Bytes(name)).padTo(start + SHORT_NAME_BYTES);
     symbols.integers(4, value).integers(2, section, type).integers(1, storage, extra);
     this.count += 1 + extra;
     return start / SYMBOL_BYTES;
@@ -108,7 +109,7 @@ export class SymbolTable {
 
   finish(): Uint8Array {
     this.strings.patch(0, 4, this.strings.length);
-    return Buffer.concat([this.symbols.finish().bytes, this.strings.finish().bytes]);
+    return concatBytes([this.symbols.finish().bytes, this.strings.finish().bytes]);
   }
 }
 
@@ -141,7 +142,7 @@ export interface SectionHeader {
 }
 
 export function writeSectionHeader(file: Bytes, header: SectionHeader): void {
-  file.append(Buffer.from(header.name.padEnd(SHORT_NAME_BYTES, "\0")));
+  file.append(utf8Bytes(header.name.padEnd(SHORT_NAME_BYTES, "\0")));
   file.integers(4, header.size, header.address, header.stored, header.offset, header.relocationsAt, 0);
   file.integers(2, header.relocations, 0).integers(4, header.flags);
 }

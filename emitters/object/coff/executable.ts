@@ -3,6 +3,7 @@
  * information; `.data`, with the zeroed data; `.pdata`; and any DWARF. Nothing that runs holds an absolute address, so
  * the loader can move it with no base relocations.
  */
+import { hexBytes, utf8Bytes } from "#host";
 import type { Profile } from "../../../src/backend/index.ts";
 import { Bytes } from "../bytes.ts";
 import type { Code, Procedure } from "../code.ts";
@@ -130,10 +131,10 @@ export function writeExecutable(code: Code, profile: Profile): Image {
 /** The program that MS-DOS would run in its place, which ends with where the PE header is. */
 function dosStub(): Bytes {
   const [headerBytes, stubBytes] = [64, 128];
-  const file = new Bytes().append(Buffer.from("MZ")).integers(2, stubBytes, 1, 0, headerBytes / 16, 0, 0xffff, 0, 0xb8);
+  const file = new Bytes().append(utf8Bytes("MZ")).integers(2, stubBytes, 1, 0, headerBytes / 16, 0, 0xffff, 0, 0xb8);
   file.padTo(24).integers(2, headerBytes).padTo(60).integers(4, stubBytes);
   // push cs; pop ds; mov dx, 14; mov ah, 9; int 21h; mov ax, 4C01h; int 21h
-  file.append(Buffer.from("0e1fba0e00b409cd21b8014ccd21", "hex"));
+  file.append(hexBytes("0e1fba0e00b409cd21b8014ccd21"));
   return file.text("This program cannot be run in DOS mode.\r\n$").padTo(stubBytes);
 }
 
@@ -144,7 +145,7 @@ function writeHeaders(
   hasSymbols: boolean,
   directories: ReadonlyMap<number, Directory>,
 ): Bytes {
-  const file = dosStub().append(Buffer.from("PE\0\0"));
+  const file = dosStub().append(utf8Bytes("PE\0\0"));
   const used = file.length + FILE_HEADER_BYTES + OPTIONAL_HEADER_BYTES + sections.length * SECTION_HEADER_BYTES;
   const headerBytes = alignUp(used, FILE_ALIGNMENT);
   const storedBytes = sections.reduce((sum, { stored }) => sum + stored.length, 0);

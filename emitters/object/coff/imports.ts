@@ -6,6 +6,7 @@
  *     the address table: the same, until the loader fills it in. These are the slots
  *     the names of the functions, and of the libraries
  */
+import { concatBytes } from "#host";
 import { Bytes } from "../bytes.ts";
 import type { Import } from "../code.ts";
 import { alignUp, type Label } from "../sections.ts";
@@ -50,7 +51,7 @@ export function importTables(imports: readonly Import[], address: number): Impor
   }
   const parts = [descriptors.padTo(lookupAt - address), table, table, names];
   return {
-    bytes: Buffer.concat(parts.map((part) => part.finish().bytes)),
+    bytes: concatBytes(parts.map((part) => part.finish().bytes)),
     descriptors: { address, size: descriptorBytes },
     addresses: { address: slotsAt, size: tableBytes },
     slots,

@@ -1,5 +1,6 @@
 /** The structures that executables and objects share (System V ABI, chapter 4). */
 
+import { latin1Bytes } from "#host";
 import type { Profile } from "../../../src/backend/index.ts";
 import { debugSections } from "../../debug/dwarf.ts";
 import { frameTable } from "../../debug/unwind.ts";
@@ -129,7 +130,7 @@ export class SymbolTable {
 
 /** Starts a file. `writeSectionTable` completes the header. */
 export function writeHeader({ processor }: Code, type: FileType, entry: number, segments: number): Bytes {
-  const file = new Bytes().append(Buffer.from("\x7fELF\x02\x01\x01", "latin1")).padTo(16);
+  const file = new Bytes().append(latin1Bytes("\x7fELF\x02\x01\x01")).padTo(16);
   file.integers(2, type, MACHINES[processor.name]).integers(4, 1);
   file.integers(8, entry, segments > 0 ? HEADER_BYTES : 0, 0).integers(4, 0);
   return file.integers(2, HEADER_BYTES, segments > 0 ? SEGMENT_BYTES : 0, segments, SECTION_BYTES, 0, 0);

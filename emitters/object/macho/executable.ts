@@ -7,6 +7,7 @@
  *     __DATA        rw-  variables
  *     __LINKEDIT    r--  tables and the signature
  */
+import { sha256 } from "#host";
 import type { Profile } from "../../../src/backend/index.ts";
 import { Bytes } from "../bytes.ts";
 import type { Code, Procedure } from "../code.ts";
@@ -32,7 +33,7 @@ import {
   version,
   WRITE,
 } from "./macho.ts";
-import { sha256, sign, signatureSize } from "./signature.ts";
+import { sign, signatureSize } from "./signature.ts";
 import { frameSection, unwindInfo } from "./unwind.ts";
 
 const BASE_ADDRESS = 2 ** 32;
@@ -125,7 +126,7 @@ function writeHeader(code: Code, segments: Segment[], linkEdit: LinkEdit): { fil
 
 /** A hash, marked as such (RFC 4122). Debuggers find line tables by it, so those count too. */
 function uuidOf(file: Uint8Array, dwarf: readonly MachSection[]): Uint8Array {
-  const uuid = sha256(file, ...dwarf.map(({ contents }) => contents.bytes)).subarray(0, UUID_BYTES);
+  const uuid = sha256([file, ...dwarf.map(({ contents }) => contents.bytes)]).subarray(0, UUID_BYTES);
   uuid[6] = (uuid[6] & 0x0f) | 0x30;
   uuid[8] = (uuid[8] & 0x3f) | 0x80;
   return uuid;

@@ -1,4 +1,5 @@
 /** The header, load commands and sections that every kind of file has (`mach-o/loader.h`). */
+import { utf8Bytes } from "#host";
 import { debugSections } from "../../debug/dwarf.ts";
 import { Bytes } from "../bytes.ts";
 import type { Code } from "../code.ts";
@@ -188,5 +189,5 @@ export class Header {
 }
 
 function writeName(out: Bytes, name: string): Bytes {
-  return out.append(Buffer.from(name.padEnd(NAME_BYTES, "\0")));
+  return out.append(utf8Bytes(name.padEnd(NAME_BYTES, "\0")));
 }

@@ -1,5 +1,5 @@
 /** The ad-hoc signature that a linker writes (xnu's `cs_blobs.h`): a hash of each page before it, and no key. */
-import { createHash } from "node:crypto";
+import { sha256, utf8Bytes } from "#host";
 import { alignUp } from "../sections.ts";
 
 const SUPER_BLOB = 0xfade0cc0;
@@ -22,17 +22,13 @@ const HASHES_OFFSET = alignUp(IDENTIFIER_OFFSET + IDENTIFIER.length + 1, 16);
 
 export const SIGNATURE_ALIGNMENT = 16;
 
-export function sha256(...parts: Uint8Array[]): Uint8Array {
-  return parts.reduce((hash, part) => hash.update(part), createHash("sha256")).digest();
-}
-
 export function signatureSize(signedBytes: number): number {
   return HASHES_OFFSET + HASH_BYTES * Math.ceil(signedBytes / PAGE_BYTES);
 }
 
 /** `textBytes` is the size of the segment at the file's start. Unlike the rest of the file, this is big-endian. */
 export function sign(signed: Uint8Array, textBytes: number): Uint8Array {
-  const blob = Buffer.alloc(signatureSize(signed.length));
+  const blob = new Uint8Array(signatureSize(signed.length));
   const pages = Math.ceil(signed.length / PAGE_BYTES);
   const words = [
     ...[SUPER_BLOB, blob.length, 1, 0, DIRECTORY_OFFSET, 0],
@@ -42,10 +38,11 @@ export function sign(signed: Uint8Array, textBytes: number): Uint8Array {
     // Four of 64 bits: a larger limit, and the executable segment's offset, size and flags.
     ...[0, 0, 0, 0, 0, textBytes, 0, MAIN_BINARY],
   ];
-  for (const [index, word] of words.entries()) blob.writeUInt32BE(word, 4 * index);
-  blob.write(IDENTIFIER, IDENTIFIER_OFFSET);
+  const view = new DataView(blob.buffer);
+  for (const [index, word] of words.entries()) view.setUint32(4 * index, word);
+  blob.set(utf8Bytes(IDENTIFIER), IDENTIFIER_OFFSET);
   for (let page = 0; page < pages; page++) {
-    blob.set(sha256(signed.subarray(page * PAGE_BYTES, (page + 1) * PAGE_BYTES)), HASHES_OFFSET + page * HASH_BYTES);
+    blob.set(sha256([signed.subarray(page * PAGE_BYTES, (page + 1) * PAGE_BYTES)]), HASHES_OFFSET + page * HASH_BYTES);
   }
   return blob;
 }

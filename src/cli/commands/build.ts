@@ -1,4 +1,5 @@
-import { compile, write } from "../../driver/build.ts";
+import { write } from "../../driver/build.ts";
+import { compile } from "../../driver/compile.ts";
 import { makePlan } from "../../driver/plan.ts";
 import { stopwatch } from "../../driver/session.ts";
 import type { Invocation } from "../commands.ts";

@@ -2,8 +2,7 @@
  * Finds backend packages by their manifests, and runs none of their code. It looks at the dependencies of the nearest
  * `package.json` and in the folders on `ZERO_BACKEND_PATH`. The result is sorted, so their order does not matter.
  */
-import { existsSync, readdirSync, readFileSync, realpathSync } from "node:fs";
-import { basename, delimiter, dirname, join, resolve } from "node:path";
+import { basename, delimiter, dirname, diskHost, exists, join, resolve, utf8Text } from "#host";
 import { messageOf, reasonOf } from "../../backend/failure.ts";
 import { versionMismatch } from "../../backend/registry.ts";
 import { API_VERSION, type Backend, type Options } from "../../backend/types.ts";
@@ -26,12 +25,12 @@ export function discover(directory: string, searchPath: string, problems: Proble
     ...onPath.flatMap((folder) => packageFolders(resolve(directory, folder), problems)),
   ];
   // One package may be reached in several ways, and on macOS and Windows in letters of either case.
-  const distinct = new Set(folders.filter(isPackage).map((folder) => realpathSync.native(folder)));
+  const distinct = new Set(folders.filter(isPackage).map((folder) => diskHost.realPath(folder)));
   return [...distinct].sort().flatMap((folder) => offersOf(folder, problems));
 }
 
 function isPackage(folder: string): boolean {
-  return existsSync(join(folder, "package.json"));
+  return exists(join(folder, "package.json"));
 }
 
 function ancestors(folder: string): string[] {
@@ -58,13 +57,13 @@ function dependencyFolders(directory: string, problems: Problem[]): string[] {
 /** A folder such as `@scope` holds packages as `node_modules` does. */
 function packageFolders(parent: string, problems: Problem[]): string[] {
   try {
-    return readdirSync(parent).flatMap((name) => {
+    return (diskHost.list?.(parent) ?? []).flatMap((name) => {
       const folder = join(parent, name);
       return name.startsWith("@") && !isPackage(folder) ? packageFolders(folder, problems) : folder;
     });
   } catch (error) {
     // Like PATH, it may name folders that this machine lacks.
-    if (!existsSync(parent)) return [];
+    if (!exists(parent)) return [];
     problems.push({ message: `cannot read '${parent}', on ZERO_BACKEND_PATH: ${reasonOf(error)}`, packages: [] });
     return [];
   }
@@ -73,7 +72,7 @@ function packageFolders(parent: string, problems: Problem[]): string[] {
 function readPackage(folder: string, problems: Problem[]): Record<string, unknown> | null {
   const path = join(folder, "package.json");
   try {
-    const manifest: unknown = JSON.parse(readFileSync(path, "utf8").replace(/^\uFEFF/, ""));
+    const manifest: unknown = JSON.parse(utf8Text(diskHost.readFile(path)).replace(/^\uFEFF/, ""));
     if (!isObject(manifest)) throw new Error("it is not a JSON object");
     return manifest;
   } catch (error) {

@@ -2,6 +2,7 @@
  * Holds a backend that is not built in to the interface's types. A hook whose result breaks them throws instead, so
  * the fault is laid at the backend's door and not met later, inside the compiler.
  */
+import { settled } from "#host";
 import { isCompanionSuffix } from "../../backend/companions.ts";
 import type { VectorUnit } from "../../backend/index.ts";
 import type { Backend, Emission, Output } from "../../backend/types.ts";
@@ -126,25 +127,4 @@ function checkedOutput(output: Output): Output {
     throw new Error("each of its files needs a suffix of its own, which stays beside the artifact");
   }
   return output;
-}
-
-/** They share one listener, as Node prints a warning for more than ten. */
-const waiting = new Set<(error: Error) => void>();
-
-function giveUp(): void {
-  // New work keeps the process alive, so that `beforeExit` can come again.
-  for (const fail of waiting) setImmediate(fail, new Error("it waits for a promise that can never settle"));
-}
-
-/** Rejects once nothing is left that could settle `pending`. Node would end there in silence, with the status 0. */
-export function settled<Value>(pending: Value | Promise<Value>): Promise<Value> {
-  let reject: (error: Error) => void;
-  return new Promise<Value>((succeed, fail) => {
-    reject = fail;
-    if (waiting.add(fail).size === 1) process.on("beforeExit", giveUp);
-    Promise.resolve(pending).then(succeed, fail);
-  }).finally(() => {
-    waiting.delete(reject);
-    if (waiting.size === 0) process.off("beforeExit", giveUp);
-  });
 }

@@ -1,18 +1,16 @@
 /** Loads a backend's module and checks its shape. Nothing about the export is trusted, and every fault is an error. */
-import { existsSync } from "node:fs";
-import { pathToFileURL } from "node:url";
+import { exists, importFile, settled } from "#host";
 import { type BackendDefinition, defineBackend } from "../../backend/define.ts";
 import { messageOf } from "../../backend/failure.ts";
 import { versionMismatch } from "../../backend/registry.ts";
 import { API_VERSION, type Backend, type Options } from "../../backend/types.ts";
-import { guarded, isObject, settled } from "./guard.ts";
-import { importModule } from "./import-module.ts";
+import { guarded, isObject } from "./guard.ts";
 
 export async function loadBackend(path: string, options: Options): Promise<Backend> {
-  if (!existsSync(path)) throw new Error(`its entry '${path}' does not exist`);
+  if (!exists(path)) throw new Error(`its entry '${path}' does not exist`);
   let candidate: unknown;
   try {
-    const exported = (await settled(importModule(pathToFileURL(path).href))).default;
+    const exported = (await settled(importFile(path))).default;
     // A module that was compiled to CommonJS keeps its default export one level down.
     const unwrapped = isObject(exported) && exported.__esModule ? exported.default : exported;
     candidate = await settled(instantiate(unwrapped, options));

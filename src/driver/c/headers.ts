@@ -1,6 +1,5 @@
 /** Finds the headers that a program imports, and those that they include. */
-import { createRequire } from "node:module";
-import { basename, dirname, isAbsolute, join, resolve } from "node:path";
+import { basename, dirname, isAbsolute, join, latin1Bytes, latin1Text, requireShipped, resolve, utf8Text } from "#host";
 import type { Target } from "../../backend/types.ts";
 import type { FindInclude, HeaderFile } from "../../c/api.ts";
 import type { ImportedHeader } from "../../check/declare/c-imports.ts";
@@ -8,7 +7,6 @@ import type { SourceFile } from "../../diagnostics/source.ts";
 import type { Host } from "../../project/host.ts";
 import type { Project } from "../../project/load.ts";
 import type { CLibrary } from "../../project/manifest.ts";
-import { ROOT } from "../installation.ts";
 
 /** Of one header with all that it includes. */
 export const MAX_HEADER_BYTES = 32 * 1024 * 1024;
@@ -67,7 +65,7 @@ export class Headers {
     };
     const folders = this.searchPath(header, path);
     const find: FindInclude = (name, from, quoted) => {
-      const decoded = Buffer.from(name, "latin1").toString();
+      const decoded = utf8Text(latin1Bytes(name));
       for (const folder of quoted ? [dirname(from.path), ...folders] : folders) {
         const file = open(resolve(folder, decoded));
         if (file !== null) return file;
@@ -76,9 +74,7 @@ export class Headers {
     };
     try {
       const file = open(path);
-      const reader: typeof import("../../c/header.ts") = createRequire(import.meta.url)(
-        join(ROOT, "dist", "cli", "c-header.cjs"),
-      );
+      const reader = requireShipped("dist/cli/c-header.cjs") as typeof import("../../c/header.ts");
       return file && reader.readHeader(file, this.target, find);
     } catch (error) {
       if (!(error instanceof TooLarge)) throw error;
@@ -111,7 +107,7 @@ export class Headers {
 
   private load(path: string): HeaderFile | null {
     try {
-      const text = Buffer.from(this.host.readFile(path)).toString("latin1");
+      const text = latin1Text(this.host.readFile(path));
       this.files.add(path);
       return { path, text };
     } catch {

@@ -1,5 +1,5 @@
 /** What an executable that calls C is linked with, from the manifest's `c.libs`, and what can be wrong with that. */
-import { isAbsolute, posix, resolve } from "node:path";
+import { isAbsolute, posix, resolve } from "#host";
 import { type Blocker, blocker, type CLibraries, type Selection } from "../../backend/readiness.ts";
 import type { CCall } from "../../lower/lower.ts";
 import type { Host } from "../../project/host.ts";

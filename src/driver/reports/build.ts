@@ -1,6 +1,7 @@
 /** `zero build --json`. */
 import { warningsToJson } from "../../diagnostics/json.ts";
-import type { Built, Written } from "../build.ts";
+import type { Written } from "../build.ts";
+import type { Built } from "../compile.ts";
 import type { BuildReport } from "../schemas/build.ts";
 import { capabilitiesOf } from "../targets.ts";
 import { directFacts, fallbackPolicyOf, familyFields } from "./family.ts";

@@ -3,7 +3,7 @@ import { mkdtempSync, rmdirSync } from "node:fs";
 import { join } from "node:path";
 import { searchPath } from "../../backend/environment.ts";
 import { messageOf, reasonOf } from "../../backend/failure.ts";
-import { makeFolders } from "../../backend/folders.ts";
+import { makeFolders } from "../../host/folders.ts";
 import type { Offer } from "../backends/catalog.ts";
 import type { DoctorReport, HealthCheck } from "../schemas/installation.ts";
 import type { Session } from "../session.ts";

@@ -1,7 +1,5 @@
 /** Validates at run time with ajv's standalone code, which the build generates: compiling a schema takes far longer. */
-import { createRequire } from "node:module";
-import { join } from "node:path";
-import { ROOT } from "../installation.ts";
+import { requireShipped } from "#host";
 
 export const VALIDATED = ["readiness", "targets", "backend-manifest"] as const;
 
@@ -12,7 +10,7 @@ interface Validator {
 
 /** The first way in which `value` breaks `schemas/NAME.json`, or null. */
 export function schemaFault(name: (typeof VALIDATED)[number], value: unknown): string | null {
-  const validate: Validator = createRequire(import.meta.url)(join(ROOT, "dist", "validators", `${name}.cjs`));
+  const validate = requireShipped(`dist/validators/${name}.cjs`) as Validator;
   if (validate(value)) return null;
   const error = validate.errors?.[0];
   return `${error?.instancePath ?? ""} ${error?.message ?? "is invalid"}`.trim();

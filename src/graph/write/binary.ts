@@ -1,4 +1,5 @@
 /** Writes the binary container. Each string goes to the pool as its ref is written, and none is shared. */
+import { concatBytes, latin1Bytes } from "#host";
 import { BINARY_MAGIC, HAS_SOURCE_HASH, RECORD_BYTES, REF_BYTES, TABLE_COUNT_BYTES } from "../binary.ts";
 import { contentHashes, symbolOf } from "../hashes.ts";
 import { EDGE_TARGETS, hasValue, NODE_KINDS } from "../model.ts";
@@ -11,16 +12,17 @@ const POOL_BYTES_AT = 64;
 const HEADER_BYTES = 72;
 
 class Writer {
-  readonly records: Buffer;
+  readonly records: Uint8Array;
   readonly view: DataView;
   readonly pool: string[] = [];
   poolBytes = 0;
   private at: number;
 
   constructor(recordBytes: number) {
-    this.records = Buffer.alloc(recordBytes);
+    this.records = new Uint8Array(recordBytes);
     this.view = new DataView(this.records.buffer, this.records.byteOffset);
-    this.at = this.records.write(BINARY_MAGIC, "latin1");
+    this.records.set(latin1Bytes(BINARY_MAGIC));
+    this.at = BINARY_MAGIC.length;
   }
 
   u32(value: number): void {
@@ -52,7 +54,7 @@ class Writer {
 }
 
 /** `isStore` tells a package's `zero.graph` from an artifact, which has the same layout. */
-export function writeBinary(store: StoreContent, isStore: boolean): Buffer {
+export function writeBinary(store: StoreContent, isStore: boolean): Uint8Array {
   const { identity, graphHash, sourceHash, projections, nodes, edges, symbols } = store;
   const names = [identity, graphHash, graphHash, ...(sourceHash === null ? [] : [sourceHash])];
   const writer = new Writer(
@@ -99,5 +101,5 @@ export function writeBinary(store: StoreContent, isStore: boolean): Buffer {
     writer.u64(order);
   }
   writer.view.setUint32(POOL_BYTES_AT, writer.poolBytes, true);
-  return Buffer.concat([writer.records, Buffer.from(writer.pool.join(""), "latin1")]);
+  return concatBytes([writer.records, latin1Bytes(writer.pool.join(""))]);
 }

@@ -6,6 +6,7 @@
  *     bits 17..9   the line, from that one
  *     bits 8..0    the column, or 0 if it does not fit
  */
+import { concatBytes, latin1Bytes } from "#host";
 import { encodeBytes, escapeControls } from "../../diagnostics/display.ts";
 import type { SourceFile, SourceRange } from "../../diagnostics/source.ts";
 import type { DataObject } from "../../mir/ir.ts";
@@ -24,7 +25,7 @@ const UNKNOWN_SIZE = 2 ** 30;
 export class FailureTable {
   /** Writable until `finish`, so that no pass takes its bytes for known. */
   readonly object: { -readonly [Key in keyof DataObject]: DataObject[Key] };
-  private readonly entries: Buffer[] = [];
+  private readonly entries: Uint8Array[] = [];
   private readonly pages = new Map<SourceFile, number[]>();
   private readonly names = new Map<string, number>();
 
@@ -51,15 +52,16 @@ export class FailureTable {
   }
 
   finish(): void {
-    const bytes = Buffer.concat(this.entries.length > 0 ? this.entries : [Buffer.alloc(HEADER_BYTES)]);
+    const bytes = concatBytes(this.entries.length > 0 ? this.entries : [new Uint8Array(HEADER_BYTES)]);
     Object.assign(this.object, { size: bytes.length, writable: false, bytes });
   }
 
   private add(text: string, line: number): number {
-    const entry = Buffer.alloc(HEADER_BYTES + text.length);
-    entry.writeUInt32LE(text.length, 0);
-    entry.writeUInt32LE(line, LINE_OFFSET);
-    entry.write(text, HEADER_BYTES, "latin1");
+    const entry = new Uint8Array(HEADER_BYTES + text.length);
+    const header = new DataView(entry.buffer);
+    header.setUint32(0, text.length, true);
+    header.setUint32(LINE_OFFSET, line, true);
+    entry.set(latin1Bytes(text), HEADER_BYTES);
     return this.entries.push(entry);
   }
 }

@@ -4,6 +4,7 @@
  *
  * A trap inside the library has the place of the program's call, which is stored in a global before each such call.
  */
+import { utf8Bytes } from "#host";
 import { type Block, type DataObject, Func, type Inst, type Location, type Module, NO_ARGS } from "../../mir/ir.ts";
 import { OPS, Op } from "../../mir/opcodes.ts";
 import { RuntimeCall, TRAPS, TrapCode } from "../../mir/runtime.ts";
@@ -155,7 +156,7 @@ class Placer {
     const known = this.guards.get(code);
     if (known !== undefined) return known;
     const name = `__zero_guard_${TRAPS[code].name}`;
-    const bytes = Buffer.from(`trap: ${TRAPS[code].message}\n`);
+    const bytes = utf8Bytes(`trap: ${TRAPS[code].message}\n`);
     const line: DataObject = { name: `${name}.line`, size: bytes.length, align: 1, writable: false, bytes };
     const builder = new Builder(ownFunction(name, [Ty.I1, Ty.I32]));
     const [holds, place] = builder.func.params;

@@ -23,7 +23,7 @@ import {
   VEX_W,
 } from "./opcodes.ts";
 import { NONE, RBP, RSP } from "./registers.ts";
-import { LINE_BYTES, landing, Span, sizeSpans, writeSpan } from "./spans.ts";
+import { LINE_BYTES, landing, Span, sizeSpans, writeInt32, writeSpan } from "./spans.ts";
 
 /**
  * `label + base + index * scale + offset`. With a label alone it is relative to `rip`, and otherwise absolute.
@@ -284,7 +284,7 @@ export class Assembler {
     const { spans, bytes, labels, fixups } = this;
     sizeSpans(spans);
     const size = landing(spans, this.length, spans.length);
-    const out = Buffer.alloc(size);
+    const out = new Uint8Array(size);
     for (let index = 0, from = 0, shift = 0; index <= spans.length; index++) {
       for (const to = index < spans.length ? spans[index].at : this.length; from < to; from++)
         out[from + shift] = bytes[from];
@@ -300,7 +300,7 @@ export class Assembler {
       const { kind, target, addend } = fixups[index];
       const offset = landing(spans, fixups[index].offset, fixups[index].spans);
       const local = kind === RelocationKind.Relative && target.section === Section.Text;
-      if (local) out.writeInt32LE(target.offset + addend - offset, offset);
+      if (local) writeInt32(out, offset, target.offset + addend - offset);
       else relocations.push({ offset, kind, target, addend });
     }
     return { size, align: this.alignment, bytes: out, relocations };

@@ -3,6 +3,7 @@
  * grows for good once its target is out of reach, so sizing always ends.
  */
 
+import { hexBytes } from "#host";
 import type { Label } from "../../../object/sections.ts";
 import { Condition } from "./opcodes.ts";
 
@@ -97,9 +98,9 @@ const NOPS = [
   "0f1f840000000000",
 ]
   .concat("660f1f840000000000", "662e0f1f840000000000")
-  .map((hex) => Buffer.from(hex, "hex"));
+  .map(hexBytes);
 
-export function writeSpan(spans: Span[], span: Span, out: Buffer): void {
+export function writeSpan(spans: Span[], span: Span, out: Uint8Array): void {
   const { target, condition, size } = span;
   const end = span.at + span.shift;
   const start = end - size;
@@ -116,5 +117,12 @@ export function writeSpan(spans: Span[], span: Span, out: Buffer): void {
   }
   out[start] = always ? 0xe9 : 0x0f;
   if (!always) out[start + 1] = 0x80 + condition;
-  out.writeInt32LE(distance, end - 4);
+  writeInt32(out, end - 4, distance);
+}
+
+export function writeInt32(out: Uint8Array, at: number, value: number): void {
+  out[at] = value;
+  out[at + 1] = value >> 8;
+  out[at + 2] = value >> 16;
+  out[at + 3] = value >> 24;
 }

@@ -9,13 +9,12 @@ import { makeFolders } from "./folders.ts";
 
 const DIGEST_BYTES = 32;
 
-/** With no folder, or one that cannot be written, it only calls `produce`. */
+/** With a folder that cannot be written, it only calls `produce`. */
 export async function cached(
-  folder: string | null,
+  folder: string,
   key: readonly unknown[],
   produce: () => Promise<Uint8Array>,
 ): Promise<Uint8Array> {
-  if (folder === null) return produce();
   const name = createHash("sha256").update(JSON.stringify(key)).digest("hex");
   const known = read(folder, name);
   if (known !== null) return known;
