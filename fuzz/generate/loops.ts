@@ -1,6 +1,6 @@
 /** Loops, in the many ways that a program can count. One that never ends is thrown away with its program. */
 import { assign, binary, cast, type Expr, integer, lengthOf, literal, named, size, test, when } from "../model/ast.ts";
-import { BOOL, elementOf, INTEGERS, type IntType, USIZE } from "../model/types.ts";
+import { BOOL, elementOf, INTEGERS, type IntType, UNSIGNED, USIZE } from "../model/types.ts";
 import { findPlace } from "./places.ts";
 import type { Scope } from "./scope.ts";
 
@@ -49,6 +49,7 @@ export function countOver(scope: Scope, { type, from, to }: Range, fill: (body: 
 }
 
 export function addLoop(scope: Scope): number {
+  if (scope.random.chance(0.04)) return addBitLoop(scope);
   return scope.random.chance(0.2)
     ? addWrappingLoop(scope)
     : countOver(scope, anyRange(scope), (body) => body.fill(1, 3));
@@ -99,4 +100,22 @@ function addWrappingLoop(scope: Scope): number {
   const runs = test(counter, random.pick(["!=", "<", "<=", ">", ">="]), limit);
   const condition = random.chance(0.15) ? test(runs, "&&", scope.only([counter]).value(BOOL, 1)) : runs;
   return scope.body.push({ kind: "while", condition, body });
+}
+
+/** Counts the bits of a word, or nearly does. */
+function addBitLoop(scope: Scope): number {
+  const { random } = scope;
+  const [type, counted] = [random.pick(UNSIGNED), random.pick(INTEGERS)];
+  const word = scope.declareHidden(type, scope.value(type, 1), true);
+  const count = scope.declareHidden(counted, scope.value(counted, 0), true);
+  const mostlyOne = (): Expr => integer(type, random.pick([1, 1, 1, 1, 2]));
+  const step = random.chance(0.5)
+    ? integer(counted, random.between(1, 3))
+    : cast(binary(word, "&", mostlyOne()), counted);
+  const next = random.chance(0.5)
+    ? binary(word, ">>", mostlyOne())
+    : binary(word, "&", binary(word, "-", integer(type, 1)));
+  const body = random.shuffled([assign(count, binary(count, "+", step)), assign(word, next)]);
+  scope.bindings.push({ expr: count, mutable: false });
+  return scope.body.push({ kind: "while", condition: test(word, random.pick(["!=", ">"]), integer(type, 0)), body });
 }

@@ -2,6 +2,7 @@
 import { inlineCalls } from "./calls/inline.ts";
 import { inlineSelf, loopTailCalls } from "./calls/recursion.ts";
 import { addFastPaths } from "./counted/fast-paths.ts";
+import { replaceBitLoops } from "./loops/bit-loops.ts";
 import { forwardAcrossRounds, reduceStrength } from "./loops/carry.ts";
 import { hoistInvariants } from "./loops/hoist.ts";
 import { promoteStores } from "./loops/promote.ts";
@@ -39,6 +40,7 @@ export const PASSES = {
   "form-switches": formSwitches,
   "switch-tables": tabulateSwitches,
   "if-convert": convertIfs,
+  "bit-loops": replaceBitLoops,
   rotate: rotateLoops,
   hoist: hoistInvariants,
   promote: promoteStores,

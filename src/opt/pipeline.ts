@@ -130,6 +130,7 @@ class Pipeline {
     if (this.run("switch-tables", unit)) this.run("clean-graph", unit);
     if (unit.recursive && this.run("tail-calls", unit)) this.tidy(unit);
     if (this.run("if-convert", unit)) this.tidy(unit);
+    if (this.run("bit-loops", unit)) this.tidy(unit);
   }
 
   private finish(unit: Unit): void {

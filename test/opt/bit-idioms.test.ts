@@ -7,6 +7,8 @@ import { compile, runInterpreted } from "../support/compile.ts";
 
 const steps = (first: string, ...rest: string[]) =>
   [`var v: T = ${first}`, ...rest.map((step) => `v = ${step}`), "return v"].join("\n");
+const loop = (condition: string, counting: string, next: string) =>
+  `var v: T = x\nvar count: usize = n as usize\nwhile ${condition} {\n${counting}\nv = ${next}\n}\nreturn count as T`;
 const PAIRS = (x: string) => `${x} - (${x} >> 1 & M55)`;
 const NIBBLES = "(v & M33) + (v >> 2 & M33)";
 const BYTES = "(v + (v >> 4)) & M0f";
@@ -55,6 +57,11 @@ const IDIOMS: [string, string | null, string][] = [
   ["u32", "clz", steps(...SMEAR, ...COUNT)],
   ["u64", "clz", steps(...SMEAR, "~(v | v >> 32)", ...COUNT)],
   ["u64", "popcount", steps(...SMEAR, ...COUNT)],
+  ["u64", "popcount", loop("v != 0", "count = count + 1", "v & v - 1")],
+  ["u32", "popcount", loop("v > 0", "count = count + (v & 1) as usize", "v >> 1")],
+  ["u16", "popcount", loop("v != 0", "if v % 2 == 1 {\ncount = count + 1\n}", "v / 2")],
+  ["u64", "clz", loop("v != 0", "count = count + 2", "v >> 1")],
+  ["u32", null, loop("v != 0", "count = count + (v & 3) as usize", "v >> 1")],
   ["u64", "umulhigh", "return std.math.mulHighU64(x, x * 77 + n as u64)"],
   ["i64", "smulhigh", "return std.math.mulHighI64(x, x * 77 + n as i64)"],
 ];
@@ -65,7 +72,7 @@ function programOf(type: string, body: string): string {
   const text = body
     .replace(/M(\w\w)/g, (_, byte) => `0x${byte.repeat(width / 8)}`)
     .replaceAll("W", String(width))
-    .replaceAll(": T", `: ${type}`);
+    .replace(/\bT\b/g, type);
   return `fn idiom(x: ${type}, n: u32) -> ${type} {\n${text}\n}
     pub fn main(world: World) -> Void raises {
       var digits: [24]u8 = [0; 24]

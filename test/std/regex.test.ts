@@ -52,6 +52,8 @@ testTextModule("regex", (regex) => {
       const offsetAt = (at: number) => Buffer.byteLength(slice(0, found[at]?.[0]));
       const fields = between(found.filter(([start, end]) => end > start));
 
+      // A long text brings in the automaton, which then takes short ones too.
+      if (index % 2 === 0) regex.matches(pattern, "-".repeat(300));
       expect(regex.isMatch(regex.compile(2048, pattern), text)).toBe(found.length > 0);
       expect(regex.matches(pattern, text)).toBe(found.length > 0);
       expect(regex.contains(pattern, text)).toBe(found.length > 0);
@@ -119,6 +121,7 @@ testTextModule("regex", (regex) => {
     const program = Buffer.from(regex.compile("^(a|[bé-ü])*\\d$") as Buffer);
     forAll(fc.tuple(fc.nat(program.length - 1), fc.nat(255)), ([at, byte]) => {
       expect(regex.isMatch(program.with(at, byte), "abé1")).toBeTypeOf("boolean");
+      expect(regex.isMatch(program.with(at, byte), "abé1".repeat(60))).toBeTypeOf("boolean");
       expect(regex.isMatch(program.subarray(0, at), "abé1")).toBeTypeOf("boolean");
     });
     expect(regex.isMatch("not a program", "a")).toBe(false);
