@@ -26,7 +26,7 @@ export class Tuning {
 
   /** A code cache is refused unless it was saved under the flags that Node starts with. */
   undo(): void {
-    this.setFlags?.("--turbo-inlining");
+    this.setFlags?.("--turbo-inlining --turbo-inline-array-builtins");
   }
 
   private tune(): void {
@@ -34,7 +34,7 @@ export class Tuning {
     // Until version 12, V8 has only one optimising compiler, and inlining makes its code come too late.
     if (Number.parseInt(process.versions.v8, 10) >= 12) return;
     this.setFlags = (require("node:v8") as typeof import("node:v8")).setFlagsFromString;
-    this.setFlags("--no-turbo-inlining");
+    this.setFlags("--no-turbo-inlining --no-turbo-inline-array-builtins");
   }
 }
 

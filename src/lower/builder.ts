@@ -12,7 +12,7 @@ import { Variables, type Version } from "./variables.ts";
 
 interface Edge {
   readonly from: Block;
-  /** Its place in `from.succs`. */
+  /** Its place in `from.succs`, which holds `from` itself until the label is bound. */
   readonly succ: number;
   readonly version: Version | null;
   readonly values: readonly Inst[];
@@ -53,6 +53,7 @@ export class Builder extends Emitter {
   jump(to: Label, values: readonly Inst[] = NO_ARGS): void {
     if (!this.reachable) return;
     this.addEdge(to, 0, values);
+    this.block.succs = [this.block];
     this.terminate(Op.Jump, NO_ARGS);
   }
 
@@ -61,6 +62,7 @@ export class Builder extends Emitter {
     else if (this.reachable) {
       this.addEdge(ifTrue, 0, NO_ARGS);
       this.addEdge(ifFalse, 1, NO_ARGS);
+      this.block.succs = [this.block, this.block];
       this.terminate(Op.Branch, [condition]);
     }
   }
@@ -78,7 +80,10 @@ export class Builder extends Emitter {
         if (!succs.has(label)) succs.set(label, succs.size);
         return { value, succ: succs.get(label) as number };
       });
-      for (const [label, succ] of succs) this.addEdge(label, succ, NO_ARGS);
+      for (const [label, succ] of succs) {
+        this.addEdge(label, succ, NO_ARGS);
+        this.block.succs.push(this.block);
+      }
       const selector = subject.type === Ty.I1 ? this.resize(subject, Ty.I8, false) : subject;
       this.terminate(Op.Switch, [selector]).payload = table.sort((a, b) => (a.value < b.value ? -1 : 1));
     }
@@ -92,23 +97,32 @@ export class Builder extends Emitter {
     const first = edges[0];
     if (edges.length === 1 && first.from.terminator.op === Op.Jump) {
       first.from.insts.pop();
+      first.from.succs.pop();
       this.block = first.from;
     } else {
       this.block = this.func.addBlock();
+      // Of a literal's size, since the first push would make room for 17.
+      const preds = edges.length === 2 ? [first.from, first.from] : [first.from];
       for (let index = 0; index < edges.length; index++) {
-        edges[index].from.succs[edges[index].succ] = this.block;
-        this.block.preds.push(edges[index].from);
+        const { from, succ } = edges[index];
+        from.succs[succ] = this.block;
+        preds[index] = from;
       }
+      this.block.preds = preds;
     }
     if (edges.length === 1) {
       if (label.limit > 0) this.variables.restore(first.version);
       return first.values;
     }
-    if (label.limit > 0) {
+    return this.merge(label);
+  }
+
+  private merge({ edges, limit, types }: Label): readonly Inst[] {
+    if (limit > 0) {
       const versions = edges.map((edge) => edge.version);
-      this.variables.merge(versions, label.limit, (values) => this.join(values));
+      this.variables.merge(versions, limit, (values) => this.join(values));
     }
-    return label.types.map((_, index) => this.join(edges.map((edge) => edge.values[index])));
+    return types === NO_TYPES ? NO_ARGS : types.map((_, index) => this.join(edges.map((edge) => edge.values[index])));
   }
 
   /** Runs what `emit` emits only if `condition` holds. */
@@ -128,7 +142,8 @@ export class Builder extends Emitter {
     link(this.block, header);
     this.terminate(Op.Jump, NO_ARGS);
     this.block = header;
-    for (const variable of variables) {
+    for (let at = 0; at < variables.length; at++) {
+      const variable = variables[at];
       const initial = this.variables.read(variable);
       this.variables.write(variable, this.emit(Op.Phi, initial.type, [initial]));
     }
@@ -236,8 +251,8 @@ export class Builder extends Emitter {
 /** The one value besides itself that a phi merges, or null if there are more. */
 function onlyOperand(phi: Inst): Inst | null {
   let only: Inst | null = null;
-  for (const arg of phi.args) {
-    const value = resolve(arg);
+  for (let at = 0; at < phi.args.length; at++) {
+    const value = resolve(phi.args[at]);
     if (value === phi || value === only) continue;
     if (only !== null) return null;
     only = value;

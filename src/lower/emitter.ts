@@ -30,7 +30,7 @@ export class Emitter {
   }
 
   emit(op: Op, type: Ty, args: Inst[], imm = 0): Inst {
-    return this.func.append(this.block, op, type, args, imm, this.location);
+    return this.func.append(this.block, op, type, args.length === 0 ? NO_ARGS : args, imm, this.location);
   }
 
   terminate(op: Op, args: Inst[], imm = 0): Inst {

@@ -69,6 +69,11 @@ export interface CLinkage {
 export const NO_ARGS: Inst[] = [null as never];
 NO_ARGS.pop();
 
+/** An empty list that V8 takes for one of objects, so that code which reads such lists meets only one kind. */
+export function emptyList<T extends object>(): T[] {
+  return NO_ARGS.slice() as object[] as T[];
+}
+
 export class Inst {
   readonly id: number;
   op: Op;
@@ -137,15 +142,24 @@ export class Block {
 
   constructor(id: number) {
     this.id = id;
-    this.phis = [];
-    this.insts = [];
-    this.preds = [];
-    this.succs = [];
+    this.phis = emptyList();
+    this.insts = emptyList();
+    this.preds = emptyList();
+    this.succs = emptyList();
   }
 
   get terminator(): Inst {
     return this.insts[this.insts.length - 1];
   }
+}
+
+/**
+ * V8 takes a field to be constant until one is first assigned, and then throws away all the optimised code that reads
+ * it. So each is assigned here, in a sample that its class keeps, as V8 forgets a shape that no object has.
+ */
+for (const sample of [new Inst(0, Op.Const, Ty.Void, NO_ARGS, 0, null), new Block(0)]) {
+  for (const [field, value] of Object.entries(sample)) Reflect.set(sample, field, typeof value === "number" ? 1 : {});
+  Object.defineProperty(sample.constructor, "sample", { value: sample });
 }
 
 const INT32_MIN = -0x80000000;
@@ -180,7 +194,7 @@ export class Func {
     this.params = params.map((type, index) => new Inst(index, Op.Param, type, NO_ARGS, index, null));
     this.results = results;
     this.blocks = [];
-    this.slots = [];
+    this.slots = emptyList();
     this.validBytes = [];
     this.linkage = null;
     this.cold = false;

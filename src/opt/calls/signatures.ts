@@ -1,5 +1,5 @@
 /** What seeing every call of a function allows: constant and unused parameters go, and so do constant results. */
-import { type Block, type Func, type Inst, resolve } from "../../mir/ir.ts";
+import { type Block, type Func, type Inst, NO_ARGS, resolve } from "../../mir/ir.ts";
 import { Op } from "../../mir/opcodes.ts";
 import { Ty } from "../../mir/types.ts";
 import { rootOf } from "../support/effects.ts";
@@ -38,7 +38,7 @@ function commonValue(insts: readonly Inst[], operand: number, itself: Inst | nul
 function keepParams({ func, sites }: CallNode, keep: (param: Inst) => boolean): void {
   const kept = func.params.filter(keep);
   if (kept.length === func.params.length) return;
-  for (const site of sites) site.args = kept.map((param) => site.args[param.imm]);
+  for (const site of sites) site.args = kept.length === 0 ? NO_ARGS : kept.map((param) => site.args[param.imm]);
   func.validBytes = kept.map((param) => func.validBytes[param.imm] ?? 0);
   func.params = kept;
   for (let index = 0; index < kept.length; index++) kept[index].imm = index;
@@ -76,7 +76,7 @@ export function trimSignature(node: CallNode, callerOf: (site: Inst) => Func): F
   if (constants.every((value) => value === null)) return [];
   const kept = constants.flatMap((value, index) => (value === null ? [index] : []));
   func.results = kept.map((index) => func.results[index]);
-  for (const exit of returns) exit.args = kept.map((index) => exit.args[index]);
+  for (const exit of returns) exit.args = kept.length === 0 ? NO_ARGS : kept.map((index) => exit.args[index]);
   const blocks = new Map(node.sites.map((site) => [site.block as Block, callerOf(site)]));
   for (const [block, caller] of blocks) {
     for (const inst of block.insts) {
