@@ -7,6 +7,13 @@ import type { Host } from "../driver/session.ts";
 
 const LARGE_INPUT_BYTES = 64 * 1024;
 const BACKGROUND_NICENESS = 10;
+/** Until version 12, V8 has only one optimising compiler, and these phases of it make its code come too late. */
+const SLOW_PHASES = (
+  "inlining inline-array-builtins loop-peeling loop-variable escape load-elimination store-elimination " +
+  "cf-optimization splitting move-optimization"
+).split(" ");
+
+const flags = (prefix: string): string => SLOW_PHASES.map((phase) => prefix + phase).join(" ");
 
 export class Tuning {
   private bytesRead = 0;
@@ -26,15 +33,14 @@ export class Tuning {
 
   /** A code cache is refused unless it was saved under the flags that Node starts with. */
   undo(): void {
-    this.setFlags?.("--turbo-inlining --turbo-inline-array-builtins");
+    this.setFlags?.(flags("--turbo-"));
   }
 
   private tune(): void {
     if (process.platform === "linux") favourMainThread();
-    // Until version 12, V8 has only one optimising compiler, and inlining makes its code come too late.
     if (Number.parseInt(process.versions.v8, 10) >= 12) return;
     this.setFlags = (require("node:v8") as typeof import("node:v8")).setFlagsFromString;
-    this.setFlags("--no-turbo-inlining --no-turbo-inline-array-builtins");
+    this.setFlags(flags("--no-turbo-"));
   }
 }
 
