@@ -89,3 +89,17 @@ test("a large function still keeps in registers the variables that need few phis
   expect(insts.length).toBeGreaterThan(600);
   expect(insts.filter(({ op }) => op === Op.Load || op === Op.Store)).toEqual([]);
 });
+
+test("unrolling loops that are in no other stops once their function is large", () => {
+  const divisions = (loops: number) => {
+    const loop: Line = (index) => `for at in 0..32_u32 {\nsum = (sum * ${2 * index + 3} + at) / 7\n}`;
+    const prelude = `export c fn mix(seed: u32) -> u32 {\nvar sum: u32 = seed\n${times(loops, loop)}\nreturn sum\n}`;
+    const body = "v0 = mix(v0) + mix(seed)";
+    const source = program(1, variables(1), body, variable, prelude);
+    const module = compile(source, "speed");
+    const mix = module.functions.find(({ name }) => name === "mix");
+    return mix?.blocks.flatMap(({ insts }) => insts.filter(({ op }) => op === Op.UDiv)).length ?? 0;
+  };
+  expect(divisions(3)).toBe(3 * 32);
+  expect(divisions(60)).toBeLessThan(60 * 8);
+});

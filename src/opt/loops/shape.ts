@@ -11,6 +11,7 @@ export class SimpleLoop {
   /** In reverse postorder, those of inner loops included. */
   readonly blocks: readonly Block[];
   readonly isInnermost: boolean;
+  readonly isOutermost: boolean;
   /** Whether the loop as a whole can run again and again. */
   readonly repeats: boolean;
   readonly has: (block: Block | null) => boolean;
@@ -21,6 +22,7 @@ export class SimpleLoop {
     this.latch = loop.latches[0];
     this.blocks = loop.blocks;
     this.isInnermost = loop.children.length === 0;
+    this.isOutermost = loop.parent === null;
     this.repeats = unit.hot || loop.parent !== null;
     this.has = (block) => loops.contains(loop, block);
   }

@@ -14,6 +14,11 @@ const MAX_ROUNDS = 32;
 const MAX_UNROLLED = { speed: 260, size: 140 };
 /** The same, where only the count and its test fold away. */
 const MAX_UNFOLDED = 48;
+/**
+ * A loop that is in no other becomes code that runs once in each call, which is quicker than the loop only while the
+ * function stays in the processor's cache of decoded instructions. So it makes no function larger than this.
+ */
+const MAX_FUNCTION_SIZE = 1000;
 /** A round's own count, test and branch, which the copies do without. */
 const OVERHEAD = 3;
 
@@ -21,11 +26,15 @@ export function unrollLoops(unit: Unit): boolean {
   const limit = MAX_UNROLLED[unit.program.level === "speed" ? "speed" : "size"];
   let duplicator: Duplicator | null = null;
   let straightened = false;
+  let functionSize = codeSize(unit.func.blocks);
   for (const loop of simpleLoops(unit)) {
     if (!loop.isInnermost || !loop.repeats || loop.latchExit === null) continue;
-    const most = usesCounter(loop) ? limit : MAX_UNFOLDED;
-    const rounds = countRounds(loop, Math.min(MAX_ROUNDS, most / Math.max(codeSize(loop.blocks) - OVERHEAD, 1)));
+    const room = loop.isOutermost ? Math.max(MAX_FUNCTION_SIZE - functionSize, MAX_UNFOLDED) : limit;
+    const most = usesCounter(loop) ? Math.min(limit, room) : MAX_UNFOLDED;
+    const roundSize = Math.max(codeSize(loop.blocks) - OVERHEAD, 1);
+    const rounds = countRounds(loop, Math.min(MAX_ROUNDS, most / roundSize));
     if (rounds === null) continue;
+    functionSize += (rounds - 1) * roundSize;
     if (loop.blocks.length === 1) {
       straighten(unit, loop, rounds);
       straightened = true;
