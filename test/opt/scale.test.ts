@@ -1,8 +1,10 @@
 // Functions in which many variables meet where many paths do. In SSA form each would need a phi operand for each path.
 import { describe, expect, test } from "vitest";
-import type { Module } from "../../src/mir/ir.ts";
+import type { Func, Module } from "../../src/mir/ir.ts";
 import { Op } from "../../src/mir/opcodes.ts";
+import { PASSES } from "../../src/opt/passes.ts";
 import { checkSource, compile, runInterpreted } from "../support/compile.ts";
+import { hotUnit } from "./support.ts";
 
 type Line = (index: number) => string;
 
@@ -93,12 +95,13 @@ test("a large function still keeps in registers the variables that need few phis
 test("unrolling loops that are in no other stops once their function is large", () => {
   const divisions = (loops: number) => {
     const loop: Line = (index) => `for at in 0..32_u32 {\nsum = (sum * ${2 * index + 3} + at) / 7\n}`;
-    const prelude = `export c fn mix(seed: u32) -> u32 {\nvar sum: u32 = seed\n${times(loops, loop)}\nreturn sum\n}`;
+    const prelude = `fn mix(seed: u32) -> u32 {\nvar sum: u32 = seed\n${times(loops, loop)}\nreturn sum\n}`;
     const body = "v0 = mix(v0) + mix(seed)";
     const source = program(1, variables(1), body, variable, prelude);
-    const module = compile(source, "speed");
-    const mix = module.functions.find(({ name }) => name === "mix");
-    return mix?.blocks.flatMap(({ insts }) => insts.filter(({ op }) => op === Op.UDiv)).length ?? 0;
+    const mix = compile(source).functions.find(({ name }) => name === "mix") as Func;
+    const unit = hotUnit(mix);
+    for (const name of ["rotate", "clean-graph", "unroll"] as const) PASSES[name](unit);
+    return mix.blocks.flatMap(({ insts }) => insts.filter(({ op }) => op === Op.UDiv)).length;
   };
   expect(divisions(3)).toBe(3 * 32);
   expect(divisions(60)).toBeLessThan(60 * 8);
