@@ -49,13 +49,18 @@ export class TypeFacts {
 
   /** Whether a value may hold a reference or a view, and so carry a loan. */
   points(type: Type): boolean {
-    this.pointing[type.id] ??=
+    return this.pointing[type.id] ?? this.findPointer(type);
+  }
+
+  private findPointer(type: Type): boolean {
+    const points =
       type.kind === "ref" ||
       type.kind === "span" ||
       type.kind === "string" ||
       (type.kind === "param" && !isNumber(type)) ||
       this.members(type).some((member) => this.points(member));
-    return this.pointing[type.id] === true;
+    this.pointing[type.id] = points;
+    return points;
   }
 
   /** Whether it holds a pointer to something that holds one. */

@@ -274,23 +274,22 @@ export class FunctionSymbol extends Declared<ast.FunctionDecl> implements Functi
   }
 
   get generics(): readonly Generic[] {
-    return this.resolve().generics;
+    return (this.signature ?? this.resolve()).generics;
   }
 
   get scope(): Scope {
-    return this.resolve().scope;
+    return (this.signature ?? this.resolve()).scope;
   }
 
   get paramTypes(): readonly Type[] {
-    return this.resolve().paramTypes;
+    return (this.signature ?? this.resolve()).paramTypes;
   }
 
   get result(): Type {
-    return this.resolve().result;
+    return (this.signature ?? this.resolve()).result;
   }
 
   private resolve(): Signature {
-    if (this.signature !== null) return this.signature;
     const { node, parent } = this;
     const outer = parent === null ? topScope(this.space) : { ...parent.scope, self: parent.selfType };
     const { generics, scope } = declareGenerics(node.generics, outer);

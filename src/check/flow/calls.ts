@@ -56,7 +56,7 @@ function isSliceOf(arg: Expr, source: Contents, destination: Contents): boolean 
 }
 
 function weakened(loan: Loan): Loan {
-  return loan.place.loan({ ...loan, kind: "escape" });
+  return loan.place.loan(loan, "escape");
 }
 
 /** A function with no body may copy items from any view into a writable one of their type. */
@@ -80,7 +80,7 @@ function allocatedItems(pass: Pass, call: Call, args: readonly Contents[]): Cont
 /** The loans of a library function's result that no body shows. They only limit how long the result lives. */
 function hiddenLoans(pass: Pass, call: Call, func: FunctionSymbol, args: readonly Contents[]): Contents {
   const vague = (loans: readonly Loan[]): Contents =>
-    carrying(loans.map((loan) => loan.place.child(WITHIN).loan({ ...loan, kind: "escape" })));
+    carrying(loans.map((loan) => loan.place.child(WITHIN).loan(loan, "escape")));
   const types = call.args.map(({ type }) => unqualified(type));
   const first = types[0]?.kind === "ref" ? unqualified(types[0].inner) : null;
   if (first !== null && func.generics.some(({ bound }) => bound === "Allocator")) {

@@ -5,13 +5,22 @@ import { ANY, type Loan, type Place, WITHIN } from "./places.ts";
 
 export type Contents = Carried | null;
 
-export interface Carried {
+export class Carried {
   /** With `initial`, these hold for every part that `parts` says nothing about. */
   readonly loans: readonly Loan[];
   /** It may be what these places held when the function began. */
   readonly initial: readonly Place[];
   /** `ANY` stands for the elements that are not listed. */
   readonly parts: ReadonlyMap<number, Contents> | null;
+  /** What has been worked out from it so far: all its parts as one, and itself once aged. */
+  flattened: Contents | undefined = undefined;
+  aged: Contents | undefined = undefined;
+
+  constructor(loans: readonly Loan[], initial: readonly Place[], parts: ReadonlyMap<number, Contents> | null) {
+    this.loans = loans;
+    this.initial = initial;
+    this.parts = parts;
+  }
 }
 
 /** Further parts of a value are not told apart, which bounds the cost of a store into a large array. */
@@ -20,17 +29,15 @@ export const MAX_PARTS = 256;
 const NONE: readonly never[] = [];
 
 export function carrying(loans: readonly Loan[], initial: readonly Place[] = NONE): Contents {
-  return loans.length + initial.length === 0
-    ? null
-    : { loans: distinct(loans), initial: distinct(initial), parts: null };
+  return loans.length + initial.length === 0 ? null : new Carried(distinct(loans), distinct(initial), null);
 }
 
 export function initialContents(place: Place): Contents {
-  return { loans: NONE, initial: [place], parts: null };
+  return new Carried(NONE, [place], null);
 }
 
 export function composed(parts: ReadonlyMap<number, Contents>): Contents {
-  for (const part of parts.values()) if (part !== null) return { loans: NONE, initial: NONE, parts };
+  for (const part of parts.values()) if (part !== null) return new Carried(NONE, NONE, parts);
   return null;
 }
 
@@ -42,20 +49,29 @@ export function holding(key: number, part: Contents): Contents {
 export function pointers(value: Contents): readonly Loan[] {
   if (value === null) return NONE;
   const { loans, initial } = value.parts === null ? value : (part(value, WITHIN) ?? value);
-  return initial.length === 0 ? loans : [...loans, ...initial.map((place) => place.initialLoan)];
+  if (initial.length === 0) return loans;
+  const all = loans.slice();
+  for (let at = 0; at < initial.length; at++) all.push(initial[at].initialLoan);
+  return all;
 }
 
 /** The loans in all of its parts. */
 export function allLoans(value: Contents): readonly Loan[] {
   if (value === null) return NONE;
-  return value.parts === null ? value.loans : [...value.loans, ...[...value.parts.values()].flatMap(allLoans)];
+  return value.parts === null ? value.loans : gatherLoans(value, []);
+}
+
+function gatherLoans({ loans, parts }: Carried, all: Loan[]): Loan[] {
+  for (let at = 0; at < loans.length; at++) all.push(loans[at]);
+  if (parts !== null) for (const each of parts.values()) if (each !== null) gatherLoans(each, all);
+  return all;
 }
 
 /** How many loans and initial values it lists. */
 export function sizeOf(value: Contents): number {
   if (value === null) return 0;
   let size = value.loans.length + value.initial.length;
-  for (const each of value.parts?.values() ?? NONE) size += sizeOf(each);
+  if (value.parts !== null) for (const each of value.parts.values()) size += sizeOf(each);
   return size;
 }
 
@@ -66,16 +82,39 @@ export function mapLoans(
   changeInitial?: (place: Place) => Place,
 ): Contents {
   if (value === null) return null;
-  const loans = distinct(value.loans.flatMap((loan) => change(loan) ?? []));
-  const initial = changeInitial === undefined ? value.initial : distinct(value.initial.map(changeInitial));
-  const isSame = sameItems(loans, value.loans) && sameItems(initial, value.initial);
+  const loans = mapped(value.loans, change);
+  const initial = changeInitial === undefined ? value.initial : mapped(value.initial, changeInitial);
+  const isSame = loans === value.loans && initial === value.initial;
   if (value.parts === null) return isSame ? value : carrying(loans, initial);
-  const parts = new Map([...value.parts].map(([key, each]) => [key, mapLoans(each, change, changeInitial)]));
-  return isSame && sameItems([...parts.values()], [...value.parts.values()]) ? value : { loans, initial, parts };
+  let parts: Map<number, Contents> | null = null;
+  for (const key of value.parts.keys()) {
+    const before = value.parts.get(key) as Contents;
+    const after = mapLoans(before, change, changeInitial);
+    if (after === before) continue;
+    parts ??= new Map(value.parts);
+    parts.set(key, after);
+  }
+  return isSame && parts === null ? value : new Carried(loans, initial, parts ?? value.parts);
+}
+
+/** Without repeats. Gives `items` itself if nothing changes. */
+function mapped<T extends Marked>(items: readonly T[], change: (item: T) => T | readonly T[] | null): readonly T[] {
+  let results: T[] | null = null;
+  for (let at = 0; at < items.length; at++) {
+    const result = change(items[at]);
+    if (results === null && result === items[at]) continue;
+    results ??= items.slice(0, at);
+    if (Array.isArray(result)) for (const each of result) results.push(each);
+    else if (result !== null) results.push(result as T);
+  }
+  const all = results === null ? items : distinct(results);
+  return all === items || sameItems(all, items) ? items : all;
 }
 
 function sameItems<T>(a: readonly T[], b: readonly T[]): boolean {
-  return a.length === b.length && a.every((item, at) => item === b[at]);
+  let at = a.length === b.length ? 0 : -1;
+  while (at >= 0 && at < a.length && a[at] === b[at]) at++;
+  return at === a.length;
 }
 
 /** `value` as one of `type`, which may be a pointer that cannot store. */
@@ -93,21 +132,19 @@ export function part(value: Contents, key: number): Contents {
   return found;
 }
 
-const FLATTENED = new WeakMap<Carried, Contents>();
-
 function flattened(value: Carried): Contents {
-  let found = FLATTENED.get(value);
+  let found = value.flattened;
   if (found === undefined) {
     found = unlisted(value, WITHIN);
     for (const each of value.parts?.values() ?? NONE) found = join(found, each && flattened(each));
-    FLATTENED.set(value, found);
+    value.flattened = found;
   }
   return found;
 }
 
 export function partAt(value: Contents, path: readonly number[]): Contents {
   let found = value;
-  for (const key of path) found = part(found, key);
+  for (let at = 0; at < path.length && found !== null; at++) found = part(found, path[at]);
   return found;
 }
 
@@ -115,21 +152,25 @@ export function partAt(value: Contents, path: readonly number[]): Contents {
 function listed(value: Contents, key: number): Contents {
   if (value === null) return null;
   const { parts } = value;
-  const entry = parts === null ? undefined : parts.has(key) ? parts.get(key) : parts.get(ANY);
+  let entry = parts?.get(key);
+  if (entry === undefined) entry = parts?.get(ANY);
   return entry === undefined ? unlisted(value, key) : entry;
 }
 
 function unlisted(value: Carried, key: number): Contents {
   if (value.initial.length === 0 && value.parts === null) return value;
-  const initial = value.initial.map((place) => place.child(key));
-  return carrying(value.loans, initial);
+  if (value.initial.length + value.loans.length === 0) return null;
+  const initial = value.initial.slice();
+  for (let at = 0; at < initial.length; at++) initial[at] = initial[at].child(key);
+  return new Carried(value.loans, distinct(initial), null);
 }
 
 /** After `stored` is put at `path`. Unless it `replaces` what was there, both may be there. */
 export function storedAt(value: Contents, path: readonly number[], stored: Contents, replaces: boolean): Contents {
   if (path.length === 0) return replaces ? stored : join(value, stored);
   if (stored === null && (value === null || !replaces)) return value;
-  const [key, ...rest] = path;
+  const key = path[0];
+  const rest = path.slice(1);
   if (key === WITHIN) return join(value, part(stored, WITHIN));
   const known = value?.parts ?? new Map<number, Contents>();
   const isListed = known.size < MAX_PARTS || known.has(key);
@@ -144,7 +185,7 @@ export function storedAt(value: Contents, path: readonly number[], stored: Conte
   if (parts === null) return value;
   return value === null || value.loans.length + value.initial.length === 0
     ? composed(parts)
-    : { loans: value.loans, initial: value.initial, parts };
+    : new Carried(value.loans, value.initial, parts);
 }
 
 /** Gives `a` itself if `b` adds nothing to it. */
@@ -154,14 +195,18 @@ export function join(a: Contents, b: Contents): Contents {
   const loans = merged(a.loans, b.loans);
   const initial = merged(a.initial, b.initial);
   let changed = loans !== a.loans || initial !== a.initial;
-  const parts = a.parts === null && b.parts === null ? null : new Map([...(a.parts ?? NONE), ...(b.parts ?? NONE)]);
-  for (const key of parts?.keys() ?? NONE) {
-    const before = listed(a, key);
-    const after = join(before, listed(b, key));
-    parts?.set(key, after);
-    changed ||= after !== before;
+  if (a.parts === null && b.parts === null) return changed ? new Carried(loans, initial, null) : a;
+  const parts = new Map<number, Contents>();
+  for (const side of [a.parts, b.parts]) {
+    for (const key of side?.keys() ?? NONE) {
+      if (parts.has(key)) continue;
+      const before = listed(a, key);
+      const after = join(before, listed(b, key));
+      parts.set(key, after);
+      changed ||= after !== before;
+    }
   }
-  return changed ? { loans, initial, parts } : a;
+  return changed ? new Carried(loans, initial, parts) : a;
 }
 
 /** Quicker than one `join` after another, which would copy the loans so far each time. */
@@ -175,13 +220,39 @@ export function joinAll(values: readonly Contents[]): Contents {
   return values.filter((value) => value?.parts).reduce(join, first);
 }
 
-function merged<T>(a: readonly T[], b: readonly T[]): readonly T[] {
-  if (a === b || b.length === 0 || (b.length === 1 && a.includes(b[0]))) return a;
-  const [few, many] = a.length < b.length ? [a, b] : [b, a];
-  const all = few.length > 1 ? distinct(a.concat(b)) : many.concat(few.filter((item) => !many.includes(item)));
-  return all.length === a.length ? a : all;
+interface Marked {
+  mark: number;
 }
 
-function distinct<T>(items: readonly T[]): readonly T[] {
-  return items.length < 2 ? items : [...new Set(items)];
+/** An item is in the list at hand if it has this mark, which is several times quicker to tell than with a `Set`. */
+let latestMark = 0;
+
+/** Neither list has a repeat. */
+function merged<T extends Marked>(a: readonly T[], b: readonly T[]): readonly T[] {
+  if (a === b || b.length === 0) return a;
+  if (a.length === 0) return b;
+  if (a.length === 1 && b.length > 1) return b.includes(a[0]) ? b : b.concat(a);
+  if (b.length === 1) return a.includes(b[0]) ? a : a.concat(b);
+  const mark = ++latestMark;
+  for (let at = 0; at < a.length; at++) a[at].mark = mark;
+  let all: T[] | null = null;
+  for (let at = 0; at < b.length; at++) {
+    if (b[at].mark === mark) continue;
+    all ??= a.slice();
+    all.push(b[at]);
+  }
+  return all ?? a;
+}
+
+function distinct<T extends Marked>(items: readonly T[]): readonly T[] {
+  if (items.length < 2) return items;
+  const mark = ++latestMark;
+  let kept: T[] | null = null;
+  for (let at = 0; at < items.length; at++) {
+    const item = items[at];
+    if (item.mark === mark) kept ??= items.slice(0, at);
+    else kept?.push(item);
+    item.mark = mark;
+  }
+  return kept ?? items;
 }

@@ -77,10 +77,16 @@ export class Place {
   mutableHolders: Set<Root> | null = null;
   /** The places, as written, whose proofs end when this one changes. */
   watchers: Set<Place> | null = null;
+  /** For `contents.ts`, which finds repeats in a list by marking its items. */
+  mark = 0;
+  readonly isToken: boolean;
+  readonly isAged: boolean;
   private readonly table: PlaceTable;
+  private mergesParts: boolean | null = null;
   private children: Map<number, Place> | null = null;
   private target: Place | null = null;
   private loans: Map<number, Loan> | null = null;
+  private inherited: Loan | null = null;
 
   constructor(table: PlaceTable, root: Root, parent: Place | null, key: number, type: Type | null) {
     this.type = type;
@@ -89,17 +95,15 @@ export class Place {
     this.root = root;
     this.key = key;
     this.path = parent === null ? [] : [...parent.path, key];
+    this.isToken = key <= FIRST_TOKEN;
+    this.isAged = this.path.length > 0 && this.path[0] === AGED;
     this.isExact = parent === null ? (root.origin?.isExact ?? true) : parent.isExact && key !== ANY && key !== WITHIN;
-  }
-
-  get isToken(): boolean {
-    return this.key <= FIRST_TOKEN;
   }
 
   child(wanted: number): Place {
     if (this.isToken || (this.key === WITHIN && wanted > FIRST_TOKEN)) return this;
-    const merges = wanted > AGED && (this.path.length >= MAX_PATH || this.table.mergesParts(this));
-    const key = merges ? WITHIN : wanted;
+    this.mergesParts ??= this.path.length >= MAX_PATH || this.table.mergesParts(this);
+    const key = wanted > AGED && this.mergesParts ? WITHIN : wanted;
     this.children ??= new Map();
     let child = this.children.get(key);
     if (child === undefined) {
@@ -112,18 +116,20 @@ export class Place {
   /** The part that `path` leads to. */
   descendant(path: readonly number[]): Place {
     let place: Place = this;
-    for (const key of path) place = place.child(key);
+    for (let at = 0; at < path.length; at++) place = place.child(path[at]);
     return place;
   }
 
-  get isAged(): boolean {
-    return this.path[0] === AGED;
+  /** The plainest pointer to it. */
+  get inheritedLoan(): Loan {
+    this.inherited ??= this.loan(INHERITED);
+    return this.inherited;
   }
 
   /** The pointer that this place held when the function began. */
   get initialLoan(): Loan {
-    if (!this.isAged) return this.pointee.loan(INHERITED);
-    return this.root.place.descendant(this.path.slice(1)).pointee.loan({ ...INHERITED, kind: "aged" });
+    if (!this.isAged) return this.pointee.inheritedLoan;
+    return this.root.place.descendant(this.path.slice(1)).pointee.loan(INHERITED, "aged");
   }
 
   private get pointee(): Place {
@@ -137,12 +143,14 @@ export class Place {
     return this.target;
   }
 
-  loan({ kind, writable, shifted, via }: LoanTerms): Loan {
-    const key = ((via?.place.id ?? -1) * 8 + KINDS.indexOf(kind)) * 4 + (writable ? 2 : 0) + (shifted ? 1 : 0);
+  /** A pointer to it on these terms, but for any other `kind` or `shifted`. */
+  loan(terms: LoanTerms, kind = terms.kind, shifted = terms.shifted): Loan {
+    const { writable, via } = terms;
+    const key = ((via?.place.id ?? -1) * 8 + KIND_NUMBERS[kind]) * 4 + (writable ? 2 : 0) + (shifted ? 1 : 0);
     this.loans ??= new Map();
     let loan = this.loans.get(key);
     if (loan === undefined) {
-      loan = { place: this, kind, writable, shifted, via };
+      loan = { place: this, kind, writable, shifted, via, mark: 0 };
       this.loans.set(key, loan);
     }
     return loan;
@@ -182,12 +190,12 @@ export function mayMatch(a: number, b: number): boolean {
  * An `escape` loan only limits how long a value may live. An `inherited` one is whatever the caller lent, and so is an
  * `aged` one: see `AGED`.
  */
-const KINDS = ["shared", "mutable", "escape", "inherited", "aged"] as const;
+const KIND_NUMBERS = { shared: 0, mutable: 1, escape: 2, inherited: 3, aged: 4 } as const;
 
 export const INHERITED: LoanTerms = { kind: "inherited", writable: true, shifted: false, via: null };
 
 export interface LoanTerms {
-  readonly kind: (typeof KINDS)[number];
+  readonly kind: keyof typeof KIND_NUMBERS;
   /** Whether the pointer can store. A `MutSpan` can, although its loan is shared. */
   readonly writable: boolean;
   /** Whether it is a view whose indexes are not those of its array. */
@@ -199,6 +207,8 @@ export interface LoanTerms {
 /** A pointer to a place. That of a view is the whole array. */
 export interface Loan extends LoanTerms {
   readonly place: Place;
+  /** As that of a `Place`. */
+  mark: number;
 }
 
 /** It tells apart all that it can, and knows no types. A subclass may do otherwise. */

@@ -69,10 +69,13 @@ class Substitution {
     const initial = value.initial.map((place) =>
       place.root === only && target !== undefined ? this.load([target], place.path) : this.initial(place),
     );
-    let whole = joinAll([carrying(value.loans.flatMap((loan) => this.loans(loan))), ...initial]);
+    const loans: Loan[] = [];
+    for (let at = 0; at < value.loans.length; at++) this.translate(value.loans[at], loans);
+    let whole = joinAll([carrying(loans), ...initial]);
     this.pass.spend(value.loans.length + value.initial.length + sizeOf(whole));
     if (value.parts === null) return whole;
-    const parts = new Map([...value.parts].map(([key, each]) => [key, this.contents(each, only, target)]));
+    const parts = new Map<number, Contents>();
+    for (const key of value.parts.keys()) parts.set(key, this.contents(value.parts.get(key) as Contents, only, target));
     if (whole === null || parts.has(ANY)) return composed(parts);
     for (const [key, each] of parts) whole = storedAt(whole, [key], each, true);
     return whole;
@@ -95,18 +98,20 @@ class Substitution {
     return value;
   }
 
-  private loans(loan: Loan): Loan[] {
+  /** Adds to `loans` those of the caller that it stands for. */
+  private translate(loan: Loan, loans: Loan[]): void {
     const { root, path } = loan.place;
-    return this.targets(root).map((given) => {
-      const place = path.reduce((base, key, at) => base.child(at === 0 && given.shifted ? ANY : key), given.place);
+    for (const given of this.targets(root)) {
+      let { place } = given;
+      for (let at = 0; at < path.length; at++) place = place.child(at === 0 && given.shifted ? ANY : path[at]);
       const kind = loan.kind === "inherited" || given.kind === "escape" ? given.kind : loan.kind;
       const shifted = loan.shifted || (given.shifted && path.length === 0);
-      return place.loan({ kind, writable: loan.writable, shifted, via: given.via });
-    });
+      loans.push(place.loan({ kind, writable: loan.writable, shifted, via: given.via }));
+    }
   }
 
   private reachable(start: readonly Loan[]): Loan[] {
-    const vague = (loan: Loan): Loan => loan.place.child(WITHIN).loan({ ...loan, shifted: false });
+    const vague = (loan: Loan): Loan => loan.place.child(WITHIN).loan(loan, loan.kind, false);
     const reached = new Set(start.map(vague));
     for (const { place } of reached) for (const loan of pointers(this.pass.load(place))) reached.add(vague(loan));
     return [...reached];

@@ -3,7 +3,7 @@
  * grow past its limit stays as it is. It then lacks loans, so no error is made up, and `../safety` warns of the rest.
  */
 import type { Context } from "../context.ts";
-import { type Contents, initialContents, join, sizeOf } from "./contents.ts";
+import { Carried, type Contents, initialContents, join, sizeOf } from "./contents.ts";
 import type { Instance, Instances } from "./instances.ts";
 import { requireRefilled } from "./moves.ts";
 import { Pass, type Summary } from "./pass.ts";
@@ -96,7 +96,7 @@ function truncated({ result, stores }: Summary, limit: number): Summary {
     if (value === null || room === 0) return null;
     const [loans, initial] = [take(value.loans), take(value.initial)];
     const parts = value.parts && new Map([...value.parts].map(([key, each]) => [key, cut(each)]));
-    return { loans, initial, parts };
+    return new Carried(loans, initial, parts);
   };
   return { result: cut(result), stores: new Map([...stores].map(([root, value]) => [root, cut(value)])) };
 }

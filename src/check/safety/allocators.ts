@@ -58,7 +58,7 @@ export function makeArena(pass: SafetyPass, call: Call, [buffer]: readonly Conte
 }
 
 function leaseOf(loan: Loan): Loan {
-  return loan.place.child(LEASE).loan({ ...loan, shifted: false });
+  return loan.place.child(LEASE).loan(loan, loan.kind, false);
 }
 
 function fieldOf(pass: SafetyPass, arena: Contents, field: number): Loan[] {

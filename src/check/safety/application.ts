@@ -28,6 +28,8 @@ import { BUFFER, DEAD, type Death, type HeapBlock, isTokenWithin, loanOf } from 
 import { endOtherViews, isMovedIn, subtreeOf } from "./subtrees.ts";
 import type { Summary } from "./summary.ts";
 
+const ENDING_EFFECTS = [...ENDINGS.values()].reduce((all, { effect }) => all | effect, 0);
+
 /** A condition that the callee ends on a place of the caller's, which it reached through its root `from`. */
 interface Ending {
   readonly place: Place;
@@ -94,6 +96,9 @@ class Translation {
   private readonly site: Site;
   private readonly known = new Map<Root, readonly Loan[]>();
   private readonly loaded = new Map<Place, Contents>();
+  /** A summary names the same loans and initial values many times. */
+  private readonly translated = new Map<Loan, readonly Loan[]>();
+  private readonly outliving = new Map<Contents, Contents>();
   private readonly endsOutside: boolean;
 
   constructor(pass: SafetyPass, summary: Summary, args: readonly Contents[], site: Site) {
@@ -101,7 +106,9 @@ class Translation {
     this.summary = summary;
     this.args = args;
     this.site = site;
-    for (const [place, effects] of summary.effects) {
+    for (const place of summary.effects.keys()) {
+      const effects = summary.effects.get(place) as number;
+      if ((effects & ENDING_EFFECTS) === 0) continue;
       for (const [key, { effect }] of ENDINGS) {
         if ((effects & effect) === 0) continue;
         const spares = key !== BUFFER ? null : isMovedIn(pass, place.root) ? "all" : subtreeOf(pass, place.root);
@@ -143,8 +150,8 @@ class Translation {
 
   applyEffects(dropped: Place | null): void {
     const { pass, site } = this;
-    const having = (effect: number): Place[] =>
-      [...this.summary.effects].flatMap(([place, effects]) => (effects & effect ? [place] : []));
+    const { effects: all } = this.summary;
+    const having = (effect: number): Place[] => [...all.keys()].filter((place) => (all.get(place) as number) & effect);
     const vacated = having(Effect.Vacated);
     if (vacated.length > 0 && this.findOverlap(vacated, having(Effect.Meddled))) {
       const message = `${site.subject()} may move a value out through one pointer, and use it through another`;
@@ -152,7 +159,7 @@ class Translation {
     }
     for (const [place, effects] of this.summary.effects) {
       if (effects & Effect.Used) {
-        const loan = effects & Effect.UsedAged ? place.loan({ ...loanOf(place), kind: "aged" }) : loanOf(place);
+        const loan = effects & Effect.UsedAged ? place.loan(loanOf(place), "aged") : loanOf(place);
         use(pass, this.loans(loan), site);
       }
       const access = effects & (Effect.Read | Effect.Written | Effect.Meddled | Effect.Vacated);
@@ -184,19 +191,30 @@ class Translation {
   /** While the callee's root `only` is stored into one `target`, it keeps what that held, not what the others did. */
   contents(value: Contents, only?: Root, target?: Loan): Contents {
     if (value === null || this.pass.budget < 0) return null;
-    let whole = carrying(value.loans.flatMap((loan) => this.loans(loan)));
+    const loans: Loan[] = [];
+    for (let at = 0; at < value.loans.length; at++) {
+      const translated = this.loans(value.loans[at]);
+      for (let index = 0; index < translated.length; index++) loans.push(translated[index]);
+    }
+    let whole = carrying(loans);
     for (const place of value.initial) {
       const path = place.isAged ? place.path.slice(1) : place.path;
       const isKept = place.root === only && target !== undefined && only.place.isExact;
       const initial = isKept ? this.load([target], path) : this.initial(place.root.place.descendant(path));
-      whole = join(whole, place.isAged ? this.outlived(initial, null) : initial);
+      whole = join(whole, place.isAged ? this.outlivedInitial(initial) : initial);
       this.pass.spend(sizeOf(initial));
     }
     if (value.parts === null) return whole;
-    const parts = new Map([...value.parts].map(([key, each]) => [key, this.contents(each, only, target)]));
+    const parts = new Map<number, Contents>();
+    for (const key of value.parts.keys()) parts.set(key, this.contents(value.parts.get(key) as Contents, only, target));
     if (whole === null || parts.has(ANY)) return composed(parts);
     for (const [key, each] of parts) whole = storedAt(whole, [key], each, true);
     return whole;
+  }
+
+  private outlivedInitial(value: Contents): Contents {
+    if (!this.outliving.has(value)) this.outliving.set(value, this.outlived(value, null));
+    return this.outliving.get(value) as Contents;
   }
 
   /** `value` after the callee's endings. Those through `known` it has accounted for, and some spare the parameter `spared`. */
@@ -204,24 +222,34 @@ class Translation {
     if (this.endings.length === 0) return value;
     const after = mapLoans(value, (loan) => {
       const { place } = loan;
+      if (!place.isToken) return loan;
       const ends = (each: Ending): boolean =>
         each.key === place.key &&
         each.from !== known &&
         (spared === null || (each.spares !== spared && each.spares !== "all")) &&
         isTokenWithin(place, each.place);
-      return place.isToken && this.endings.some(ends) ? ended(this.pass, place.key, this.site) : loan;
+      return this.endings.some(ends) ? ended(this.pass, place.key, this.site) : loan;
     });
     return this.endsOutside ? aged(after) : after;
   }
 
   private loans(loan: Loan): readonly Loan[] {
+    let loans = this.translated.get(loan);
+    if (loans === undefined) {
+      loans = this.translate(loan);
+      this.translated.set(loan, loans);
+    }
+    this.pass.spend(loan.place.key === DEAD ? 0 : this.targets(loan.place.root).length);
+    return loans;
+  }
+
+  private translate(loan: Loan): readonly Loan[] {
     const { root, path, key, isToken } = loan.place;
     if (key === DEAD) {
       const death = (): Death => this.summary.storage.deaths.get(root) as Death;
       return [this.pass.storage.dead(this.site.key, root.place.type, death)];
     }
     const targets = this.targets(root);
-    this.pass.spend(targets.length);
     const loans = targets.map((given) => {
       if (given.place.isToken) return given;
       const place = path.reduce(
@@ -229,7 +257,7 @@ class Translation {
         given.place,
       );
       if (isToken) return loanOf(place);
-      return place.loan({ ...given, shifted: loan.shifted || (given.shifted && path.length === 0) });
+      return place.loan(given, given.kind, loan.shifted || (given.shifted && path.length === 0));
     });
     if (loan.kind !== "aged") return loans;
     // What lies further behind a parameter may be reached through a string, which any part of the tree may own.
@@ -239,9 +267,13 @@ class Translation {
 
   /** The caller's storage that a place of the callee may be. */
   private places(place: Place): Place[] {
-    return this.loans(loanOf(place)).flatMap((loan) =>
-      loan.place.isToken ? [] : loan.shifted ? loan.place.child(ANY) : loan.place,
-    );
+    const loans = this.loans(loanOf(place));
+    const places: Place[] = [];
+    for (let at = 0; at < loans.length; at++) {
+      const { place: target, shifted } = loans[at];
+      if (!target.isToken) places.push(shifted ? target.child(ANY) : target);
+    }
+    return places;
   }
 
   /** The caller's pointers to a root of the callee. */
@@ -280,7 +312,7 @@ class Translation {
   }
 
   private reachable(start: readonly Loan[]): Loan[] {
-    const vague = (loan: Loan): Loan => loan.place.child(WITHIN).loan({ ...loan, shifted: false });
+    const vague = (loan: Loan): Loan => loan.place.child(WITHIN).loan(loan, loan.kind, false);
     const reached = new Set(start.map(vague));
     for (const { place } of reached) for (const loan of pointers(this.pass.load(place))) reached.add(vague(loan));
     return [...reached];

@@ -148,7 +148,7 @@ function elements(pass: SafetyPass, base: Expr, lends: boolean): Location {
 }
 
 export function step({ loans, isIndirect }: Location, key: number): Location {
-  const inside = (loan: Loan): Loan => loan.place.child(loan.shifted ? ANY : key).loan({ ...loan, shifted: false });
+  const inside = (loan: Loan): Loan => loan.place.child(loan.shifted ? ANY : key).loan(loan, loan.kind, false);
   return { loans: loans.map(inside), isIndirect };
 }
 
@@ -255,7 +255,7 @@ function slice(pass: SafetyPass, expr: ExprOf<"slice">): Contents {
   const { base, from, to } = expr;
   const loans = across(pass, expr, elements(pass, base, true).loans, [from, to]);
   const shifts = from !== null && keyOf(from) !== 0;
-  return carrying(shifts ? loans.map((loan) => loan.place.loan({ ...loan, shifted: !loan.place.isToken })) : loans);
+  return carrying(shifts ? loans.map((loan) => loan.place.loan(loan, loan.kind, !loan.place.isToken)) : loans);
 }
 
 function lend(pass: SafetyPass, operand: Expr): readonly Loan[] {

@@ -1,5 +1,5 @@
 /** What happens to loans: they are stored, they end, and a pointer that carries a dead one must not be used. */
-import { allLoans, type Carried, type Contents, mapLoans, storedAt } from "../flow/contents.ts";
+import { allLoans, type Contents, mapLoans, storedAt } from "../flow/contents.ts";
 import { AGED, type Loan, type Place, type Root, WITHIN } from "../flow/places.ts";
 import { contentsOf, withContents } from "../flow/state.ts";
 import type { Type } from "../types.ts";
@@ -84,7 +84,8 @@ export class Holders {
   add(holder: Root, value: Contents): void {
     if (value === null) return;
     if (value.initial.length > 0 || holder.origin !== null) this.ofOutside.add(holder);
-    for (const { place } of value.loans) {
+    for (let at = 0; at < value.loans.length; at++) {
+      const { place } = value.loans[at];
       const { root } = place;
       if (root.origin !== null) this.ofOutside.add(holder);
       if (place.isToken) this.conditioned.add(root);
@@ -95,7 +96,7 @@ export class Holders {
       lenders.push(root);
       this.lenders.set(holder, lenders);
     }
-    for (const part of value.parts?.values() ?? []) this.add(holder, part);
+    if (value.parts !== null) for (const part of value.parts.values()) this.add(holder, part);
   }
 
   /** It is empty on every path. */
@@ -176,19 +177,21 @@ export function age(pass: SafetyPass): void {
 }
 
 /** Most values are aged again and again. */
-const ALREADY_AGED = new WeakSet<Carried>();
-
 export function aged(value: Contents): Contents {
-  if (value === null || ALREADY_AGED.has(value)) return value;
-  const after = mapLoans(value, agedLoan, (place) =>
-    place.isAged ? place : place.root.place.child(AGED).descendant(place.path),
-  );
-  if (after !== null) ALREADY_AGED.add(after);
-  return after;
+  if (value === null) return null;
+  if (value.aged === undefined) {
+    value.aged = mapLoans(value, agedLoan, agedPlace);
+    if (value.aged !== null) value.aged.aged = value.aged;
+  }
+  return value.aged;
+}
+
+function agedPlace(place: Place): Place {
+  return place.isAged ? place : place.root.place.child(AGED).descendant(place.path);
 }
 
 function agedLoan(loan: Loan): Loan {
-  return loan.place.root.origin === null ? loan : loan.place.loan({ ...loan, kind: "aged" });
+  return loan.kind === "aged" || loan.place.root.origin === null ? loan : loan.place.loan(loan, "aged");
 }
 
 /** A pointer that carries `loans` is followed. */

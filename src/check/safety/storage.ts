@@ -6,17 +6,7 @@ import type { SourceRange } from "../../diagnostics/source.ts";
 import type { Variable } from "../body/checked.ts";
 import { elementOf, pointeeOf } from "../facts.ts";
 import type { Instance } from "../flow/instances.ts";
-import {
-  AGED,
-  FIRST_TOKEN,
-  INHERITED,
-  type Loan,
-  mayMatch,
-  type Place,
-  PlaceTable,
-  type Root,
-  WITHIN,
-} from "../flow/places.ts";
+import { AGED, FIRST_TOKEN, type Loan, mayMatch, type Place, PlaceTable, type Root, WITHIN } from "../flow/places.ts";
 import type { Expr } from "../program.ts";
 import { type Type, unqualified } from "../types.ts";
 import type { Traits } from "./traits.ts";
@@ -64,7 +54,7 @@ export interface HeapBlock {
 }
 
 export function loanOf(place: Place): Loan {
-  return place.loan(INHERITED);
+  return place.inheritedLoan;
 }
 
 /** Whether `token` is of a condition on `place`, or on a part of it. */
