@@ -28,6 +28,7 @@ export function addLaneLoops(scope: Scope, spans: readonly Expr[], scalars: read
   const writable = spans.filter(({ type }) => type.kind === "span" && type.mutable);
   const flags = spans.find(({ type }) => elementOf(type) === BOOL);
   const numbers = spans.filter((span) => span !== flags);
+  if (random.chance(0.6)) addNest(scope, spans, scalars, hash);
   for (let count = random.between(3, 5); count > 0; count--) {
     const target = random.chance(0.6) ? random.pick(writable) : null;
     const totals = random.list(target === null ? 1 : 0, random.pick([1, 1, 2]) - (target === null ? 0 : 1), () => {
@@ -46,6 +47,39 @@ export function addLaneLoops(scope: Scope, spans: readonly Expr[], scalars: read
       scope.body.push(assign(hash, mix(hash, digest(catalogue, result))));
     }
   }
+}
+
+/** A convolution or a product of matrices: each round of the outer loop sums up an inner one, and stores the result. */
+function addNest(scope: Scope, spans: readonly Expr[], scalars: readonly Expr[], hash: Expr): void {
+  const { random, catalogue } = scope;
+  const numbers = spans.filter(({ type }) => elementOf(type) !== BOOL);
+  const target = numbers.find(({ type }) => type.kind === "span" && type.mutable);
+  if (target === undefined) return;
+  const type = random.chance(0.7) ? USIZE : I32;
+  const number = (value: number): Expr => integer(type, value);
+  const taps = scope.declareHidden(type, cast(binary(cast(random.pick(scalars), USIZE), "%", size(4)), type), false);
+  const stride = random.between(1, 2);
+  const length = scope.declareHidden(type, cast(lengthOf(target), type), false);
+  // Now and then it goes one round too far.
+  const reach = binary(binary(taps, "*", number(stride)), "+", number(random.chance(0.97) ? 1 : -1));
+  const block = scope.nested();
+  countOver(block, { type, from: number(0), to: binary(length, "-", reach) }, (outer, i) => {
+    const element = elementOf(target.type) as Type;
+    const inPlace = random.chance(0.15);
+    const total = inPlace
+      ? at(target, i)
+      : outer.declareHidden(element, cast(random.pick([i, ...scalars]), element), true);
+    countOver(outer, { type, from: number(0), to: taps }, (inner, k) => {
+      const moving = binary(binary(k, "*", number(stride)), "+", i);
+      const items = [moving, random.pick([k, k, i, moving])].map((index) => {
+        const span = random.pick(numbers);
+        return inner.declareHidden(elementOf(span.type) as Type, at(span, index), false);
+      });
+      new Lanes(inner, items, [k, i, ...scalars], null).accumulate(total);
+    });
+    if (!inPlace) outer.body.push(assign(at(target, binary(i, "+", number(random.pick([0, 0, 1])))), total));
+  });
+  scope.body.push(when(test(reach, "<=", length), block.body), assign(hash, mix(hash, digest(catalogue, target))));
 }
 
 /** `element` gives a span's element for this round. */
@@ -111,6 +145,16 @@ class Lanes {
         [2, () => guarded(this.condition(), update(integer(total.type as IntType, 1)))],
       ),
     );
+  }
+
+  /** Any update will do, as each round has a total of its own. */
+  accumulate(total: Expr): void {
+    const { random, body } = this.scope;
+    const item = this.value(total.type, random.below(3));
+    const updated = random.chance(0.8)
+      ? binary(total, random.pick(["+", "+", "-", "*"]), item)
+      : this.selection(total, item);
+    body.push(assign(total, updated));
   }
 
   private named(value: Expr): Expr {

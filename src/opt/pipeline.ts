@@ -180,6 +180,7 @@ class Pipeline {
       this.run("hoist", unit);
     }
     if (this.run("expand-remainders", unit)) this.run("dead-code", unit);
+    if (this.run("outer-vectors", unit)) this.tidy(unit);
     const forwarded = this.run("forward-rounds", unit);
     const split = mayGrow && this.run("fast-paths", unit);
     if (split) this.tidy(unit);

@@ -12,7 +12,9 @@ import type { CountedLoop } from "./counted-loop.ts";
 const SCALES: readonly number[] = [1, 2, 4, 8];
 
 export class FastLoop {
-  /** Builds in the header, whose first predecessor is the way in. */
+  /** Its first predecessor is the way in. */
+  readonly header: Block;
+  /** Builds in the header, until a pass needs more blocks. */
   readonly top: SharingBuilder;
   /** Builds in a block that runs once before it. */
   readonly front: SharingBuilder;
@@ -33,12 +35,9 @@ export class FastLoop {
     this.front = front;
     this.isTail = isTail;
     this.top = counted.draft.builder();
+    this.header = this.top.block;
     const zero = counted.func.int(Ty.I64, 0);
     this.counter = isTail ? this.carry(zero) : this.advancing(zero, counted.func.int(Ty.I64, width));
-  }
-
-  get header(): Block {
-    return this.top.block;
   }
 
   /** A phi that still lacks its next value. */

@@ -29,10 +29,7 @@ export function separate(
         // The store must not reach the one place that the load reads in every round.
         const [load, fixed, moving] = first.step.imm === 0 ? [earlier, first, second] : [later, second, first];
         const place = out.withInt(Op.Add, numberOf(fixed, out), fixed.offset);
-        const [low, high] = [accessOf(load).size, 1 - Math.abs(moving.step.imm)].map((by) =>
-          out.withInt(Op.Add, place, by),
-        );
-        limits.within({ ...moving, start: numberOf(moving, out) }, low, high);
+        keepApart(counted, moving, place, out.func.int(Ty.I64, accessOf(load).size));
         tests++;
         continue;
       }
@@ -47,6 +44,17 @@ export function separate(
     }
   }
   return tests <= MAX_TESTS;
+}
+
+/** Counts only the rounds in which a store stays out of some bytes, whose address is a number. */
+export function keepApart(
+  { recurrences: { out }, limits }: CountedLoop,
+  stored: Affine,
+  start: Inst,
+  bytes: Inst,
+): void {
+  const before = out.withInt(Op.Add, start, 1 - Math.abs(stored.step.imm));
+  limits.within({ ...stored, start: numberOf(stored, out) }, out.binary(Op.Add, start, bytes), before);
 }
 
 /** The condition under which up to `lanes` rounds can be done a second time: no load reads what they have stored. */

@@ -2,6 +2,7 @@
 import type { DataObject, Inst, Module } from "../../mir/ir.ts";
 import { Op } from "../../mir/opcodes.ts";
 import { integerOfSize, laneOf, sizeOf, TYPE_NAMES, Ty, vectorOf } from "../../mir/types.ts";
+import type { VectorUnit } from "../../mir/vector-unit.ts";
 import type { CountedLoop } from "../counted/counted-loop.ts";
 import type { FastLoop } from "../counted/fast-loop.ts";
 import { fullBound } from "../facts/ranges.ts";
@@ -9,6 +10,11 @@ import type { Affine } from "../loops/recurrences.ts";
 import type { Builder } from "../support/builder.ts";
 
 export type Parts = readonly Inst[];
+
+/** The bytes of the vectors that both MIR and the unit have, the widest first. */
+export function vectorSizes(unit: VectorUnit | null): number[] {
+  return [32, 16].filter((bytes) => unit?.widths.includes(8 * bytes));
+}
 
 export class Lanes {
   private readonly counted: CountedLoop;
@@ -45,6 +51,12 @@ export class Lanes {
 
   set(value: Inst, parts: Parts): void {
     this.values.set(value, parts);
+  }
+
+  /** For a value of the loop that is the same in all the rounds of a pass. */
+  broadcast(value: Inst, scalar: Inst): void {
+    const lane = value.type === Ty.I1 ? this.out.resize(scalar, this.narrowest, Op.SExt) : scalar;
+    this.values.set(value, this.spread(lane, this.out));
   }
 
   /** A value that has been translated, or one from outside the loop, or a counter. */
@@ -91,14 +103,18 @@ export class Lanes {
   }
 
   access(inst: Inst, address: Affine): void {
-    const { out } = this;
     if (address.step.imm === 0) {
       const { front } = this.fast;
       const place = this.counted.recurrences.first(address, front);
       this.values.set(inst, this.spread(front.load(inst.type, place, 0, inst.aliasClass)));
       return;
     }
-    const [pointer, offset] = this.fast.address(address, this.falls ? this.count - 1 : 0);
+    this.accessAt(inst, ...this.fast.address(address, this.falls ? this.count - 1 : 0));
+  }
+
+  /** A load or a store of neighbouring elements, the lowest of which is at this place. */
+  accessAt(inst: Inst, pointer: Inst, offset: number): void {
+    const { out } = this;
     if (inst.op === Op.Store) {
       for (const [at, part] of this.of(inst.args[1]).entries())
         out.store(pointer, offset + at * this.bytes, part, inst.aliasClass);
@@ -124,8 +140,8 @@ export class Lanes {
     return Array.from({ length: (this.count * sizeOf(lane)) / this.bytes }, (_, at) => make(at));
   }
 
-  private spread(value: Inst): Parts {
-    return this.eachPart(value.type, () => this.fast.front.emit(Op.Splat, this.vectorOf(value.type), [value]));
+  private spread(value: Inst, out: Builder = this.fast.front): Parts {
+    return this.eachPart(value.type, () => out.emit(Op.Splat, this.vectorOf(value.type), [value]));
   }
 
   private counter(affine: Affine): Parts {

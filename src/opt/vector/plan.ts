@@ -16,19 +16,15 @@ import type { Builder } from "../support/builder.ts";
 import { isConstant } from "../support/insts.ts";
 import type { Program } from "../support/unit.ts";
 import { Accumulator } from "./accumulator.ts";
-import { scalarCost } from "./costs.ts";
+import { scalarCost, WORTHWHILE } from "./costs.ts";
 import { canRepeat, separate } from "./dependences.ts";
-import { Lanes } from "./lanes.ts";
+import { Lanes, vectorSizes } from "./lanes.ts";
 import { Operations } from "./operations.ts";
 import { findWork, type Work } from "./work.ts";
 
-/** The bytes of MIR's vectors, the widest first. */
-const SIZES = [32, 16];
 const TAIL_BYTES = 16;
 /** A pass of a loop this small takes two vectors at a time, which halves the cost of the loop itself. */
 const MAX_DOUBLED = 10;
-/** The share of the scalar cost that vectors must stay under, to repay their set-up and the rounds left over. */
-const WORTHWHILE = 0.85;
 /** After passes of fewer rounds, too few are left to repay a tail. */
 const MIN_TAILED_WIDTH = 8;
 
@@ -47,8 +43,7 @@ export function planVectors(
   aliases: Aliases,
   program: Program,
 ): [CountedLoop, FastPath] | null {
-  const widths = program.vectors?.widths ?? [];
-  for (const bytes of SIZES.filter((size) => widths.includes(8 * size))) {
+  for (const bytes of vectorSizes(program.vectors)) {
     const counted = count();
     const work = findWork(counted);
     if (work === null) return null;
@@ -70,7 +65,7 @@ function plan(counted: CountedLoop, work: Work, bytes: number, aliases: Aliases,
 
   let tail: VectorLoop | null = null;
   let takesAll = func.int(Ty.I1, 0);
-  if (loop.repeats && width >= MIN_TAILED_WIDTH && program.vectors?.widths.includes(8 * TAIL_BYTES)) {
+  if (loop.repeats && width >= MIN_TAILED_WIDTH && vectorSizes(program.vectors).includes(TAIL_BYTES)) {
     const lanes = TAIL_BYTES / leastSize;
     const isIdempotent = reductions.every(({ op }) => op !== Op.Add && op !== Op.Xor);
     const repeats = isIdempotent ? canRepeat(counted, addresses, lanes, aliases) : takesAll;

@@ -52,7 +52,7 @@ export function findWork(counted: CountedLoop): Work | null {
 }
 
 /** Null unless the accesses go through neighbouring elements, all in one direction, or read one place. */
-function findAddresses({ recurrences }: CountedLoop, insts: readonly Inst[]): Map<Inst, Affine> | null {
+export function findAddresses({ recurrences }: CountedLoop, insts: readonly Inst[]): Map<Inst, Affine> | null {
   const addresses = new Map<Inst, Affine>();
   const directions = new Set<number>();
   for (const inst of insts) {
