@@ -221,7 +221,9 @@ function themedFunction(
 
 function lanesFunction(catalogue: Catalogue): Func {
   const { random, numbers } = catalogue;
-  const spans = random.list(2, 3, (index) => spanOf(random.pick(numbers), index === 0 || random.chance(0.3)));
+  const floats = numbers.filter(({ kind }) => kind === "float");
+  const elements = floats.length > 0 && random.chance(0.3) ? [random.pick(floats)] : numbers;
+  const spans = random.list(2, 3, (index) => spanOf(random.pick(elements), index === 0 || random.chance(0.3)));
   if (random.chance(0.25)) spans.push(spanOf(BOOL, true));
   return themedFunction(catalogue, [...spans, ...random.list(1, 2, () => random.pick(numbers))], addLaneLoops);
 }

@@ -14,7 +14,7 @@ import {
   test,
   when,
 } from "../model/ast.ts";
-import { BOOL, elementOf, I32, INTEGERS, type IntType, type Type, U64, USIZE } from "../model/types.ts";
+import { BOOL, elementOf, F32, I32, INTEGERS, type IntType, type Type, U64, USIZE } from "../model/types.ts";
 import { COMPARISONS } from "./expressions.ts";
 import { digest, mix, word } from "./helpers.ts";
 import { anyLiteral } from "./literals.ts";
@@ -29,6 +29,7 @@ export function addLaneLoops(scope: Scope, spans: readonly Expr[], scalars: read
   const flags = spans.find(({ type }) => elementOf(type) === BOOL);
   const numbers = spans.filter((span) => span !== flags);
   if (random.chance(0.6)) addNest(scope, spans, scalars, hash);
+  if (random.chance(0.7)) addRecords(scope, spans, scalars, hash);
   for (let count = random.between(3, 5); count > 0; count--) {
     const target = random.chance(0.6) ? random.pick(writable) : null;
     const totals = random.list(target === null ? 1 : 0, random.pick([1, 1, 2]) - (target === null ? 0 : 1), () => {
@@ -47,6 +48,47 @@ export function addLaneLoops(scope: Scope, spans: readonly Expr[], scalars: read
       scope.body.push(assign(hash, mix(hash, digest(catalogue, result))));
     }
   }
+}
+
+/** Each round does the same to a few neighbouring floats, as to the fields of a record, with a difference now and then. */
+function addRecords(scope: Scope, spans: readonly Expr[], scalars: readonly Expr[], hash: Expr): void {
+  const { random, catalogue } = scope;
+  const target = spans.find(({ type }) => type.kind === "span" && type.mutable && elementOf(type)?.kind === "float");
+  if (target === undefined) return;
+  const type = elementOf(target.type) as Type;
+  const sources = spans.filter((span) => elementOf(span.type) === type);
+  const fields = Array.from({ length: random.between(type === F32 ? 4 : 2, 5) }, (_, field) => field);
+  const carried = fields.map(() => scope.declareHidden(type, cast(random.pick(scalars), type), true));
+  const to = binary(lengthOf(target), "/", size(fields.length));
+  countOver(scope, { type: USIZE, from: size(0), to }, (body, i) => {
+    const place = (span: Expr, field: number): Expr =>
+      at(span, binary(binary(i, "*", size(fields.length)), "+", size(field)));
+    const each = (make: (field: number) => Expr): Expr[] => fields.map(make);
+    const loaded = (span: Expr): Expr[] => each((field) => place(span, field));
+    const tree = (depth: number): Expr[] => {
+      if (depth === 0) {
+        const shared = cast(random.pick(scalars), type);
+        return random.choose<Expr[]>(
+          [6, () => loaded(random.pick(sources))],
+          [1, () => carried],
+          [1, () => each(() => shared)],
+          [1, () => each(() => (random.chance(0.7) ? (anyLiteral(random, type) as Expr) : shared))],
+        );
+      }
+      const [left, right, op] = [tree(depth - 1), tree(random.below(depth)), random.pick(["+", "-", "*"] as const)];
+      return each((field) =>
+        random.chance(0.95) ? binary(left[field], op, right[field]) : binary(right[field], op, left[0]),
+      );
+    };
+    // A store waits for no check, once the last field has had one.
+    for (const span of sources) body.declareHidden(type, place(span, fields.length - 1), false);
+    const computed = tree(random.between(1, 3));
+    const values = random.chance(0.7) ? computed.map((value) => body.declareHidden(type, value, false)) : computed;
+    for (const field of fields) body.body.push(assign(place(target, field), values[field]));
+    if (random.chance(0.4)) for (const field of fields) body.body.push(assign(carried[field], values[field]));
+  });
+  for (const result of [target, random.pick(carried)])
+    scope.body.push(assign(hash, mix(hash, digest(catalogue, result))));
 }
 
 /** A convolution or a product of matrices: each round of the outer loop sums up an inner one, and stores the result. */

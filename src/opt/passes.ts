@@ -26,6 +26,7 @@ import { sinkValues } from "./scalar/sink.ts";
 import { tabulateSwitches } from "./scalar/switch-tables.ts";
 import { threadConditions, threadJumps } from "./scalar/thread-jumps.ts";
 import type { Pass } from "./support/unit.ts";
+import { packFloats } from "./vector/pack-floats.ts";
 
 export const PASSES = {
   inline: inlineCalls,
@@ -51,6 +52,7 @@ export const PASSES = {
   "forward-rounds": forwardAcrossRounds,
   "outer-vectors": vectorizeOuterLoops,
   "fast-paths": addFastPaths,
+  "pack-floats": packFloats,
   "reduce-strength": reduceStrength,
   "merge-loads": mergeLoads,
   "merge-stores": mergeStores,

@@ -180,7 +180,7 @@ class Pipeline {
       this.run("hoist", unit);
     }
     if (this.run("expand-remainders", unit)) this.run("dead-code", unit);
-    if (this.run("outer-vectors", unit)) this.tidy(unit);
+    if (mayGrow && this.run("outer-vectors", unit)) this.tidy(unit);
     const forwarded = this.run("forward-rounds", unit);
     const split = mayGrow && this.run("fast-paths", unit);
     if (split) this.tidy(unit);
@@ -189,6 +189,7 @@ class Pipeline {
     if (forwarded || split) this.run("simplify", unit);
     if (forwarded || split || reduced) this.run("dead-code", unit);
     this.run("clean-graph", unit);
+    if (mayGrow && this.run("pack-floats", unit)) this.run("dead-code", unit);
   }
 
   private tidy(unit: Unit): void {

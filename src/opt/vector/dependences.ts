@@ -57,6 +57,19 @@ export function keepApart(
   limits.within({ ...stored, start: numberOf(stored, out) }, out.binary(Op.Add, start, bytes), before);
 }
 
+/** Like `keepApart`, for bytes that move on as the store does, and that it need avoid only within a pass. */
+export function keepDistance(
+  { recurrences: { out }, limits }: CountedLoop,
+  stored: Affine,
+  start: Inst,
+  bytes: Inst,
+  lanes: number,
+): void {
+  const margin = lanes * stored.step.imm;
+  const gap = out.withInt(Op.Add, out.binary(Op.Sub, numberOf(stored, out), start), stored.offset + margin);
+  limits.conditions.push(out.binary(Op.ULe, out.withInt(Op.Add, bytes, 2 * margin), gap));
+}
+
 /** The condition under which up to `lanes` rounds can be done a second time: no load reads what they have stored. */
 export function canRepeat(
   { recurrences: { out } }: CountedLoop,

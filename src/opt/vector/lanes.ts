@@ -1,7 +1,7 @@
 /** A loop's values for several rounds at once. Each is as many vectors as its lanes fill. */
 import type { DataObject, Inst, Module } from "../../mir/ir.ts";
 import { Op } from "../../mir/opcodes.ts";
-import { integerOfSize, laneOf, sizeOf, TYPE_NAMES, Ty, vectorOf } from "../../mir/types.ts";
+import { integerOfSize, laneCount, laneOf, sizeOf, Ty, vectorOf } from "../../mir/types.ts";
 import type { VectorUnit } from "../../mir/vector-unit.ts";
 import type { CountedLoop } from "../counted/counted-loop.ts";
 import type { FastLoop } from "../counted/fast-loop.ts";
@@ -152,7 +152,8 @@ export class Lanes {
     const type = this.vectorOf(step.type);
     const splat = (value: Inst): Inst => front.emit(Op.Splat, type, [value]);
     const perLane = front.withInt(Op.Mul, step, this.falls ? -1 : 1);
-    const numbers = front.load(type, func.address(laneNumbers(this.module, type)), 0, 0);
+    const indexes = Array.from({ length: laneCount(type) }, (_, lane) => BigInt(lane));
+    const numbers = front.load(type, func.address(constantData(this.module, indexes, this.bytes)), 0, 0);
     const steps =
       perLane.op === Op.Const && perLane.imm === 1 ? numbers : front.binary(Op.Mul, numbers, splat(perLane));
     const lowest = recurrences.at(affine, func.int(Ty.I64, this.falls ? this.count - 1 : 0), front);
@@ -172,14 +173,15 @@ export function laneHolding(bound: number): Ty {
   return [Ty.I8, Ty.I16, Ty.I32].find((lane) => bound <= fullBound(lane)) ?? Ty.I64;
 }
 
-/** The data that holds 0, 1, 2 and so on in the lanes of this vector. */
-function laneNumbers(module: Module, vector: Ty): DataObject {
-  const name = `lanes.${TYPE_NAMES[vector]}`;
+/** The data that holds a vector of these lanes. */
+export function constantData(module: Module, lanes: readonly bigint[], size: number): DataObject {
+  const laneBytes = size / lanes.length;
+  const byteAt = (at: number): bigint => (lanes[Math.floor(at / laneBytes)] >> BigInt(8 * (at % laneBytes))) & 0xffn;
+  const bytes = Uint8Array.from({ length: size }, (_, at) => Number(byteAt(at)));
+  const name = `vector.${Buffer.from(bytes).toString("hex")}`;
   let data = module.data.find((object) => object.name === name);
   if (data === undefined) {
-    const size = sizeOf(laneOf(vector));
-    const bytes = Uint8Array.from({ length: sizeOf(vector) }, (_, at) => (at % size === 0 ? at / size : 0));
-    data = { name, size: bytes.length, align: 16, writable: false, bytes };
+    data = { name, size, align: 16, writable: false, bytes };
     module.data.push(data);
   }
   return data;

@@ -4,12 +4,20 @@
  */
 import type { Block, Inst } from "../../mir/ir.ts";
 import { Op } from "../../mir/opcodes.ts";
-import { bitsOf, isInteger, Ty } from "../../mir/types.ts";
+import { bitsOf, Ty } from "../../mir/types.ts";
 import type { CountedLoop } from "../counted/counted-loop.ts";
 import { isConstant, isSmall, isSpeculable } from "../support/insts.ts";
 
-/** An index below this wraps in no type that is worth widening, and its product with a scale in none at all. */
-const SMALL_BOUND = 2 ** 31;
+/** In the first round, a value is `start + k * step` after `k` repetitions of the inner loop. */
+interface Line {
+  readonly start: Inst;
+  readonly step: Inst;
+}
+
+const LINEAR: readonly Op[] = [Op.Add, Op.Sub, Op.Mul, Op.Shl, Op.PtrAdd];
+const MAX_DEPTH = 8;
+/** The product of a count and a step below this cannot wrap. */
+const NEAR = 2 ** 29;
 const MAX_STRIDE = 2 ** 20;
 
 export class Nest {
@@ -21,6 +29,8 @@ export class Nest {
   readonly insts: Inst[] = [];
   private readonly counted: CountedLoop;
   private readonly strides = new Map<Inst, number | null>();
+  /** As an `i64`: the most times that the inner loop goes back to its start. */
+  private repeats: Inst | null = null;
 
   private constructor(counted: CountedLoop, inner: Block) {
     this.counted = counted;
@@ -42,6 +52,8 @@ export class Nest {
         block = succs[way];
       }
     }
+    nest.repeats = nest.blocks.includes(inner) ? nest.countRepeats() : null;
+    if (nest.repeats === null) return null;
     counted.decideTests((block) => nest.blocks.includes(block));
     for (const block of nest.blocks) {
       const { phis, insts, terminator } = block;
@@ -50,7 +62,7 @@ export class Nest {
       nest.insts.push(...insts.filter((inst) => inst !== terminator && !decided.has(inst)));
     }
     for (const inst of nest.insts) nest.strides.set(inst, nest.derive(inst));
-    return nest.blocks.includes(inner) && nest.innerEnds() ? nest : null;
+    return nest;
   }
 
   /** What a phi gets from the block before it on the path. */
@@ -72,17 +84,59 @@ export class Nest {
     return this.strides.get(value) ?? null;
   }
 
-  /** The bound that its own block checks an index against. Only rounds where that is small are counted. */
-  smallBoundOf(index: Inst, block: Block | null): Inst | null {
-    const { loop, recurrences, limits } = this.counted;
-    const check = block?.insts.find(
-      ({ op, args: [test] }) =>
-        op === Op.Check && test.op === Op.ULt && test.args[0] === index && loop.isInvariant(test.args[1]),
-    );
-    if (check === undefined || index.type !== Ty.I64) return null;
-    const bound = check.args[0].args[1];
-    limits.conditions.push(recurrences.out.withInt(Op.ULt, bound, SMALL_BOUND));
-    return bound;
+  /** Its values in the first round, as the inner loop starts and as it ends. Null unless it is linear in between. */
+  extent(value: Inst): [first: Inst, last: Inst] | null {
+    const line = this.lineOf(value, MAX_DEPTH);
+    return line && this.ends(line);
+  }
+
+  private ends({ start, step }: Line): [Inst, Inst] {
+    const { out } = this.counted.recurrences;
+    const repeats = this.repeats as Inst;
+    const isNear = out.withInt(Op.ULt, out.withInt(Op.Add, step, NEAR), 2 * NEAR);
+    this.counted.limits.conditions.push(out.withInt(Op.ULt, repeats, NEAR), isNear);
+    return [start, out.plus(start, out.binary(Op.Mul, repeats, step))];
+  }
+
+  private lineOf(value: Inst, depth: number): Line | null {
+    const { loop, recurrences, limits, func } = this.counted;
+    const { out } = recurrences;
+    const { op, type, args, imm } = value;
+    const level = (start: Inst): Line => ({ start, step: func.int(type === Ty.Ptr ? Ty.I64 : type, 0) });
+    if (loop.isInvariant(value)) return level(value);
+    const affine = recurrences.of(value);
+    if (affine !== null) return level(recurrences.first(limits.use(affine)));
+    if (depth === 0 || args.length === 0 || type === Ty.I1) return null;
+    const left = this.lineOf(op === Op.Phi ? this.entering(value) : args[0], depth - 1);
+    if (left === null || args[0].type === Ty.I1) return null;
+    if (op === Op.Phi) {
+      const step = value.block === this.inner ? this.stepOf(value) : null;
+      return step === null ? null : { start: left.start, step };
+    }
+    if (op === Op.Trunc) return { start: out.resize(left.start, type), step: out.resize(left.step, type) };
+    if (op === Op.ZExt || op === Op.SExt) return this.widened(left, args[0], type);
+    const right = LINEAR.includes(op) ? this.lineOf(args[1], depth - 1) : null;
+    if (right === null) return null;
+    const start = out.emit(op, type, [left.start, right.start], imm);
+    if (op === Op.Add || op === Op.Sub) return { start, step: out.binary(op, left.step, right.step) };
+    if (op === Op.PtrAdd) return { start, step: out.binary(Op.Add, left.step, out.withInt(Op.Mul, right.step, imm)) };
+    if (isConstant(right.step, 0)) return { start, step: out.binary(op, left.step, right.start) };
+    return op === Op.Mul && isConstant(left.step, 0) ? { start, step: out.binary(op, left.start, right.step) } : null;
+  }
+
+  /** Counts only the rounds in which a narrow value neither wraps nor is negative, so that an extension is linear. */
+  private widened({ start, step }: Line, narrow: Inst, type: Ty): Line | null {
+    const { recurrences, limits, func } = this.counted;
+    const { out } = recurrences;
+    const stride = this.stride(narrow);
+    if (stride === null) return null;
+    const as = (wide: Ty): Line => ({ start: out.resize(start, wide, Op.SExt), step: out.resize(step, wide, Op.SExt) });
+    const [zero, limit] = [func.int(Ty.I64, 0), func.int(Ty.I64, 2 ** (bitsOf(narrow.type) - 1))];
+    for (const end of this.ends(as(Ty.I64))) {
+      if (stride === 0) limits.conditions.push(out.binary(Op.ULt, end, limit));
+      else limits.within({ start: end, offset: 0, step: func.int(Ty.I64, stride), extensions: [] }, zero, limit);
+    }
+    return as(type);
   }
 
   private derive(inst: Inst): number | null {
@@ -97,31 +151,31 @@ export class Nest {
     if (op === Op.Add || op === Op.Sub) return bounded(op === Op.Add ? left + right : left - right);
     if (op === Op.PtrAdd) return bounded(left + right * imm);
     if (op === Op.Trunc) return bounded(left);
-    // An index that passes its check in every lane has not wrapped on the way.
-    const extends32 = (op === Op.ZExt || op === Op.SExt) && left === 1 && bitsOf(args[0].type) === 32;
-    return extends32 && this.counted.recurrences.of(inst) === null && this.smallBoundOf(inst, inst.block) !== null
-      ? 1
-      : null;
+    const isIndex = (op === Op.ZExt || op === Op.SExt) && inst.type === Ty.I64 && args[0].type === Ty.I32;
+    return isIndex && this.lineOf(inst, MAX_DEPTH) !== null ? left : null;
   }
 
   /** What each repetition adds to a counter of the inner loop, if that is the same in all rounds. */
   private stepOf(phi: Inst): Inst | null {
     const { op, args } = this.repeating(phi);
-    const adds = (op === Op.Add || op === Op.PtrAdd) && (isInteger(phi.type) || phi.type === Ty.Ptr);
-    return adds && args[0] === phi && this.counted.loop.isInvariant(args[1]) ? args[1] : null;
+    return op === Op.Add && args[0] === phi && this.counted.loop.isInvariant(args[1]) ? args[1] : null;
   }
 
-  /** Whether it counts by one to a bound, alike in all rounds. */
-  private innerEnds(): boolean {
+  /** Null unless the inner loop counts by one to a bound, alike in all rounds. It ends there at the latest. */
+  private countRepeats(): Inst | null {
     const { inner } = this;
+    const { loop, recurrences } = this.counted;
     const [test] = inner.terminator.args;
-    if (inner.terminator.op !== Op.Branch || inner.succs[0] !== inner || this.stride(test) !== 0) return false;
-    if (test.op !== Op.ULt && test.op !== Op.SLt && test.op !== Op.Ne) return false;
+    if (inner.terminator.op !== Op.Branch || inner.succs[0] !== inner) return null;
+    if (test.op !== Op.ULt && test.op !== Op.SLt && test.op !== Op.Ne) return null;
     const [counter, bound] = test.args;
     const phi = inner.phis.find((phi) => phi === counter || this.repeating(phi) === counter);
-    const step = phi === undefined || phi.type === Ty.Ptr ? null : this.stepOf(phi);
-    return (
-      step !== null && bound.block !== inner && (isConstant(step, 1) || (isConstant(step, -1) && test.op === Op.Ne))
-    );
+    const step = phi === undefined ? null : this.stepOf(phi);
+    if (phi === undefined || step === null || !loop.isInvariant(bound) || !loop.isInvariant(this.entering(phi)))
+      return null;
+    if (!isConstant(step, 1) && !(isConstant(step, -1) && test.op === Op.Ne)) return null;
+    const { out } = recurrences;
+    const first = out.withInt(Op.Add, this.entering(phi), phi === counter ? 0 : step.imm);
+    return out.resize(out.binary(Op.Mul, out.binary(Op.Sub, bound, first), step), Ty.I64);
   }
 }

@@ -17,7 +17,7 @@ import type { Builder } from "../support/builder.ts";
 import { copyOf, isSpeculable } from "../support/insts.ts";
 import type { Program } from "../support/unit.ts";
 import { scalarCost, WORTHWHILE } from "./costs.ts";
-import { canRepeat, keepApart, separate } from "./dependences.ts";
+import { canRepeat, keepApart, keepDistance, separate } from "./dependences.ts";
 import { Lanes, vectorSizes } from "./lanes.ts";
 import type { Nest } from "./nest.ts";
 import { hasVectorForm, Operations } from "./operations.ts";
@@ -44,8 +44,12 @@ export function planOuterLoop(counted: CountedLoop, nest: Nest, aliases: Aliases
   // The inner loop comes back to an access after the others.
   const comesBack = [...addresses.keys()].some(({ op, block }) => op === Op.Store && block === nest.inner);
   if (comesBack && !separate(counted, new Map([...addresses].reverse()), width, aliases)) return null;
-  if (!accesses.every((access) => isSteady(access) || avoidsStores(access, counted, nest, addresses, aliases)))
-    return null;
+  for (const access of accesses.filter((access) => !addresses.has(access))) {
+    const mayWrite = ([other]: [Inst, Affine]): boolean =>
+      other.op === Op.Store && aliases.shareMemory(accessOf(other), accessOf(access));
+    if (access.op === Op.Store || !avoidsStores(access, counted, nest, [...addresses].filter(mayWrite), width))
+      return null;
+  }
 
   const fast = new FastLoop(counted, width, counted.front, true);
   const pass = new Pass(counted, nest, fast, new Lanes(counted, fast, program.module, bytes, false), program);
@@ -84,30 +88,28 @@ function findLaneValues({ recurrences }: CountedLoop, nest: Nest): Set<Inst> | n
   return needed;
 }
 
-/** For a load that moves with the inner loop: keeps every store out of the span that its index is checked against. */
+/** For a load that moves with the inner loop: keeps the stores of a pass out of all that it reads in that pass. */
 function avoidsStores(
   load: Inst,
   counted: CountedLoop,
   nest: Nest,
-  addresses: ReadonlyMap<Inst, Affine>,
-  aliases: Aliases,
+  stores: readonly [Inst, Affine][],
+  width: number,
 ): boolean {
-  if (load.op === Op.Store) return false;
-  const rivals = [...addresses].filter(
-    ([store]) => store.op === Op.Store && aliases.shareMemory(accessOf(store), accessOf(load)),
-  );
-  if (rivals.length === 0) return true;
-  const {
-    op,
-    args: [base, index],
-    imm: scale,
-  } = load.args[0];
-  const indexes = op === Op.PtrAdd && counted.loop.isInvariant(base) && scale >= sizeOf(load.type);
-  const length = indexes ? nest.smallBoundOf(index, load.block) : null;
-  if (length === null) return false;
+  if (stores.length === 0) return true;
+  const extent = nest.extent(load.args[0]);
+  if (extent === null) return false;
   const { out } = counted.recurrences;
-  const start = out.withInt(Op.Add, out.emit(Op.Bitcast, Ty.I64, [base]), load.imm);
-  for (const [, stored] of rivals) keepApart(counted, stored, start, out.withInt(Op.Mul, length, scale));
+  const [first, last] = extent.map((address) => out.withInt(Op.Add, out.emit(Op.Bitcast, Ty.I64, [address]), load.imm));
+  const falls = out.binary(Op.SLt, out.binary(Op.Sub, last, first), out.func.int(Ty.I64, 0));
+  const lowest = out.select(falls, last, first);
+  const bytes = out.withInt(Op.Add, out.binary(Op.Sub, out.select(falls, first, last), lowest), sizeOf(load.type));
+  const stride = nest.stride(load.args[0]);
+  for (const [, stored] of stores) {
+    if (stride === 0) keepApart(counted, stored, lowest, bytes);
+    else if (stride === stored.step.imm) keepDistance(counted, stored, lowest, bytes, width);
+    else return false;
+  }
   return true;
 }
 

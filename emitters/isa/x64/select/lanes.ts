@@ -62,6 +62,7 @@ export function selectLane(selector: Selector, { type, args, imm: index }: Inst)
     return lanes === BYTES && imm % 2 === 1 ? selector.modify(op.SHR, 4, word, 8) : word;
   }
   const lowest = lanes === QWORDS ? order(2 * imm, 2 * imm + 1) : imm;
+  if (isFloat(type) && imm === 0) return selector.unary(op.MOVAPS, 4, FLOAT, vector);
   if (isFloat(type)) return selector.unary(op.PSHUFD, 4, FLOAT, vector, lowest);
   if (imm > 0 && selector.hasSse4) return selector.extract(op.PEXTR, sizeOf(type), vector, imm);
   return selector.extract(op.MOVD_FROM_SSE, sizeOf(type), imm === 0 ? vector : shuffle(selector, vector, lowest));
