@@ -37,9 +37,10 @@ export class Nest {
     this.inner = inner;
   }
 
-  /** Null unless there is such a path, on which the inner loop is sure to end. `leadsIn` tells the blocks before that. */
+  /** Null unless it carries only counters and has such a path. `leadsIn` tells the blocks before the inner loop. */
   static of(counted: CountedLoop, inner: Block, leadsIn: (block: Block) => boolean): Nest | null {
     const { loop, limits, decided } = counted;
+    if (loop.header.phis.some((phi) => counted.exact(phi) === null)) return null;
     const nest = new Nest(counted, inner);
     for (let block = loop.header; nest.blocks.push(block) && block !== loop.latch; ) {
       const { terminator, succs } = block;

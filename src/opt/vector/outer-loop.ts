@@ -27,10 +27,10 @@ import { findAddresses } from "./work.ts";
 const PASS_BYTES = 32;
 
 export function planOuterLoop(counted: CountedLoop, nest: Nest, aliases: Aliases, program: Program): FastPath | null {
-  const { loop, limits, recurrences, func } = counted;
+  const { limits, recurrences, func } = counted;
   const [bytes] = vectorSizes(program.vectors);
   const inLanes = findLaneValues(counted, nest);
-  if (inLanes === null || loop.header.phis.some((phi) => counted.exact(phi) === null)) return null;
+  if (inLanes === null) return null;
   const accesses = nest.insts.filter(
     (inst) => inst.op === Op.Store || (inst.op === Op.Load && (inLanes.has(inst) || nest.stride(inst) === 0)),
   );
