@@ -12,10 +12,10 @@ export const CLANG = ["clang-19", "clang"].find(isInstalled);
 
 const native = (out: string): Command => [out];
 
-export function cCompiler(tool: string): Contender {
+export function cCompiler(tool: string, flags = "-O2"): Contender {
   const build = (stem: string, out: string): Command => [
     tool,
-    "-O2",
+    ...flags.split(" "),
     "-fwrapv",
     "-ffp-contract=off",
     `${stem}.c`,
@@ -23,7 +23,7 @@ export function cCompiler(tool: string): Contender {
     out,
     "-lm",
   ];
-  return { name: `${tool} -O2`, build, start: native };
+  return { name: `${tool} ${flags}`, build, start: native };
 }
 
 export function zero(name: string, flags: string, start = native): Contender {
@@ -31,6 +31,7 @@ export function zero(name: string, flags: string, start = native): Contender {
 }
 
 export const FAST = zero("fast", "--profile fast");
+export const NATIVE = zero("fast, native", "--profile fast --cpu native");
 export const DEFAULT = zero("default", "--profile release-small");
 
 export function contenders(clang: string): Contender[] {

@@ -27,7 +27,7 @@ const { values: options, positionals } = parseArgs({
 });
 const runs = Number(options.runs);
 const known = [
-  ...SUITES.flatMap((suite) => [suite.part, ...programsOf(suite)]),
+  ...new Set(SUITES.flatMap((suite) => [suite.part, ...programsOf(suite)])),
   "compile-time",
   "containers",
   "streams",

@@ -1,7 +1,7 @@
 /** A suite is a folder of programs, as NAME.0, its twin NAME.c and NAME.stdout. Each contender builds and runs each. */
 import { readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { type Contender, cCompiler, contenders, DEFAULT, FAST } from "./contenders.ts";
+import { type Contender, cCompiler, contenders, DEFAULT, FAST, NATIVE } from "./contenders.ts";
 import { ROOT, race } from "./measure.ts";
 
 export interface Suite {
@@ -16,6 +16,12 @@ export interface Suite {
 
 export const SUITES: readonly Suite[] = [
   { part: "kernels", folder: "kernels", heading: "Kernel", contenders },
+  {
+    part: "native",
+    folder: "kernels",
+    heading: "Kernel",
+    contenders: (clang) => [cCompiler(clang, "-O3 -march=native"), NATIVE, FAST],
+  },
   { part: "apps", folder: "apps", heading: "Application", contenders: (clang) => [cCompiler(clang), FAST, DEFAULT] },
   { part: "library", folder: "library", heading: "Program", contenders: (clang) => [cCompiler(clang), FAST, DEFAULT] },
 ];

@@ -1,8 +1,8 @@
 /** Every pass over one function, under the name that flags, timings and golden tests use. */
 import { inlineCalls } from "./calls/inline.ts";
 import { inlineSelf, loopTailCalls } from "./calls/recursion.ts";
-import { replaceBitLoops } from "./loops/bit-loops.ts";
 import { addFastPaths, vectorizeOuterLoops } from "./counted/fast-paths.ts";
+import { replaceBitLoops } from "./loops/bit-loops.ts";
 import { forwardAcrossRounds, reduceStrength } from "./loops/carry.ts";
 import { hoistInvariants } from "./loops/hoist.ts";
 import { promoteStores } from "./loops/promote.ts";
