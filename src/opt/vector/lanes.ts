@@ -178,7 +178,7 @@ export function constantData(module: Module, lanes: readonly bigint[], size: num
   const laneBytes = size / lanes.length;
   const byteAt = (at: number): bigint => (lanes[Math.floor(at / laneBytes)] >> BigInt(8 * (at % laneBytes))) & 0xffn;
   const bytes = Uint8Array.from({ length: size }, (_, at) => Number(byteAt(at)));
-  const name = `vector.${Buffer.from(bytes).toString("hex")}`;
+  const name = `vector.${Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("")}`;
   let data = module.data.find((object) => object.name === name);
   if (data === undefined) {
     data = { name, size, align: 16, writable: false, bytes };
