@@ -59,22 +59,26 @@ ${soiled("%r", mirResult)}  return %rs
 
 const lines = (count: number, line: (at: number) => string): string =>
   Array.from({ length: count }, (_, at) => line(at)).join("\n");
-const KEPT = [
-  ["i64", 8],
-  ["f64", 8],
-  ["i64x2", 16],
-] as const;
+const kept = (isWide: boolean) => [["i64", 8], ["f64", 8], isWide ? ["i64x4", 32] : ["i64x2", 16]] as const;
 const LIVE = 20;
 
 /** `keeps` copies memory by way of more values of each class than there are registers, across a call that spoils all it may. */
-const MIR = `import func @spoil()
+const checksInMir = (isWide: boolean) => `import func @spoil()
 import func @junk(%a: i64) -> i8 sign
 import func @junk_truth(%a: i64) -> i1 zero
 export func @keeps(%to: ptr, %from: ptr) {
 b0:
-${KEPT.map(([type, size], kind) => lines(LIVE, (at) => `  %v${kind}_${at} = load ${type} [%from + ${kind * 160 + at * size}]`)).join("\n")}
+${kept(isWide)
+  .map(([type, size], kind) =>
+    lines(LIVE, (at) => `  %v${kind}_${at} = load ${type} [%from + ${kind * 160 + at * size}]`),
+  )
+  .join("\n")}
   call @spoil()
-${KEPT.map(([type, size], kind) => lines(LIVE, (at) => `  store ${type} [%to + ${kind * 160 + at * size}], %v${kind}_${at}`)).join("\n")}
+${kept(isWide)
+  .map(([type, size], kind) =>
+    lines(LIVE, (at) => `  store ${type} [%to + ${kind * 160 + at * size}], %v${kind}_${at}`),
+  )
+  .join("\n")}
   return
 }
 export func @distrusts(%a: i8 sign, %b: i16 zero, %c: i1 zero, %d: i32) -> i64 {
@@ -111,14 +115,14 @@ void keeps(void *to, const void *from);
 i64 distrusts(i64 a, i64 b, i64 c, i64 d);
 i64 junk(i64 a) { return a; }
 i64 junk_truth(i64 a) { return a; }
-static i64 from[80], to[80];
+static i64 from[120], to[120];
 static volatile i64 number = 3;
 int _fltused;
 
 static int our_values_are_kept(void) {
-  for (int at = 0; at < 80; at++) from[at] = number * (at + 1);
+  for (int at = 0; at < 120; at++) from[at] = number * (at + 1);
   keeps(to, from);
-  for (int at = 0; at < 80; at++) if (to[at] != from[at]) return 0;
+  for (int at = 0; at < KEPT_WORDS; at++) if (to[at] != from[at]) return 0;
   return 1;
 }
 
@@ -131,9 +135,16 @@ ${lines(10, (at) => `  i64 i${at} = number + ${at}; ${at % 2 === 0 ? "double" : 
 `;
 
 describe.each(TARGETS.filter((target) => targetNamed(target).emitter in EMITTERS))("%s", (target) => {
-  test.skipIf(!canRun(target) || !canCompileC(target)).each(["fast", "debug"])(
-    "if its tools are installed, calls and is called by C under %s",
-    (profile) => {
+  const builds: [string, Cpu][] = [
+    ["fast", "baseline"],
+    ["debug", "baseline"],
+  ];
+  if (cpusOf(targetNamed(target)).includes("x86-64-v3") && canRun(target, "x86-64-v3"))
+    builds.push(["fast", "x86-64-v3"]);
+  test.skipIf(!canRun(target) || !canCompileC(target)).each(builds)(
+    "if its tools are installed, calls and is called by C under %s, %s",
+    (profile, cpu) => {
+      const isWide = cpu === "x86-64-v3";
       const { arch, os } = targetNamed(target);
       const relays = SIGNATURES.map(relay);
       const checks = [
@@ -143,6 +154,7 @@ describe.each(TARGETS.filter((target) => targetNamed(target).emitter in EMITTERS
         ...relays.map(({ check }) => check),
       ];
       const source = [
+        `#define KEPT_WORDS ${isWide ? 120 : 80}`,
         CHECKS,
         spoiler(arch),
         ...relays.map(({ c }) => c),
@@ -154,7 +166,7 @@ describe.each(TARGETS.filter((target) => targetNamed(target).emitter in EMITTERS
       const cwd = folderWith({ "checks.c": source.join("\n") });
       writeFileSync(
         join(cwd, "zero.o"),
-        emit(target, mir([MIR, ...relays.map((each) => each.mir)].join("\n")), profile, "obj"),
+        emit(target, mir([checksInMir(isWide), ...relays.map((each) => each.mir)].join("\n")), profile, "obj", cpu),
       );
       const [cc, ...flags] = cCompilerOf(target);
       const args = [...flags, "-O2", "-fno-strict-aliasing", "checks.c", "zero.o", "-o", "program.exe"];
