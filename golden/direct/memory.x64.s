@@ -13,13 +13,13 @@ short_fill:
   ret
 
 any_size:
-  mov r8, rdx
-  mov r9, rsi
-  mov rdx, r8
-  mov rsi, r9
+  mov r9, rdx
+  mov r10, rsi
+  mov rdx, r9
+  mov rsi, r10
   call zero.copy
-  mov rdx, r8
+  mov rdx, r9
   mov esi, 1
-  mov rdi, r9
+  mov rdi, r10
   call zero.fill
   ret

@@ -1,9 +1,12 @@
 // Each C convention against clang, in both directions. The C side needs no library, and exits with its first failed check.
+
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { EMITTERS } from "../../emitters/direct.ts";
+import type { Cpu } from "../../src/backend/index.ts";
+import { cpusOf } from "../../src/driver/cpus.ts";
 import { execute, folderWith } from "../support/cli.ts";
 import { targetNamed } from "../support/compile.ts";
 import { canCompileC, canRun, cCompilerOf, launcherOf } from "../support/targets.ts";
