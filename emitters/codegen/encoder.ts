@@ -180,6 +180,10 @@ export abstract class FunctionEncoder<Asm extends Text> {
     const { trapPlaces, callsTraps } = this.unit;
     if (trapPlaces !== null) this.setPlace(trapPlaces.of(this.origin));
     if (callsTraps) this.callTrap(trap);
-    else this.asm.jump(trap);
+    else this.jumpToTrap(trap);
+  }
+
+  protected jumpToTrap(trap: Label): void {
+    this.asm.jump(trap);
   }
 }

@@ -48,6 +48,10 @@ export class Encoder extends FunctionEncoder<Assembler> {
     else this.asm.jump(this.wayTo(trap), condition);
   }
 
+  protected override jumpToTrap(trap: Label): void {
+    this.asm.leap(trap, op.Condition.Always);
+  }
+
   protected setPlace(place: number): void {
     this.asm.set(RAX, place);
   }
