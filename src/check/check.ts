@@ -12,6 +12,7 @@ import { Namespace } from "./declare/namespace.ts";
 import type { ConstantSymbol, FunctionSymbol } from "./declare/symbols.ts";
 import { validateDeclarations } from "./declare/validate.ts";
 import { variantOf } from "./declare/variants.ts";
+import { Echoes } from "./echoes.ts";
 import { Bodies } from "./errors.ts";
 import { TypeFacts } from "./facts.ts";
 import { checkFlow } from "./flow/flow.ts";
@@ -24,7 +25,7 @@ import { INVALID, TypeTable, VOID } from "./types.ts";
 import { quoted } from "./wording.ts";
 
 export interface CheckResult {
-  /** Null if there are diagnostics. */
+  /** Null if there are diagnostics, or the modules have syntax errors. */
   readonly program: Program | null;
   /** In the order of the modules, and of the lines in each. */
   readonly diagnostics: readonly Diagnostic[];
@@ -42,13 +43,17 @@ interface Dependencies {
 /** The labels of the library that a target can lack. */
 const TARGET_CAPABILITIES: readonly string[] = ["args", "env", "fs", "net", "proc", "time", "rand"];
 
-/** `modules` have no syntax errors. Each comes after those it uses, so the entry is last. */
+/**
+ * Each module comes after those it uses, so the entry is last. Of modules with syntax errors, all that parsed is
+ * checked, but nothing is reported in a damaged body, or that the lost text could put right.
+ */
 export function checkProgram(
   modules: readonly Module[],
   options: CheckOptions,
   { imports, dependencies }: Dependencies = { imports: [], dependencies: [] },
 ): CheckResult {
-  const checker = new Checker(options);
+  const files = [...dependencies.flatMap((each) => each.modules), ...modules];
+  const checker = new Checker(options, files);
   const spaces = new Map<Package, Namespace>();
   const declare = (own: readonly Module[], imported: readonly Import[]): Namespace => {
     const declared = new Namespace(checker, null);
@@ -60,12 +65,11 @@ export function checkProgram(
   const space = declare(modules, imports);
   const all = checker.check([...spaces.values(), space]);
   const funcs = all.filter((func) => func.space === space);
-  const files = [...dependencies.flatMap((each) => each.modules), ...modules];
   const libraryCalls = checker.libraryCalls(all);
   const requestHandler = findRequestHandler(checker, space, libraryCalls);
   const tests = new Set(space.tests.map((test) => test.func));
   const main = space.functions.get("main") ?? null;
-  const entry = options.mayLackEntry ? undefined : modules.at(-1);
+  const entry = options.mayLackEntry || checker.echoes.arePossible ? undefined : modules.at(-1);
   if (entry !== undefined && main === null && tests.size === 0 && !funcs.some((func) => func.isExportC)) {
     checker.report(
       "APP001",
@@ -76,8 +80,9 @@ export function checkProgram(
       },
     );
   }
-  if (checker.diagnostics.length > 0) {
-    return { program: null, diagnostics: inOrder(checker.diagnostics, files), warnings: [] };
+  if (checker.diagnostics.length > 0 || checker.echoes.arePossible) {
+    const errors = checker.diagnostics.filter((diagnostic) => !checker.excused.has(diagnostic));
+    return { program: null, diagnostics: inOrder(errors, files), warnings: [] };
   }
   const program: Program = {
     types: checker.types,
@@ -101,7 +106,7 @@ function withoutTests({ file, decls }: Module): Module {
 
 /** Checks all of these library modules as strictly as a program. Compiling checks only what it reaches of them. */
 export function checkLibrary(names: readonly string[], options: CheckOptions): readonly Diagnostic[] {
-  const checker = new Checker(options);
+  const checker = new Checker(options, []);
   for (const name of names) {
     const space = checker.library.module(name);
     if (space === null) throw new Error(`there is no library module '${name}'`);
@@ -119,21 +124,24 @@ class Checker implements Context {
   readonly cSymbols = new Map<string, CFunction>();
   diagnostics: Diagnostic[] = [];
   readonly warnings: Diagnostic[] = [];
+  readonly echoes: Echoes;
+  /** Those of the diagnostics that may be echoes. */
+  readonly excused = new Set<Diagnostic>();
+  readonly mentions: Context["mentions"];
   private readonly bodies: Bodies = new Bodies(this);
   private ids = 0;
   private depth = 0;
 
-  constructor(options: CheckOptions) {
+  constructor(options: CheckOptions, modules: readonly Module[]) {
     this.options = options;
+    this.echoes = new Echoes(modules);
+    this.mentions = options.index?.mentions ?? null;
   }
 
-  report(code: Code, range: SourceRange, message: string, details?: Details): void {
-    this.diagnostics.push({
-      code,
-      message,
-      range: { file: range.file, start: range.start, end: range.end },
-      ...details,
-    });
+  report(code: Code, range: SourceRange, message: string, { unknown, ...details }: Details = {}): void {
+    const diagnostic = { code, message, range: { file: range.file, start: range.start, end: range.end }, ...details };
+    this.diagnostics.push(diagnostic);
+    if (unknown !== undefined && this.echoes.mayBeLost(unknown)) this.excused.add(diagnostic);
   }
 
   get hasManyErrors(): boolean {
@@ -164,6 +172,7 @@ class Checker implements Context {
   /** Gives the functions that have a body. */
   check(spaces: readonly Namespace[]): FunctionSymbol[] {
     for (const space of spaces) {
+      this.options.index?.spaces.push(space);
       // In order, so that no constant waits for a long chain of others.
       for (const constant of space.own(space.constants)) void constant.value;
       validateDeclarations(space);
@@ -175,6 +184,7 @@ class Checker implements Context {
     for (const func of funcs) {
       const { result } = func;
       if (result === VOID || result === INVALID || exits(this.bodies.of(func).block)) continue;
+      if (this.echoes.isDamaged(func.node)) continue;
       this.report("TYP003", func.node.name, `a path through '${func.name}' ends without a result`, {
         expected: `a 'return' of ${quoted(result)}, or a 'raise', on every path`,
         help: "a loop never counts, not even 'while true': add a 'return' after it",

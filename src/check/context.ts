@@ -4,13 +4,18 @@ import type { Code, Diagnostic } from "../diagnostics/diagnostic.ts";
 import type { SourceRange } from "../diagnostics/source.ts";
 import type { Library } from "./declare/library.ts";
 import type { ConstantSymbol } from "./declare/symbols.ts";
+import type { Echoes } from "./echoes.ts";
 import type { TypeFacts } from "./facts.ts";
 import type { Layouts } from "./layout.ts";
+import type { NameIndex } from "./name-index.ts";
 import type { CheckOptions } from "./options.ts";
 import type { Expr } from "./program.ts";
 import type { TypeTable } from "./types.ts";
 
-export type Details = Pick<Diagnostic, "expected" | "actual" | "help" | "related" | "activeBorrows">;
+export interface Details extends Pick<Diagnostic, "expected" | "actual" | "help" | "related" | "activeBorrows"> {
+  /** The name that was not found, if that is the error. A syntax error may have hidden its declaration. */
+  readonly unknown?: string;
+}
 
 export interface Context {
   readonly options: CheckOptions;
@@ -18,6 +23,9 @@ export interface Context {
   readonly layouts: Layouts;
   readonly facts: TypeFacts;
   readonly library: Library;
+  readonly echoes: Echoes;
+  /** Null unless the caller keeps an index. */
+  readonly mentions: NameIndex["mentions"] | null;
   /** The C functions that the program calls, by their symbols. */
   readonly cSymbols: Map<string, CFunction>;
   /** Where `report` puts its diagnostics. */

@@ -17,6 +17,8 @@ export class Bodies {
   private readonly fallible = new Set<FunctionSymbol>();
   /** Those that the nameless error of an absent `Maybe` can leave. A call of one may be handled, and need not be. */
   private readonly failsUnnamed = new Set<FunctionSymbol>();
+  /** Those of which a syntax error hides whether they are fallible. No call of one is wrong. */
+  private readonly doubtful = new Set<FunctionSymbol>();
   /** For each function with plain `raises`, those that `check` a call of it. */
   private readonly passedOnBy = new Map<FunctionSymbol, Set<FunctionSymbol>>();
 
@@ -37,6 +39,7 @@ export class Bodies {
         for (const callee of this.type(func)) for (const set of [group, stale]) set.add(callee);
       }
       this.spreadFallibility(stale);
+      if (this.context.echoes.arePossible) this.spreadDoubt(stale);
       stale = new Set([...group].filter((func) => this.guessedWrong(func)));
     }
     this.spreadUnnamedFailure(group);
@@ -45,7 +48,7 @@ export class Bodies {
 
   /** Gives the functions that must be typed before its errors are known. */
   private type(func: FunctionSymbol): FunctionSymbol[] {
-    const body = BodyChecker.checkFunction(func, this.fallible);
+    const body = BodyChecker.checkFunction(func, this.fallible, this.doubtful);
     this.typed.set(func, body);
     const needed: FunctionSymbol[] = [];
     for (const { callee, handler } of body.uses.raisingCalls) {
@@ -75,6 +78,13 @@ export class Bodies {
     this.spread(found, this.failsUnnamed);
   }
 
+  private spreadDoubt(funcs: Iterable<FunctionSymbol>): void {
+    this.spread(
+      [...funcs].filter((func) => this.of(func).uses.failsInDoubt),
+      this.doubtful,
+    );
+  }
+
   /** Adds to `failing` these, and all that pass on their errors. */
   private spread(found: FunctionSymbol[], failing: Set<FunctionSymbol>): void {
     for (let func = found.pop(); func !== undefined; func = found.pop()) {
@@ -85,7 +95,9 @@ export class Bodies {
   }
 
   private guessedWrong(func: FunctionSymbol): boolean {
-    return this.of(func).uses.raisingCalls.some(({ callee, unwrapped }) => unwrapped && this.fallible.has(callee));
+    return this.of(func).uses.raisingCalls.some(
+      ({ callee, unwrapped }) => unwrapped && (this.fallible.has(callee) || this.doubtful.has(callee)),
+    );
   }
 
   private isFallible(func: FunctionSymbol): boolean {
@@ -135,7 +147,7 @@ export class Bodies {
     for (const { call, callee, handler, unwrapped } of uses.raisingCalls) {
       const title = `'${callee.title}'`;
       if (!this.isFallible(callee)) {
-        if (handler === "none" || unwrapped || this.failsUnnamed.has(callee)) continue;
+        if (handler === "none" || unwrapped || this.failsUnnamed.has(callee) || this.doubtful.has(callee)) continue;
         context.report("ERR001", call.range, `${title} cannot fail, so there is nothing to ${handler}`, {
           help: `remove '${handler}': a function with plain 'raises' is fallible only if its body can raise`,
         });

@@ -1,6 +1,7 @@
 /** What the checker needs from outside. It reads no file itself and knows no backend. */
 import type { SourceFile, TextFile } from "../diagnostics/source.ts";
 import type { ImportedHeader } from "./declare/c-imports.ts";
+import type { NameIndex } from "./name-index.ts";
 
 /** What `meta target` shows, and what TAR002 goes by. */
 export interface TargetFacts {
@@ -23,4 +24,6 @@ export interface CheckOptions {
   readHeader(header: string, importer: SourceFile): ImportedHeader | null;
   /** A program with no `main` and no test is no error, as a graph may still be growing. */
   readonly mayLackEntry?: boolean;
+  /** Gets what each name stands for. */
+  readonly index?: NameIndex;
 }

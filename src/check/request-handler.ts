@@ -30,6 +30,7 @@ export function findRequestHandler(
   const handler = spaceOf(call).functions.get("handle");
   if (handler === undefined) {
     context.report("BLD002", call.range, "'std.http.listen' needs a function 'handle', and there is none", {
+      unknown: "handle",
       help: `add '${SIGNATURE}'`,
     });
     return null;

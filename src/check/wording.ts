@@ -23,5 +23,5 @@ export function listed(names: readonly string[]): string {
 export function didYouMean(name: string, candidates: Iterable<string>, otherwise?: string): Details {
   const best = nearest(name, candidates, Math.min(Math.floor(name.length / 3), 3));
   const help = best === null ? otherwise : `did you mean '${best}'?`;
-  return help === undefined ? {} : { help };
+  return help === undefined ? { unknown: name } : { unknown: name, help };
 }

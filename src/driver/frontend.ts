@@ -8,7 +8,7 @@ import type { Program } from "../check/program.ts";
 import type { Diagnostic } from "../diagnostics/diagnostic.ts";
 import type { SourceFile } from "../diagnostics/source.ts";
 import { type Lowered, type LowerOptions, lowerProgram } from "../lower/lower.ts";
-import { loadProject, type Project } from "../project/load.ts";
+import { areSyntaxErrors, loadProject, type Project } from "../project/load.ts";
 import { Headers } from "./c/headers.ts";
 import { readLibraryModule } from "./installation.ts";
 import type { Session } from "./session.ts";
@@ -26,8 +26,11 @@ export interface Analysis {
 export function load(input: string, target: Target, session: Session, includesNamed = false): Project {
   const failOnStale = session.environment.variables.ZERO_STALE === "fail";
   const options = { target: target.name, failOnStale, includesNamed };
-  const { project, diagnostics } = session.timed("parse", () => loadProject(input, session.host, options));
-  if (project === null) throw new Failure(diagnostics);
+  const { project, partial, diagnostics } = session.timed("parse", () => loadProject(input, session.host, options));
+  if (project === null) {
+    const canCheck = partial !== null && areSyntaxErrors(diagnostics);
+    throw new Failure([...diagnostics, ...(canCheck ? checkProject(partial, target, session, true).diagnostics : [])]);
+  }
   session.note(project.notes);
   return project;
 }

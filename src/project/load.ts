@@ -77,15 +77,20 @@ export interface BuildSettings {
   readonly backendOptions: Manifest["backendOptions"];
 }
 
-/** The project is null exactly when there are diagnostics. */
+/** The project is null exactly when there are diagnostics. `partial` is as much as was loaded in spite of them. */
 export function loadProject(
   input: string,
   host: Host,
   options: LoadOptions,
-): { project: Project | null; diagnostics: Diagnostic[] } {
+): { project: Project | null; partial: Project | null; diagnostics: Diagnostic[] } {
   const diagnostics: Diagnostic[] = [];
   const project = attempt(diagnostics, () => new Loader(new Files(host), options, diagnostics).load(input));
-  return { project: diagnostics.length === 0 ? project : null, diagnostics };
+  return { project: diagnostics.length === 0 ? project : null, partial: project, diagnostics };
+}
+
+/** Whether a project with these faults can still be checked: after any other, whole modules may be missing. */
+export function areSyntaxErrors(diagnostics: readonly Diagnostic[]): boolean {
+  return diagnostics.every(({ code, range }) => code === "PAR100" && range !== null);
 }
 
 /** What a manifest says about backends. A broken input gives no settings, as `loadProject` reports it. */
@@ -201,7 +206,7 @@ class Loader {
     const others = code.modules.filter(({ file }) => !files.isFile(file.path) || files.realPath(file.path) !== real);
     const isReached = others.length < code.modules.length;
     // The walks below would report the package's own faults again.
-    const includes = this.options.includesNamed && this.diagnostics.length === 0;
+    const includes = this.options.includesNamed && areSyntaxErrors(this.diagnostics);
     if (isReached) {
       // With a source missing the graph serves, whatever has become of the other files.
       if (!includes || code.storeState !== "missing") return code;

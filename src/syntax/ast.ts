@@ -7,6 +7,17 @@ import type { SourceFile, SourceRange } from "../diagnostics/source.ts";
 export interface Module {
   readonly file: SourceFile;
   readonly decls: readonly Decl[];
+  /** Only after syntax errors. */
+  readonly damage?: Damage;
+}
+
+/** What syntax errors have cost a tree. */
+export interface Damage {
+  /** Text that the tree lacks, or may have misread. */
+  readonly gaps: readonly SourceRange[];
+  /** The names that it may have declared, at the top level or as members. */
+  readonly lostNames: ReadonlySet<string>;
+  readonly losesAnyName: boolean;
 }
 
 /** Modules that share one namespace. Each comes after those that it uses. */

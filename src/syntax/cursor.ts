@@ -2,6 +2,7 @@
 import type { Diagnostic } from "../diagnostics/diagnostic.ts";
 import type { SourceRange, TextFile } from "../diagnostics/source.ts";
 import type { Name } from "./ast.ts";
+import { DamageLog } from "./damage.ts";
 import { MAX_NESTING, MAX_SYNTAX_ERRORS, nestedTooDeeply } from "./limits.ts";
 import { KEYWORDS, type TokenKind, type Tokens } from "./tokens.ts";
 
@@ -25,6 +26,7 @@ export class Cursor {
   nesting = 0;
   /** The tokens of the brackets that are open. Within any, the cursor steps over line ends. */
   readonly brackets: number[] = [];
+  readonly damage = new DamageLog();
   private tooDeep = false;
   private readonly diagnostics: Diagnostic[];
   private readonly linesWithErrors = new Set<number>();
@@ -50,6 +52,20 @@ export class Cursor {
     if (this.kind === "newline" && this.brackets.length > 0) this.kind = this.kinds[++this.index];
     this.start = this.starts[this.index];
     return this.values[index];
+  }
+
+  /** Goes back or on to a token outside any bracket. */
+  moveTo(token: number): void {
+    this.index = token;
+    this.kind = this.kinds[token];
+    this.start = this.starts[token];
+    this.previousEnd = token > 0 ? this.ends[token - 1] : 0;
+    this.brackets.length = 0;
+  }
+
+  /** After an item, this shows that it ended with a body which was left unclosed. */
+  get atLineStart(): boolean {
+    return this.kinds[this.index - 1] === "newline";
   }
 
   /** The kind of the token that `advance` would step to. */

@@ -15,7 +15,7 @@ interface Lead {
 
 function members<T>(item: Parse<T>, holdsMethods: boolean): Parse<T[]> {
   const bodyAfter = (keyword: TokenKind) => (keyword === "fn" ? parseBlock : null);
-  return (cursor) => parseBracedItems(cursor, { item, bodyAfter, holdsMethods });
+  return (cursor) => parseBracedItems(cursor, { item, bodyAfter, holdsMethods, declares: true });
 }
 
 const parseRecordMembers = members(parseRecordMember, true);
@@ -35,11 +35,12 @@ const BODIES: Partial<Record<TokenKind, Parse<unknown>>> = {
 const DECLARATIONS: ItemGrammar<ast.Decl> = {
   item(cursor) {
     const decl = parseDeclaration(cursor);
-    if (!cursor.at("end") && !cursor.at("newline")) cursor.unexpected("the end of the line");
+    if (!cursor.at("end") && !cursor.at("newline") && !cursor.atLineStart) cursor.unexpected("the end of the line");
     return decl;
   },
   bodyAfter: (keyword) => BODIES[keyword] ?? null,
   holdsMethods: true,
+  declares: true,
 };
 
 /** The word that Zero has for one of another language's, or of an older Zero's. */

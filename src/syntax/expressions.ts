@@ -174,7 +174,7 @@ function parsePrimary(cursor: Cursor, records: boolean): Expr {
     case "string":
       return { kind, file, start, end, bytes: cursor.advance() };
     case "char":
-      return { kind, file, start, end, byte: cursor.advance().charCodeAt(0) };
+      return { kind, file, start, end, byte: cursor.advance().charCodeAt(0) || 0 };
     case "true":
     case "false":
       cursor.advance();

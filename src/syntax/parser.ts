@@ -1,4 +1,4 @@
-/** Source text to a syntax tree. A module with syntax errors lacks the broken parts, and must not be checked. */
+/** Source text to a syntax tree. A module with syntax errors lacks the broken parts, and its `damage` says which. */
 import type { Diagnostic } from "../diagnostics/diagnostic.ts";
 import type { TextFile } from "../diagnostics/source.ts";
 import type { Block, Module } from "./ast.ts";
@@ -13,15 +13,16 @@ export function parseModule(file: TextFile, diagnostics: Diagnostic[]): Module {
   const refusal = refuseFile(file);
   if (refusal !== null) {
     diagnostics.push(refusal);
-    return { file, decls: [] };
+    return unread(file);
   }
   const errors: Diagnostic[] = [];
   const tokens = tokenize(file, errors);
   if (tokens.kinds.length > MAX_TOKENS) {
     diagnostics.push(sourceTooLarge(file.path, tokens.kinds.length, "tokens"));
-    return { file, decls: [] };
+    return unread(file);
   }
-  const decls = parseDeclarations(new Cursor(file, tokens, errors));
+  const cursor = new Cursor(file, tokens, errors);
+  const decls = parseDeclarations(cursor);
   if (errors.length > 0 && isBinary(file.text)) {
     const help = "give a .0 file, a graph file, or a package";
     diagnostics.push({
@@ -31,13 +32,21 @@ export function parseModule(file: TextFile, diagnostics: Diagnostic[]): Module {
       message: "this file is binary, not source",
       help,
     });
-  } else if ((errors.length > 0 || decls.length === 0) && hasOnlyCarriageReturns(file.text)) {
-    diagnostics.push(wrongEncoding(file, "ends its lines with a carriage return alone", "with LF or CRLF line ends"));
-  } else {
-    errors.sort((a, b) => (a.range?.start ?? 0) - (b.range?.start ?? 0));
-    diagnostics.push(...errors.slice(0, MAX_SYNTAX_ERRORS));
+    return unread(file);
   }
-  return { file, decls };
+  if ((errors.length > 0 || decls.length === 0) && hasOnlyCarriageReturns(file.text)) {
+    diagnostics.push(wrongEncoding(file, "ends its lines with a carriage return alone", "with LF or CRLF line ends"));
+    return unread(file);
+  }
+  if (errors.length === 0) return { file, decls };
+  errors.sort((a, b) => (a.range?.start ?? 0) - (b.range?.start ?? 0));
+  diagnostics.push(...errors.slice(0, MAX_SYNTAX_ERRORS));
+  return cursor.hasGivenUp ? unread(file) : { file, decls, damage: cursor.damage };
+}
+
+function unread(file: TextFile): Module {
+  const gaps = [{ file, start: 0, end: file.text.length }];
+  return { file, decls: [], damage: { gaps, lostNames: new Set(), losesAnyName: true } };
 }
 
 /** For a formatted file of which few functions are needed: each has an empty body, and `parseBody` gives the real one. */

@@ -14,31 +14,59 @@ export interface ItemGrammar<T> {
   bodyAfter(keyword: TokenKind): Parse<unknown> | null;
   /** Whether the items themselves may start like a declaration. */
   readonly holdsMethods: boolean;
+  /** Whether they declare names that other functions can use. */
+  readonly declares?: boolean;
+  /** Stands in for a broken item, so that an editor still knows its variables. `bodies` are those that were parsed. */
+  salvage?(cursor: Cursor, first: number, bodies: readonly unknown[]): T | null;
 }
 
 /** Parses items up to the end of the file. */
 export function parseFileItems<T>(cursor: Cursor, grammar: ItemGrammar<T>): T[] {
   const items: T[] = [];
+  const { damage } = cursor;
   while (!cursor.at("end") && !cursor.hasGivenUp) {
     const first = cursor.index;
-    parseItem(cursor, grammar, items);
+    const count = items.length;
+    const isWhole = parseItem(cursor, grammar, items);
     if (cursor.index === first) cursor.advance();
+    if (damage.gaps.length > 0 || !isWhole) {
+      const isIndented = cursor.indentOf(first) > cursor.indentOf(0);
+      if (!isWhole && !isIndented) damage.loseDeclaration(cursor, first, cursor.index);
+      // It is a method, and a stray `}` has closed its type.
+      if (isWhole && isIndented) {
+        items.length = count;
+        damage.loseNames(cursor, first, cursor.index);
+      }
+    }
     cursor.accept("newline");
   }
   return items;
 }
 
-/** Parses `{`, items and `}`. */
+/** Parses `{`, items and `}`. Without its `}` the list ends before the next declaration. */
 export function parseBracedItems<T>(cursor: Cursor, grammar: ItemGrammar<T>): T[] {
   const open = cursor.index;
   if (cursor.kind !== "{") cursor.unexpected("'{'", cursor.at("newline") ? "put the '{' on this line" : undefined);
   cursor.descend();
   cursor.advance();
   const items: T[] = [];
+  /** The first method that is not indented under the `{`, which is a function if the `}` is missing. */
+  let outdented: { readonly token: number; readonly count: number } | null = null;
   for (;;) {
     if (cursor.at("newline")) cursor.advance();
     if (cursor.accept("}") || cursor.hasGivenUp) break;
-    if (cursor.at("end") || leavesBody(cursor, open, grammar)) abandonUnclosed(cursor, open);
+    if (cursor.at("end") || leavesBody(cursor, open, grammar)) {
+      reportUnclosed(cursor, open);
+      if (outdented !== null) {
+        items.length = outdented.count;
+        cursor.moveTo(outdented.token);
+      }
+      cursor.previousEnd = cursor.start;
+      break;
+    }
+    if (grammar.holdsMethods && outdented === null && isOutdented(cursor, open)) {
+      outdented = { token: cursor.index, count: items.length };
+    }
     parseItem(cursor, grammar, items);
   }
   cursor.nesting--;
@@ -47,24 +75,43 @@ export function parseBracedItems<T>(cursor: Cursor, grammar: ItemGrammar<T>): T[
 
 /** A statement or declaration ends with its line, or at the `}` of the list that holds it. */
 export function expectItemEnd(cursor: Cursor): void {
-  if (cursor.kind !== "newline" && cursor.kind !== "}" && cursor.kind !== "end") {
+  if (cursor.kind !== "newline" && cursor.kind !== "}" && cursor.kind !== "end" && !cursor.atLineStart) {
     cursor.unexpected("the end of the line");
   }
 }
 
-function parseItem<T>(cursor: Cursor, grammar: ItemGrammar<T>, items: T[]): void {
+/** Returns false if the item is broken. */
+function parseItem<T>(cursor: Cursor, grammar: ItemGrammar<T>, items: T[]): boolean {
   const { index: first, nesting } = cursor;
   try {
     items.push(grammar.item(cursor));
+    return true;
   } catch (thrown) {
     if (thrown !== ABANDONED) throw thrown;
     cursor.nesting = nesting;
-    // At the start of a later line, an inner body was left unclosed and this item has no rest to skip.
-    const unclosed =
-      cursor.brackets.length === 0 && cursor.index > first && cursor.kinds[cursor.index - 1] === "newline";
+    // At the start of a later line, this item has no rest to skip.
+    const hasEnded = cursor.brackets.length === 0 && cursor.index > first && cursor.atLineStart;
     cursor.brackets.length = 0;
-    if (!unclosed && !cursor.hasGivenUp) skipItem(cursor, first, grammar);
+    if (cursor.hasGivenUp) return false;
+    const bodies = hasEnded ? [] : skipItem(cursor, first, grammar);
+    noteGap(cursor, first, grammar);
+    const remains = grammar.salvage?.(cursor, first, bodies);
+    if (remains) items.push(remains);
+    return false;
   }
+}
+
+function noteGap(cursor: Cursor, first: number, { declares }: ItemGrammar<unknown>): void {
+  const { damage, file, kinds, starts } = cursor;
+  if (declares) damage.loseNames(cursor, first, cursor.index);
+  // What starts like no declaration may be the rest of the one before, which a stray `}` has closed.
+  const followsBody = declares && kinds[first - 2] === "}" && !startsDeclaration(kinds[first]);
+  const start = starts[followsBody ? first - 2 : first];
+  damage.gaps.push({ file, start, end: Math.max(cursor.start, cursor.ends[first]) });
+}
+
+function isOutdented(cursor: Cursor, open: number): boolean {
+  return cursor.atLineStart && cursor.indentOf(cursor.index) <= cursor.indentOf(open);
 }
 
 /** A declaration that is not indented under the open `{` shows that a `}` is missing. */
@@ -74,11 +121,12 @@ function leavesBody(cursor: Cursor, open: number, grammar: ItemGrammar<unknown>)
   const { kinds, index } = cursor;
   const next = kinds[index + 1];
   const declares = next === "name" || next === "string" || startsDeclaration(next);
-  return declares && kinds[index - 1] === "newline" && cursor.indentOf(index) <= cursor.indentOf(open);
+  return declares && isOutdented(cursor, open);
 }
 
-function abandonUnclosed(cursor: Cursor, open: number): never {
-  cursor.abandon({
+function reportUnclosed(cursor: Cursor, open: number): void {
+  cursor.damage.gaps.push(cursor.tokenRange(open));
+  cursor.report({
     code: "PAR100",
     range: cursor.tokenRange(cursor.index),
     message: `a '}' is missing before ${cursor.at("end") ? "the end of the file" : "this declaration"}`,
@@ -87,7 +135,9 @@ function abandonUnclosed(cursor: Cursor, open: number): never {
   });
 }
 
-function skipItem(cursor: Cursor, first: number, grammar: ItemGrammar<unknown>): void {
+/** Gives the bodies that it has parsed on the way. */
+function skipItem(cursor: Cursor, first: number, grammar: ItemGrammar<unknown>): unknown[] {
+  const bodies: unknown[] = [];
   const { kinds } = cursor;
   const indent = cursor.indentOf(first);
   let body: Parse<unknown> | null = null;
@@ -103,23 +153,24 @@ function skipItem(cursor: Cursor, first: number, grammar: ItemGrammar<unknown>):
   while (!cursor.at("end")) {
     const { kind, index } = cursor;
     if (kind === "{" && openBraces === 0 && body !== null && kinds[index + 1] === "newline") {
-      if (!parseBody(cursor, body) || cursor.hasGivenUp) return;
+      if (!parseBody(cursor, body, bodies) || cursor.hasGivenUp) break;
       continue;
     }
-    if (kind === "}" && openBraces === 0 && !(spansLines && kinds[index - 1] === "newline")) return;
-    if (kind === "newline" && !continuesItem(cursor, index + 1, indent, openBraces > 0, spansLines)) return;
+    if (kind === "}" && openBraces === 0 && !(spansLines && kinds[index - 1] === "newline")) break;
+    if (kind === "newline" && !continuesItem(cursor, index + 1, indent, openBraces > 0, spansLines)) break;
     spansLines ||= kind === "newline";
     pass(kind);
     cursor.advance();
   }
+  return bodies;
 }
 
 /** Returns false if the body turned out to have no end. */
-function parseBody(cursor: Cursor, body: Parse<unknown>): boolean {
+function parseBody(cursor: Cursor, body: Parse<unknown>, bodies: unknown[]): boolean {
   const { nesting } = cursor;
   try {
-    body(cursor);
-    return true;
+    bodies.push(body(cursor));
+    return !cursor.atLineStart;
   } catch (thrown) {
     if (thrown !== ABANDONED) throw thrown;
     cursor.nesting = nesting;

@@ -1,6 +1,6 @@
 /** Parses blocks and statements. */
-import type { Arm, Block, Expr, IfStmt, Name, Stmt } from "./ast.ts";
-import type { Cursor } from "./cursor.ts";
+import type { Arm, Block, Expr, IfStmt, Name, Stmt, TypeExpr } from "./ast.ts";
+import { ABANDONED, type Cursor } from "./cursor.ts";
 import { parseExpression } from "./expressions.ts";
 import { expectItemEnd, type ItemGrammar, parseBracedItems } from "./recovery.ts";
 import { parseType } from "./types.ts";
@@ -16,6 +16,7 @@ const STATEMENTS: ItemGrammar<Stmt> = {
     return keyword === "if" || keyword === "else" || keyword === "while" || keyword === "for" ? parseBlock : null;
   },
   holdsMethods: false,
+  salvage: salvageStatement,
 };
 
 const ARMS: ItemGrammar<Arm> = { item: parseArm, bodyAfter: () => parseBlock, holdsMethods: false };
@@ -24,6 +25,31 @@ export function parseBlock(cursor: Cursor): Block {
   const { file, start } = cursor;
   const stmts = parseBracedItems(cursor, STATEMENTS);
   return { file, start, end: cursor.previousEnd, stmts };
+}
+
+/** A binding keeps its name and type, and any other statement its bodies. `null` stands for each lost expression. */
+function salvageStatement(cursor: Cursor, first: number, bodies: readonly unknown[]): Stmt | null {
+  const { kinds } = cursor;
+  const range = cursor.rangeFrom(cursor.starts[first]);
+  const lost: Expr = { kind: "null", ...range };
+  if (kinds[first] === "match") return { kind: "match", ...range, subject: lost, arms: bodies.flat() as Arm[] };
+  if (kinds[first] !== "let" && kinds[first] !== "var") {
+    const blocks = bodies.filter((body): body is Block => !Array.isArray(body));
+    return { kind: "if", ...range, branches: blocks.map((body) => ({ condition: lost, body })), otherwise: null };
+  }
+  if (kinds[first + 1] !== "name") return null;
+  const { index: resume, nesting } = cursor;
+  cursor.moveTo(first + 1);
+  const name = cursor.spelling();
+  let type: TypeExpr = { kind: "namedType", ...range, name: "", args: null };
+  try {
+    if (cursor.accept(":")) type = parseType(cursor);
+  } catch (thrown) {
+    if (thrown !== ABANDONED) throw thrown;
+  }
+  cursor.moveTo(resume);
+  cursor.nesting = nesting;
+  return { kind: "let", ...range, name, mutable: kinds[first] === "var", type, value: lost };
 }
 
 function parseHead(cursor: Cursor): Expr {

@@ -25,6 +25,7 @@ function recordTypeOf(body: BodyChecker, node: ast.RecordExpr, expected: Type | 
   const { space } = body.scope;
   const symbol = space.findType(name.text);
   const type = symbol === undefined ? null : typeOfSymbol(symbol);
+  if (symbol !== undefined) body.context.mentions?.set(name, { kind: "type", symbol });
   if (type === INVALID) return type;
   if (type?.kind !== "record") {
     const records = [...space.types.values()].filter((each) => each.kind === "record").map((each) => each.name);
@@ -65,7 +66,9 @@ export function checkRecordLiteral(body: BodyChecker, node: ast.RecordExpr, expe
     } else if (given[index] !== undefined) body.fail("NAM004", name, `the field '${name.text}' is given twice`);
     const fieldType = index < 0 ? INVALID : body.types.fieldType(type, index);
     const expr = checkAs(body, value, fieldType, { code: "TYP002", describe: () => `the field '${name.text}'` });
-    if (index >= 0) given[index] = expr;
+    if (index < 0) continue;
+    given[index] = expr;
+    body.context.mentions?.set(name, { kind: "field", owner: record, index, type: fieldType });
   }
   const missing = record.node.fields.filter(
     ({ name, initial }, index) =>

@@ -17,6 +17,7 @@ import { isUntyped } from "./literals.ts";
 export function checkArguments(call: Call, callee: Callee): Expr {
   const { body, node } = call;
   const { func, receiver } = callee;
+  body.context.mentions?.set(node.callee as ast.NameExpr | ast.MemberExpr, { kind: "function", symbol: func });
   const skipped = receiver === undefined ? 0 : 1;
   const wanted = func.paramTypes.length - skipped;
   if (node.args.length !== wanted) {

@@ -23,6 +23,8 @@ export class BodyChecker {
   readonly uses = new Uses();
   /** Functions with plain `raises` that are known to be fallible so far. */
   fallible: ReadonlySet<FunctionSymbol> = new Set();
+  /** Those of which a syntax error hides whether they are. */
+  doubtful: ReadonlySet<FunctionSymbol> = this.fallible;
   /** For a call whose result disagrees with its expected type: reports why, should that be an error. */
   readonly conflicts = new Map<Expr, () => void>();
   loopDepth = 0;
@@ -130,11 +132,16 @@ export class BodyChecker {
     return constants.get(name) ?? (type?.kind === "alias" || type?.kind === "interface" ? undefined : type);
   }
 
-  static checkFunction(func: FunctionSymbol, fallible: ReadonlySet<FunctionSymbol>): CheckedBody {
+  static checkFunction(
+    func: FunctionSymbol,
+    fallible: ReadonlySet<FunctionSymbol>,
+    doubtful: ReadonlySet<FunctionSymbol>,
+  ): CheckedBody {
     const { node, paramTypes } = func;
     const body = new BodyChecker(func.scope);
     body.func = func;
     body.fallible = fallible;
+    body.doubtful = doubtful;
     const { context, locals, uses } = body;
     const written = body.inLibrary ? context.library.body(node.body as ast.Block) : (node.body as ast.Block);
     const outer = context.diagnostics;
@@ -144,6 +151,12 @@ export class BodyChecker {
     });
     const { diagnostics } = context;
     context.diagnostics = outer;
-    return { locals, block, uses, diagnostics };
+    context.options.index?.locals.set(func, locals);
+    if (!context.echoes.isDamaged(node)) return { locals, block, uses, diagnostics };
+    // What is left of the body proves nothing, so the rest of the program goes by its signature.
+    const unknown = new Uses();
+    unknown.failsInDoubt = true;
+    const params = locals.slice(0, paramTypes.length);
+    return { locals: params, block: { stmts: [], range: written }, uses: unknown, diagnostics: [] };
   }
 }

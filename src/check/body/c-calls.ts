@@ -61,7 +61,9 @@ function typeOf(value: CValue): Type {
 /** The import that `node` names, unless a variable hides it. */
 export function cImportOf(body: BodyChecker, node: ast.Expr): CImport | undefined {
   if (node.kind !== "name" || body.variable(node.name) !== undefined) return undefined;
-  return body.scope.space.cImports.get(node.name);
+  const imported = body.scope.space.cImports.get(node.name);
+  if (imported !== undefined) body.context.mentions?.set(node, { kind: "cImport", imported });
+  return imported;
 }
 
 export function checkCConstant(body: BodyChecker, { node, header }: CImport, member: ast.MemberExpr): Expr {

@@ -48,6 +48,7 @@ function callByName(call: Call, callee: ast.NameExpr): Expr {
   const isVariable = body.variable(name) !== undefined;
   const func = space.functions.get(name);
   if (func !== undefined && (!isVariable || body.inLibrary)) return checkArguments(call, { func });
+  if (!isVariable && body.context.echoes.isLost(name)) return abandon(call);
   if (isVariable || generics.has(name) || space.constants.has(name) || space.types.has(name)) {
     return notAFunction(call, body.expr(callee, null));
   }
@@ -87,7 +88,7 @@ function refuseDrop(call: Call): Expr {
 }
 
 /** Only the library sees the methods of its types. */
-function methodsOf(body: BodyChecker, type: RecordType): ReadonlyMap<string, FunctionSymbol> {
+export function methodsOf(body: BodyChecker, type: RecordType): ReadonlyMap<string, FunctionSymbol> {
   const record = type.decl as RecordSymbol;
   return record.space.module === null || body.inLibrary ? record.methods : new Map();
 }

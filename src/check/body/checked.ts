@@ -30,6 +30,8 @@ export class Uses {
   writesStream = false;
   /** Whether an absent `Maybe` under `check` makes it fail, as it does unless it returns a `Maybe` itself. */
   checksMaybe = false;
+  /** Whether a syntax error hides if it can fail. */
+  failsInDoubt = false;
   readonly libraryCalls: ExprOf<"call">[] = [];
   /** Calls whose callee has generic parameters, or is chosen by one. */
   readonly genericCalls: ExprOf<"call" | "interfaceCall">[] = [];

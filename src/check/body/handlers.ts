@@ -42,6 +42,9 @@ export function checkHandler(body: BodyChecker, node: Handler, expected: Type | 
   const allowed = handler === "rescue" || returnsNull || requireRaises(body, node, "check");
   if (mayFail)
     return { kind: "handle", range: node, type: operand.type, call: operand, fallback: fallbackOf(operand.type) };
+  if (type.kind === "maybe" && raising !== null && body.doubtful.has(raising.callee)) {
+    return invalid(node, [operand, fallbackOf(INVALID) ?? invalid(node)]);
+  }
   if (type.kind === "maybe") {
     if (raising !== null) raising.unwrapped = true;
     body.uses.checksMaybe ||= handler === "check" && !returnsMaybe;
@@ -60,7 +63,8 @@ export function checkHandler(body: BodyChecker, node: Handler, expected: Type | 
   const operands = [operand, fallbackOf(INVALID) ?? invalid(node)];
   if (type === INVALID || !allowed) {
     // What was meant may well have been fallible, and the callers should not be blamed for thinking so.
-    body.uses.writesStream ||= handler === "check";
+    if (body.context.echoes.arePossible) body.uses.failsInDoubt ||= handler === "check";
+    else body.uses.writesStream ||= handler === "check";
     return invalid(node, operands);
   }
   if (isWrite) return body.fail("ERR001", node, "a stream write cannot be rescued", { help: "use 'check'" }, operands);

@@ -1,4 +1,5 @@
 /** Calls of the form `std.module.name(...)`, with the liberties that the library's signatures take. */
+import type * as ast from "../../syntax/ast.ts";
 import { isAllocator } from "../declare/interfaces.ts";
 import type { FunctionSymbol, Generic } from "../declare/symbols.ts";
 import { elementOf } from "../facts.ts";
@@ -14,6 +15,10 @@ import { borrow, isMutable, isPlace, lookThrough } from "./places.ts";
 /** A second form of `name` is declared as `name_2`. */
 const OVERLOAD = "_2";
 
+export function isCallable(func: FunctionSymbol): boolean {
+  return func.node.isPublic && !func.name.endsWith(OVERLOAD);
+}
+
 export function checkLibraryCall(call: Call, module: string, name: string): Expr {
   const { body, node } = call;
   const { library } = body.context;
@@ -27,7 +32,7 @@ export function checkLibraryCall(call: Call, module: string, name: string): Expr
     );
     return abandon(call);
   }
-  const isCallable = (func: FunctionSymbol): boolean => func.node.isPublic && !func.name.endsWith(OVERLOAD);
+  body.context.mentions?.set((node.callee as ast.MemberExpr).base as ast.MemberExpr, { kind: "module", space });
   const first = space.functions.get(name);
   if (first === undefined || !isCallable(first)) {
     const names = [...space.functions.values()].filter(isCallable).map((func) => func.name);

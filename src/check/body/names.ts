@@ -16,17 +16,23 @@ import { memberOf } from "./places.ts";
 export function checkName(body: BodyChecker, node: ast.NameExpr): Expr {
   const { name } = node;
   const local = body.variable(name);
-  if (local !== undefined) return { kind: "local", range: node, type: local.type, local };
+  const { mentions } = body.context;
+  if (local !== undefined) {
+    mentions?.set(node, { kind: "variable", variable: local });
+    return { kind: "local", range: node, type: local.type, local };
+  }
   const { space, generics } = body.scope;
   const bound = generics.get(name);
   const staticType = bound?.generic.staticType;
   if (bound !== undefined && staticType) {
-    const { argument } = bound;
+    const { argument, generic } = bound;
+    mentions?.set(node, { kind: "generic", generic });
     if (argument.kind === "param") return { kind: "static", range: node, type: staticType, param: argument.param };
     return argument.kind === "value" ? integer(node, staticType, argument.value) : invalid(node);
   }
   const constant = bound === undefined ? space.findConstant(name) : undefined;
   if (constant !== undefined) {
+    mentions?.set(node, { kind: "constant", symbol: constant });
     if (body.constant !== null && !body.inLibrary && constant.id >= body.constant.id) {
       return body.fail("NAM003", node, `the constant '${name}' is not declared yet`, {
         help: "a constant sees only those declared before it",
@@ -43,16 +49,19 @@ export function checkName(body: BodyChecker, node: ast.NameExpr): Expr {
       constant: value.kind === "constant" ? value.constant : constant,
     };
   }
-  if (space.functions.has(name)) {
+  const func = space.functions.get(name);
+  if (func !== undefined) {
+    mentions?.set(node, { kind: "function", symbol: func });
     return body.fail("TYP001", node, `the function '${name}' is not a value`, {
+      unknown: name,
       help: `call it, as in '${name}(...)'`,
     });
   }
   if (bound !== undefined || name === "Self" || isBuiltinType(name) || space.findType(name) !== undefined) {
-    return body.fail("TYP001", node, `the type '${name}' is not a value`);
+    return body.fail("TYP001", node, `the type '${name}' is not a value`, { unknown: name });
   }
   const message = `there is no variable or constant named '${name}'`;
-  if (body.context.hasManyErrors) return body.fail("NAM003", node, message);
+  if (body.context.hasManyErrors) return body.fail("NAM003", node, message, { unknown: name });
   const values = [...body.variableNames(), ...generics.keys(), ...space.constants.keys()];
   // Before a `.` it may have been meant as a type.
   const known = /^[A-Z]/.test(name) ? [...space.types.keys(), ...values] : values;
@@ -65,7 +74,10 @@ export function typeBefore(body: BodyChecker, { base, name }: ast.MemberExpr): T
   if (base.kind !== "name" || body.variable(base.name) !== undefined) return null;
   const { space, generics, self } = body.scope;
   const bound = generics.get(base.name);
-  if (bound !== undefined) return bound.generic.staticType === null ? bound.argument : null;
+  if (bound !== undefined) {
+    body.context.mentions?.set(base, { kind: "generic", generic: bound.generic });
+    return bound.generic.staticType === null ? bound.argument : null;
+  }
   if (base.name === "Self") return self;
   const isConstant = space.constants.has(base.name);
   const symbol = isConstant || space.cImports.has(base.name) ? space.types.get(base.name) : space.findType(base.name);
@@ -74,7 +86,9 @@ export function typeBefore(body: BodyChecker, { base, name }: ast.MemberExpr): T
   // A constant and a type may share a name. Then only a case or a method belongs to the type.
   const hasMember =
     type.kind === "record" ? type.decl.methods.has(name) : type.kind === "enum" || type.kind === "choice";
-  return !isConstant || hasMember ? type : null;
+  if (isConstant && !hasMember) return null;
+  body.context.mentions?.set(base, { kind: "type", symbol });
+  return type;
 }
 
 /** The `NAME` of `std.NAME`, if `node` is that. */
@@ -129,7 +143,12 @@ export function checkCase(
 }
 
 /** Reports, and gives -1, if there is no such case. */
-export function findCase(body: BodyChecker, type: EnumType | ChoiceType, name: string, range: Expr["range"]): number {
+export function findCase(
+  body: BodyChecker,
+  type: EnumType | ChoiceType,
+  name: string,
+  range: ast.Name | ast.MemberExpr,
+): number {
   const decl = type.decl as EnumSymbol | ChoiceSymbol;
   const visible = decl.space.module === null || body.inLibrary || OPEN_ENUMS.has(decl.name);
   const index = visible ? decl.caseIndex(name) : -1;
@@ -139,6 +158,6 @@ export function findCase(body: BodyChecker, type: EnumType | ChoiceType, name: s
       ...(names.length > 0 ? { expected: `one of ${listed(names)}` } : {}),
       ...didYouMean(name, names),
     });
-  }
+  } else body.context.mentions?.set(range, { kind: "case", owner: decl, index });
   return index;
 }

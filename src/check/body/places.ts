@@ -132,12 +132,19 @@ export function memberOf(body: BodyChecker, operand: Expr, node: ast.MemberExpr)
     const record = type.decl as RecordSymbol;
     const visible = record.space.module === null || body.inLibrary;
     const index = visible ? record.fieldIndex(name) : -1;
-    if (index >= 0) return { kind: "field", range: node, type: body.types.fieldType(type, index), base, index };
+    if (index >= 0) {
+      const fieldType = body.types.fieldType(type, index);
+      body.context.mentions?.set(node, { kind: "field", owner: record, index, type: fieldType });
+      return { kind: "field", range: node, type: fieldType, base, index };
+    }
     const names = visible ? record.fields.map((field) => field.name) : [];
     const help = visible && record.methods.has(name) ? `call the method, as in '.${name}()'` : undefined;
     return body.fail("FLD001", node, `${quoted(type)} has no field '${name}'`, didYouMean(name, names, help));
   }
   if (type.kind === "maybe") {
+    if (name === "has" || name === "value") {
+      body.context.mentions?.set(node, { kind: "builtin", name, type: name === "has" ? BOOL : type.inner });
+    }
     if (name === "has") return { kind: "has", range: node, type: BOOL, base };
     if (name !== "value") {
       return body.fail("FLD001", node, `a 'Maybe' has no member '${name}'`, { expected: "'has' or 'value'" });

@@ -64,6 +64,7 @@ function resolveBound(node: ast.TypeExpr, generic: Generic, scope: Scope): Gener
     });
     return "invalid";
   }
+  context.mentions?.set(node, { kind: "type", symbol: decl });
   const wanted = decl.node.generics.length;
   const given = node.args ?? [];
   if (given.length !== wanted) {

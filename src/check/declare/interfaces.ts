@@ -78,6 +78,7 @@ function checkRecord(context: Context, type: RecordType, wanted: Constraint, at:
 
 function reportMissing(context: Context, type: Type, required: FunctionSymbol, at: SourceRange): void {
   context.report("IFC002", at, `${quoted(type)} has no method '${required.name}'`, {
+    unknown: required.name,
     related: [{ range: required.range, message: `'${required.parent?.name}' requires it here` }],
   });
 }

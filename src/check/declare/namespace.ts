@@ -87,7 +87,7 @@ export class Namespace {
   suggest(name: string, candidates: Iterable<string>, otherwise?: string): Details {
     const dependency = this.withheld.get(name);
     if (dependency === undefined) return didYouMean(name, candidates, otherwise);
-    return { help: `the dependency '${dependency}' has a '${name}', but it is not 'pub'` };
+    return { unknown: name, help: `the dependency '${dependency}' has a '${name}', but it is not 'pub'` };
   }
 
   findType(name: string): TypeSymbol | undefined {
@@ -98,7 +98,8 @@ export class Namespace {
       const found = library.module(module)?.types.get(name);
       if (found?.node.isPublic) return found;
     }
-    return library.predeclared(name);
+    // The package's own type of that name would win.
+    return this.module === null && this.context.echoes.isLost(name) ? undefined : library.predeclared(name);
   }
 
   findConstant(name: string): ConstantSymbol | undefined {

@@ -17,11 +17,11 @@ export interface Scope {
   readonly self: Type | null;
 }
 
-const PRIMITIVES: ReadonlyMap<string, Type> = new Map<string, Type>([
+export const PRIMITIVES: ReadonlyMap<string, Type> = new Map<string, Type>([
   ...[...INTEGER_TYPES, F32, F64].map((type): [string, Type] => [type.name, type]),
   ...Object.entries({ Bool: BOOL, bool: BOOL, char: CHAR, Void: VOID, String: STRING, World: WORLD }),
 ]);
-const CONSTRUCTORS: ReadonlySet<string> = new Set(["Maybe", "Span", "MutSpan", "ref", "mutref", "owned"]);
+export const CONSTRUCTORS: ReadonlySet<string> = new Set(["Maybe", "Span", "MutSpan", "ref", "mutref", "owned"]);
 const NO_GENERICS: Scope["generics"] = new Map();
 
 export function topScope(space: Namespace): Scope {
@@ -63,6 +63,8 @@ function resolveNamed(node: ast.NamedType, scope: Scope): Type {
   const found =
     bound?.argument ?? (name === "Self" ? scope.self : null) ?? PRIMITIVES.get(name) ?? space.findType(name);
   if (found === undefined) return reportUnknownType(node, scope);
+  if (bound !== undefined) context.mentions?.set(node, { kind: "generic", generic: bound.generic });
+  else if ("node" in found) context.mentions?.set(node, { kind: "type", symbol: found });
   if ("node" in found && found.kind === "record") {
     const wanted = found.node.generics.length;
     if ((args?.length ?? 0) !== wanted) return reportArgumentCount(node, wanted, scope);
@@ -197,7 +199,7 @@ export function reportTooLarge({ context }: Namespace, range: SourceRange, actua
 
 function findStatic(node: ast.TypeArg | ast.NameExpr, scope: Scope): Static | null {
   const { space } = scope;
-  const { types } = space.context;
+  const { types, mentions, echoes } = space.context;
   if (node.kind === "bool") return { argument: types.value(node.value ? 1n : 0n), type: BOOL };
   if (node.kind === "number") {
     const literal = readInteger(node.text);
@@ -207,13 +209,21 @@ function findStatic(node: ast.TypeArg | ast.NameExpr, scope: Scope): Static | nu
     const symbol = node.base.kind === "name" ? space.findType(node.base.name) : undefined;
     const type = symbol === undefined ? VOID : typeOfSymbol(symbol);
     const index = type.kind === "enum" ? (type.decl as EnumSymbol).caseIndex(node.name) : -1;
-    return type === INVALID ? REPORTED : index < 0 ? null : { argument: types.value(BigInt(index)), type };
+    if (symbol !== undefined) mentions?.set(node.base as ast.NameExpr, { kind: "type", symbol });
+    if (type.kind !== "enum" || index < 0) return type === INVALID || echoes.mayBeLost(node.name) ? REPORTED : null;
+    mentions?.set(node, { kind: "case", owner: type.decl as EnumSymbol, index });
+    return { argument: types.value(BigInt(index)), type };
   }
   if (node.kind !== "name" && (node.kind !== "namedType" || node.args !== null)) return null;
   const bound = scope.generics.get(node.name);
-  if (bound !== undefined)
+  if (bound !== undefined) {
+    mentions?.set(node, { kind: "generic", generic: bound.generic });
     return bound.generic.staticType && { argument: bound.argument, type: bound.generic.staticType };
-  const value = space.findConstant(node.name)?.value;
-  if (value?.type === INVALID) return REPORTED;
-  return value?.kind === "int" ? { argument: types.value(value.value), type: withoutConst(value.type) } : null;
+  }
+  const symbol = space.findConstant(node.name);
+  if (symbol === undefined) return echoes.mayBeLost(node.name) ? REPORTED : null;
+  mentions?.set(node, { kind: "constant", symbol });
+  const { value } = symbol;
+  if (value.type === INVALID) return REPORTED;
+  return value.kind === "int" ? { argument: types.value(value.value), type: withoutConst(value.type) } : null;
 }

@@ -21,5 +21,5 @@ export function checkFlow(context: Context, bodies: Bodies, funcs: readonly Func
   const summaries = new Summaries(context, instances);
   const errors = summaries.check(reached.filter((instance) => summaries.canGoWrong(instance)));
   for (const diagnostic of errors) context.diagnostics.push(diagnostic);
-  return context.diagnostics.length > 0 ? [] : checkSafety(context, instances, reached);
+  return context.diagnostics.length > 0 || context.echoes.arePossible ? [] : checkSafety(context, instances, reached);
 }

@@ -102,6 +102,7 @@ class ProtocolCheck {
     const fault = method === undefined ? `it has no method '${name}'` : `its method '${name}' has another signature`;
     const declared = method === undefined ? [] : [{ range: method.node.name, message: "the method is here" }];
     this.context.report(method ? "IFC005" : "IFC002", this.range, `${quoted(type)} cannot be ${role}: ${fault}`, {
+      ...(method ? {} : { unknown: name }),
       expected: `a record with 'fn ${name}(self: ref<Self>, ${list.join(", ")}) -> ${typeName(result)}'`,
       related: [...declared, ...this.caller.related],
     });
