@@ -7,6 +7,7 @@ import { chart } from "./chart.ts";
 import { compileTime } from "./compile-time.ts";
 import { containers } from "./containers.ts";
 import { CLANG, FAST } from "./contenders.ts";
+import { editor } from "./editor.ts";
 import { http } from "./http.ts";
 import { cursors, streams } from "./io.ts";
 import { geometricMean, ROOT } from "./measure.ts";
@@ -29,6 +30,7 @@ const runs = Number(options.runs);
 const known = [
   ...new Set(SUITES.flatMap((suite) => [suite.part, ...programsOf(suite)])),
   "compile-time",
+  "editor",
   "containers",
   "streams",
   "cursors",
@@ -85,6 +87,7 @@ await withDir(
     );
     for (const suite of SUITES) runSuite(suite, path);
     if (chosen.includes("compile-time")) publish("compile-time", compileTime(clang, path, runs));
+    if (chosen.includes("editor")) publish("editor", await editor(path, runs));
     if (chosen.includes("containers")) publish("containers", containers(clang, path, runs));
     if (chosen.includes("streams")) publish("streams", streams(clang, path, runs));
     if (chosen.includes("cursors")) publish("cursors", cursors(path, runs));

@@ -3,7 +3,7 @@ import { execFile, execFileSync, spawn, spawnSync } from "node:child_process";
 import { createHash } from "node:crypto";
 import { once } from "node:events";
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { build, transform } from "esbuild";
@@ -51,6 +51,7 @@ async function buildCli(define) {
     setup(plugin) {
       plugin.onResolve({ filter: /\/import-module\.ts$/ }, () => ({ path: "./import-module.cjs", external: true }));
       plugin.onResolve({ filter: /\/authoring\/main\.ts$/ }, () => ({ path: "./authoring.cjs", external: true }));
+      plugin.onResolve({ filter: /\/lsp\/main\.ts$/ }, () => ({ path: "./lsp.cjs", external: true }));
       // The bundle has a `require` of its own, and `node:module` would load Node's ES module loader on every run.
       plugin.onResolve({ filter: /^node:module$/ }, ({ path }) => ({ path, namespace: "inside" }));
       plugin.onLoad({ filter: /./, namespace: "inside" }, () => ({
@@ -76,18 +77,27 @@ async function buildCli(define) {
   write("dist/zero.cjs", readFileSync("src/cli/loader.cjs"), 0o755);
 }
 
-/** The commands that create, read and edit a program. The main bundle loads this one only for them. */
-async function buildAuthoring(define) {
-  const { outputFiles } = await build({
+/** A bundle that the main one loads only for its commands. It ends with the licences of the packages in it. */
+async function buildApart(entry, path, define) {
+  const { outputFiles, metafile } = await build({
     ...COMMON,
-    entryPoints: ["src/cli/authoring/main.ts"],
+    entryPoints: [entry],
+    metafile: true,
     format: "cjs",
     minifyWhitespace: true,
     lineLimit: 200,
     define: { ...define, "import.meta.url": "bundleUrl" },
     banner: { js: '"use strict"; const bundleUrl = require("node:url").pathToFileURL(__filename).href;' },
   });
-  write("dist/cli/authoring.cjs", outputFiles[0].text);
+  const packages = Object.keys(metafile.inputs).flatMap(
+    (input) => /.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(input) ?? [],
+  );
+  const notices = [...new Set(packages)].flatMap((folder) =>
+    readdirSync(folder)
+      .filter((name) => /^licen[cs]e/i.test(name))
+      .map((name) => `/*! ${basename(folder)}\n\n${readFileSync(join(folder, name), "utf8")}*/\n`),
+  );
+  write(path, outputFiles[0].text + notices.join(""));
 }
 
 /** The reader of C headers, which is loaded only for a program that has `extern c`. */
@@ -170,7 +180,8 @@ const define = { BUILD_COMMIT: JSON.stringify(commit()) };
 try {
   await Promise.all([
     buildCli(define),
-    buildAuthoring(define),
+    buildApart("src/cli/authoring/main.ts", "dist/cli/authoring.cjs", define),
+    buildApart("src/lsp/main.ts", "dist/cli/lsp.cjs", define),
     buildHeaderReader(),
     buildLibrary(define),
     buildBackends(),

@@ -29,10 +29,15 @@ export function checkDefaults(records: readonly RecordSymbol[]): void {
   // One allowance serves all, since each record checks again the defaults of those that it holds.
   let spent = 0;
   for (const record of records) {
-    if (record.generics.length > 0) continue;
+    const { context } = record.space;
+    const isGeneric = record.generics.length > 0;
+    if (isGeneric && context.mentions === null) continue;
+    const reported = context.diagnostics.length;
     const body = new BodyChecker(record.scope);
     body.defaultCount = spent;
     for (const index of record.fields.keys()) checkDefault(body, record.selfType, index, record.range);
-    spent = body.defaultCount;
+    // It was typed only for the index of its names.
+    if (isGeneric) context.diagnostics.length = reported;
+    else spent = body.defaultCount;
   }
 }

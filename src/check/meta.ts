@@ -110,8 +110,13 @@ class Meta {
   private constant(node: ast.NameExpr): Value {
     const { name } = node;
     const hidden = this.isVariable(name) || this.scope.generics.has(name);
-    const value = hidden ? undefined : this.scope.space.constants.get(name)?.value;
-    if (value === undefined) throw new NotConstant(node, `'${name}' is no constant`);
+    const { constants, context } = this.scope.space;
+    const symbol = hidden ? undefined : constants.get(name);
+    if (symbol === undefined) {
+      throw new NotConstant(node, context.echoes.mayBeLost(name) ? null : `'${name}' is no constant`);
+    }
+    context.mentions?.set(node, { kind: "constant", symbol });
+    const { value } = symbol;
     const type = unqualified(value.type);
     if (value.kind === "string") return value.bytes;
     if (value.kind === "int" && type.kind === "int") return value.value;
@@ -142,7 +147,10 @@ class Meta {
     }
     const fact = callee.kind === "name" || callee.kind === "member" ? callee.name : "this call";
     const [kind, count] = (callee.kind === "name" && TYPE_FACTS.get(fact)) || this.unknown(node, fact);
-    const symbol = args[0]?.kind === "name" ? space.types.get(args[0].name) : undefined;
+    const subject = args[0]?.kind === "name" ? args[0] : undefined;
+    const symbol = subject && space.types.get(subject.name);
+    if (subject && symbol) space.context.mentions?.set(subject, { kind: "type", symbol });
+    else if (subject && space.context.echoes.mayBeLost(subject.name)) throw new NotConstant(node, null);
     const type = symbol && typeOfSymbol(symbol);
     if (type?.kind !== kind || args.length !== count) {
       const takes = `the name of ${kind === "enum" ? "an" : "a"} ${kind}${count === 2 ? " and a string" : ""}`;
@@ -154,7 +162,9 @@ class Meta {
     const name = this.text(args[1], depth);
     const member = members.find((each) => ("text" in each ? each : each.name).text === name);
     if (fact !== "fieldType") return member !== undefined;
-    if (member === undefined || !("type" in member)) throw new NotConstant(node, `there is no field '${name}'`);
+    if (member === undefined || !("type" in member)) {
+      throw new NotConstant(node, space.context.echoes.mayBeLost(name) ? null : `there is no field '${name}'`);
+    }
     return spell(member.type);
   }
 

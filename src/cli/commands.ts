@@ -63,6 +63,12 @@ export const COMMANDS: readonly Command[] = [
     load: () => import("./commands/fmt.ts"),
   },
   {
+    name: "lsp",
+    summary: "serve an editor, by the Language Server Protocol on stdin and stdout",
+    flags: ["stdio"],
+    load: () => import("./commands/lsp.ts"),
+  },
+  {
     name: "explain",
     operand: "CODE",
     summary: "explain a diagnostic's code, with examples",

@@ -25,6 +25,7 @@ export const FLAGS = {
   format: { value: "KIND", summary: "write the graph as binary or as text" },
   "deny-warnings": { summary: "fail if the program gets a warning" },
   json: { summary: "print one JSON object on stdout" },
+  stdio: { summary: "changes nothing; some editors pass it to every language server" },
   help: { summary: "show the usage" },
   "legacy-backend": { summary: "removed with the C backend" },
 } as const satisfies Record<string, FlagInfo>;

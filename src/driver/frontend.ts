@@ -3,7 +3,7 @@ import { dirname, join, relative, sep } from "#host";
 import { Failure } from "../backend/failure.ts";
 import type { Target } from "../backend/types.ts";
 import { type CheckResult, checkProgram } from "../check/check.ts";
-import type { TargetFacts } from "../check/options.ts";
+import type { CheckOptions, TargetFacts } from "../check/options.ts";
 import type { Program } from "../check/program.ts";
 import type { Diagnostic } from "../diagnostics/diagnostic.ts";
 import type { SourceFile } from "../diagnostics/source.ts";
@@ -11,7 +11,7 @@ import { type Lowered, type LowerOptions, lowerProgram } from "../lower/lower.ts
 import { areSyntaxErrors, loadProject, type Project } from "../project/load.ts";
 import { Headers } from "./c/headers.ts";
 import { readLibraryModule } from "./installation.ts";
-import type { Session } from "./session.ts";
+import type { Host, Session } from "./session.ts";
 import { capabilitiesOf } from "./targets.ts";
 
 export interface Analysis {
@@ -35,6 +35,23 @@ export function load(input: string, target: Target, session: Session, includesNa
   return project;
 }
 
+/** `headers` comes to know the files that the checker asks for. */
+export function checkOptions(
+  project: Project,
+  target: Target,
+  host: Host,
+  mayLackEntry: boolean,
+): { options: CheckOptions; headers: Headers } {
+  const headers = new Headers(project, target, host);
+  const options: CheckOptions = {
+    target: factsOf(target),
+    library: readLibraryModule,
+    readHeader: (header, importer) => headers.import(header, importer),
+    mayLackEntry: mayLackEntry || project.isApart,
+  };
+  return { options, headers };
+}
+
 /** The checker's result, of which nothing has been shown yet. */
 export function checkProject(
   project: Project,
@@ -42,14 +59,7 @@ export function checkProject(
   session: Session,
   mayLackEntry: boolean,
 ): CheckResult & Pick<Analysis, "inputFiles"> {
-  const headers = new Headers(project, target, session.host);
-  const readHeader = (header: string, importer: SourceFile) => headers.import(header, importer);
-  const options = {
-    target: factsOf(target),
-    library: readLibraryModule,
-    readHeader,
-    mayLackEntry: mayLackEntry || project.isApart,
-  };
+  const { options, headers } = checkOptions(project, target, session.host, mayLackEntry);
   const result = session.timed("check", () => checkProgram(project.modules, options, project));
   return { ...result, inputFiles: [...project.inputFiles, ...headers.files] };
 }

@@ -13,8 +13,17 @@ function read(path: string): TextFile {
   return new TextFile(path, readShipped(path));
 }
 
+/** The checker parses a file once, so a process that checks many programs keeps the files. */
+const LIBRARY = new Map<string, TextFile[]>();
+
 /** The files of `std.NAME`: `std/NAME.0`, or all those in `std/NAME/`. */
 export function readLibraryModule(name: string): TextFile[] | null {
+  const files = LIBRARY.get(name) ?? findLibraryModule(name);
+  if (files !== null) LIBRARY.set(name, files);
+  return files;
+}
+
+function findLibraryModule(name: string): TextFile[] | null {
   if (!/^\w+$/.test(name)) return null;
   const folder = `std/${name}`;
   if (hasShipped(`${folder}.0`)) return [read(`${folder}.0`)];

@@ -16,8 +16,9 @@ import { modulesFromGraph } from "../../graph/to-ast/modules.ts";
 import { linkGraph } from "../../graph/tree.ts";
 import { NO_IMPORTS } from "../../project/imports.ts";
 import { loadProject, loadSurroundings, type Project } from "../../project/load.ts";
+import { overlayHost } from "../../project/overlay.ts";
 import type { Snapshot } from "../store/snapshot.ts";
-import { errorsOf, overlay, type ParsedModule, parsedModule, parseText, readSources } from "../store/sources.ts";
+import { errorsOf, type ParsedModule, parsedModule, parseText, readSources } from "../store/sources.ts";
 import { reprint } from "../text/reprint.ts";
 import { copyModuleIds } from "../tree/ids.ts";
 import { newNode } from "../tree/nodes.ts";
@@ -103,7 +104,7 @@ export function withUsedModules(
     path: join(snapshot.base, decodeBytes(path)),
     bytes: Buffer.from(text, "latin1"),
   }));
-  const used = readSources(snapshot.place.path, overlay(host, files)).modules.map((module) => {
+  const used = readSources(snapshot.place.path, overlayHost(host, files)).modules.map((module) => {
     if (!byPath.has(module.path)) work.ids.complete(module.root);
     return byPath.get(module.path) ?? module;
   });

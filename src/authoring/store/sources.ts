@@ -1,5 +1,4 @@
 /** A program's text as trees, and its check. */
-import { resolve } from "node:path";
 import { Failure } from "../../backend/failure.ts";
 import type { Diagnostic } from "../../diagnostics/diagnostic.ts";
 import { TextFile } from "../../diagnostics/source.ts";
@@ -38,19 +37,6 @@ export function readSources(input: string, host: Host): Sources {
   if (project?.sources === undefined) throw new Failure(diagnostics);
   const { identity, modules } = project.sources();
   return { project, identity, modules: modules.map((module) => parsedModule(module.name, module.path, module)) };
-}
-
-/** A file system in which these files have this content. */
-export function overlay(host: Host, files: readonly { readonly path: string; readonly bytes: Uint8Array }[]): Host {
-  const contents = new Map(files.map(({ path, bytes }) => [resolve(path), bytes]));
-  return {
-    stat(path) {
-      const size = contents.get(resolve(path))?.length;
-      return size === undefined ? host.stat(path) : { kind: "file", size };
-    },
-    readFile: (path) => contents.get(resolve(path)) ?? host.readFile(path),
-    realPath: (path) => (host.stat(path) === null ? resolve(path) : host.realPath(path)),
-  };
 }
 
 export function parsedModule(name: string, path: string, syntax: Module): ParsedModule {

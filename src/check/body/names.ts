@@ -142,6 +142,10 @@ export function checkCase(
   return { kind: "choice", range, type, index, payload };
 }
 
+export function hasVisibleCases(body: BodyChecker, decl: EnumSymbol | ChoiceSymbol): boolean {
+  return decl.space.module === null || body.inLibrary || OPEN_ENUMS.has(decl.name);
+}
+
 /** Reports, and gives -1, if there is no such case. */
 export function findCase(
   body: BodyChecker,
@@ -150,7 +154,7 @@ export function findCase(
   range: ast.Name | ast.MemberExpr,
 ): number {
   const decl = type.decl as EnumSymbol | ChoiceSymbol;
-  const visible = decl.space.module === null || body.inLibrary || OPEN_ENUMS.has(decl.name);
+  const visible = hasVisibleCases(body, decl);
   const index = visible ? decl.caseIndex(name) : -1;
   if (index < 0) {
     const names = visible ? decl.caseNames.map((each) => each.text) : [];

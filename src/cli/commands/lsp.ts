@@ -1,0 +1,4 @@
+export async function run(): Promise<number> {
+  const { serve } = await import("../../lsp/main.ts");
+  return serve();
+}

@@ -1,0 +1,33 @@
+/** Files in memory, laid over those of another host. */
+import { basename, dirname, join, resolve } from "#host";
+import type { Host } from "./host.ts";
+
+/** The real path that a file has, or will have once it is written. */
+export function realPathToBe(path: string, host: Host): string {
+  const absolute = resolve(path);
+  try {
+    return host.realPath(absolute);
+  } catch {
+    const folder = dirname(absolute);
+    return folder === absolute ? absolute : join(realPathToBe(folder, host), basename(absolute));
+  }
+}
+
+/** A file system in which these files have this content, by whatever links they are reached. */
+export function overlayHost(host: Host, files: readonly { readonly path: string; readonly bytes: Uint8Array }[]): Host {
+  const known = new Map<string, string>();
+  const realPath = (path: string): string => {
+    const real = known.get(path) ?? realPathToBe(path, host);
+    known.set(path, real);
+    return real;
+  };
+  const contents = new Map(files.map(({ path, bytes }) => [realPath(path), bytes]));
+  return {
+    stat(path) {
+      const size = contents.get(realPath(path))?.length;
+      return size === undefined ? host.stat(path) : { kind: "file", size };
+    },
+    readFile: (path) => contents.get(realPath(path)) ?? host.readFile(path),
+    realPath,
+  };
+}
