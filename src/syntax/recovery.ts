@@ -64,7 +64,8 @@ export function parseBracedItems<T>(cursor: Cursor, grammar: ItemGrammar<T>): T[
       cursor.previousEnd = cursor.start;
       break;
     }
-    if (grammar.holdsMethods && outdented === null && isOutdented(cursor, open)) {
+    const isMethod = grammar.holdsMethods && (cursor.at("fn") || cursor.at("pub"));
+    if (isMethod && outdented === null && isOutdented(cursor, open)) {
       outdented = { token: cursor.index, count: items.length };
     }
     parseItem(cursor, grammar, items);
