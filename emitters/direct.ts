@@ -155,6 +155,7 @@ export async function createEmitter(id: string, compiler: RuntimeCompiler): Prom
         "vectors",
         "external-calls",
         "trap-places",
+        "debug-variables",
         ...OP_FEATURES,
         ...(parts.system.features ?? []),
       ],

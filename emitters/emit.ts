@@ -33,6 +33,7 @@ export function compileModule(module: Module, { generate, convention, system }: 
     platform,
     profile,
     cpu,
+    debug: module.debug,
     allocated,
   });
 }

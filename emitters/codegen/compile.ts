@@ -1,7 +1,7 @@
 /** Compiles a linked program: for each function selection, register allocation, frame, block order and encoding. */
 
 import { utf8Bytes } from "#host";
-import { type Cpu, type Func, Op, type Profile, TRAPS } from "../../src/backend/index.ts";
+import { type Cpu, type DebugInfo, type Func, Op, type Profile, TRAPS } from "../../src/backend/index.ts";
 import type { Code, Procedure } from "../object/code.ts";
 import { Label, Section } from "../object/sections.ts";
 import { allocateRegisters } from "./allocate/allocate.ts";
@@ -25,6 +25,7 @@ export interface CompileOptions {
   readonly platform: Platform;
   readonly profile: Profile;
   readonly cpu?: Cpu;
+  readonly debug?: DebugInfo;
   /** Sees each function once it has registers. */
   readonly allocated?: (machine: MachineFunction, func: Func) => void;
 }
@@ -80,7 +81,8 @@ class Compiler<Asm extends Text, Enc extends FunctionEncoder<Asm>, Sel extends S
     const sections = [unit.asm, unit.readOnly, unit.writable, unit.zeroed].map((section) => section.finish());
     const { entry, functions } = this;
     const { procedures, imports } = unit;
-    return { processor: isa.processor, sections, procedures, entry, imports: [...imports.values()], functions };
+    const { debug } = this.options;
+    return { processor: isa.processor, sections, procedures, entry, imports: [...imports.values()], functions, debug };
   }
 
   /** Where nothing asks for its symbol or its caller, a start that wants nothing of the stack does without. */
@@ -90,7 +92,10 @@ class Compiler<Asm extends Text, Enc extends FunctionEncoder<Asm>, Sel extends S
 
   private compile(func: Func): void {
     const { isa, unit, program } = this;
-    const { machine, frame } = selectInstructions(isa, unit, func, this.facts);
+    const selector = selectInstructions(isa, unit, func, this.facts);
+    const { machine, frame } = selector;
+    const described = this.options.debug?.functions.get(func);
+    const homes = described?.variables.map(({ slot }) => selector.objectOf(slot)) ?? [];
     const callee = unit.function(func);
     const { preserved } = callee.convention;
     allocateRegisters(machine, ALL_REGISTERS.without(preserved), this.occupancy);
@@ -113,6 +118,7 @@ class Compiler<Asm extends Text, Enc extends FunctionEncoder<Asm>, Sel extends S
     const prologue = deferred ? machine.prologue : null;
     const write = ({ lines }: Procedure): void => encoder.run(blocks, machine.blocks.length, prologue, lines);
     const procedure = unit.define(callee.label, global, write, symbol);
+    if (described) procedure.variables = { ...described, offsets: homes.map(({ offset }) => offset - bytes) };
     if (func === program.start?.func) this.entry = procedure;
     if (!program.runtime.has(func)) this.functions.set(procedure, { func, frameBytes: bytes });
   }

@@ -154,6 +154,7 @@ export class Unit<Asm extends Text = Text> {
       start,
       end: new Label(),
       lines: [],
+      variables: null,
       unwinding: this.unwinding,
     };
     this.procedures.push(procedure);

@@ -32,7 +32,7 @@ export class Bytes {
 
   unsignedLeb(value: number): this {
     let rest = value;
-    for (; rest >= 0x80; rest >>>= 7) this.integers(1, rest | 0x80);
+    for (; rest >= 0x80; rest = Math.floor(rest / 0x80)) this.integers(1, rest | 0x80);
     return this.integers(1, rest);
   }
 

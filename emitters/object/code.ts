@@ -1,5 +1,5 @@
 /** A compiled program, as an instruction set hands it to a file format. Neither knows the other. */
-import type { Location } from "../../src/backend/index.ts";
+import type { DebugFunction, DebugInfo, Location } from "../../src/backend/index.ts";
 import type { Contents, Label, RelocationKind } from "./sections.ts";
 
 export interface Code {
@@ -12,6 +12,7 @@ export interface Code {
   readonly entry: Procedure | null;
   /** One for each label of `Section.External`. */
   readonly imports: readonly Import[];
+  readonly debug?: DebugInfo;
 }
 
 export interface Import {
@@ -44,8 +45,15 @@ export interface Procedure {
   readonly end: Label;
   /** Empty unless the profile has debug information. */
   readonly lines: LineRow[];
+  /** Null unless the module describes it to a debugger. */
+  variables: Variables | null;
   /** Null if the artifact has no unwind tables. */
   readonly unwinding: Unwinding | null;
+}
+
+export interface Variables extends DebugFunction {
+  /** Of each variable's slot, from the stack pointer before the call. */
+  readonly offsets: readonly number[];
 }
 
 export interface LineRow {

@@ -10,6 +10,7 @@ export enum Section {
   /** Debug information, whose parts refer to each other. */
   Abbreviations,
   Lines,
+  Ranges,
   /** The records that a table of unwind information points to. */
   Unwinding,
 }

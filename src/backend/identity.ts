@@ -1,5 +1,6 @@
 /** The digest that names an artifact in the cache. */
 import { hexText, sha256 } from "#host";
+import type { DebugInfo } from "../mir/debug.ts";
 import type { Module } from "../mir/ir.ts";
 import { printModule } from "../mir/print.ts";
 
@@ -15,6 +16,20 @@ function* partsOf(module: Module, facts: readonly unknown[], withPlaces: boolean
     for (const { location } of [func, ...func.blocks.flatMap((block) => block.insts)]) {
       yield JSON.stringify(location && [location.file.path, location.file.position(location.start)]);
     }
+  }
+  if (module.debug !== undefined) yield* partsOfDebug(module.debug);
+}
+
+function* partsOfDebug({ sources, types, functions }: DebugInfo): Iterable<string> {
+  yield JSON.stringify([sources.directory, sources.libraryDirectory, types]);
+  for (const { variables, parameterCount, result } of functions.values()) {
+    const declared = variables.map(({ name, type, outer, range }) => [
+      name,
+      type,
+      outer,
+      range.file.position(range.start),
+    ]);
+    yield JSON.stringify([declared, parameterCount, result]);
   }
 }
 

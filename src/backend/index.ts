@@ -1,5 +1,6 @@
 /** `zero-compiler/backend`: all that a backend may use, built in or installed. Every name here is kept for good. */
 export type { Position, SourceFile, SourceRange } from "../diagnostics/source.ts";
+export type * from "../mir/debug.ts";
 export { Dominators, reversePostorder } from "../mir/dominators.ts";
 export {
   Block,

@@ -64,7 +64,8 @@ export interface Lifecycle {
  * The parts of MIR that a backend may lack. The compiler makes `vectors` and `sign-bits` only for a backend that lists
  * them, and the opcodes of an `OpFeature` are expanded into others for one that does not.
  */
-export type Feature = "floats" | "vectors" | "sign-bits" | "external-calls" | "trap-places" | OpFeature | CallFeature;
+export type Feature =
+  "floats" | "vectors" | "sign-bits" | "external-calls" | "trap-places" | "debug-variables" | OpFeature | CallFeature;
 
 /** A program that needs more than this is blocked at `lower`, and never reaches the backend. */
 export interface Capabilities {
@@ -147,7 +148,7 @@ export interface Profile {
   readonly optimization: "none" | "quick" | "speed" | "size" | "size-min";
   /** Whether an executable keeps a symbol table. */
   readonly symbols: boolean;
-  /** Whether it carries line tables and unwind information. */
+  /** Whether it carries line tables and unwind information, and with the feature `debug-variables` variables. */
   readonly debugInfo: boolean;
 }
 

@@ -42,6 +42,7 @@ import {
   librariesToLink,
   linkDataBlocker,
 } from "./c/libraries.ts";
+import { debugSourcesOf } from "./debug-sources.ts";
 import { type Analysis, lower, moduleNames } from "./frontend.ts";
 import { COMMIT, VERSION } from "./installation.ts";
 import type { Plan } from "./plan.ts";
@@ -143,11 +144,14 @@ export function lowerFor(
   const { executable } = job.selection.format;
   const { features } = job.selection.backend.capabilities;
   const signBits = features.includes("vectors") && features.includes("sign-bits");
-  let lowered = lower(analysis, session, { tests, signBits, tracedFiles, linkable: !executable });
+  const showsVariables = job.profile.debugInfo && features.includes("debug-variables");
+  const debugSources = showsVariables ? debugSourcesOf(analysis.project, job.workshop) : undefined;
+  const options = { tests, signBits, tracedFiles, debugSources };
+  let lowered = lower(analysis, session, { ...options, linkable: !executable });
   const linksC = executable && lowered.cCalls.length > 0;
   // The C that it is linked with can call its exports, from any thread.
   if (linksC && analysis.program.functions.some(({ isExportC }) => isExportC)) {
-    lowered = lower(analysis, session, { tests, signBits, tracedFiles, linkable: true });
+    lowered = lower(analysis, session, { ...options, linkable: true });
   }
   const { module, main, exports, expectations, cCalls, tracer } = lowered;
   failOn(inactiveCallBlocker(job.selection, cCalls));

@@ -42,6 +42,8 @@ export interface HostModule extends Paths, Encodings {
 
   /** The files that ship with the compiler, by their paths from its root: the library and the runtimes. */
   hasShipped(path: string): boolean;
+  /** That root, as another program would find it. */
+  shippedFolder(): string;
   listShipped(folder: string): string[];
   /** One character per byte. */
   readShipped(path: string): string;

@@ -33,6 +33,8 @@ export const isExecutableFile = exists;
 export const fileStamp = missing;
 export const importFile = async (file: string): Promise<never> => missing(file);
 
+export const shippedFolder = (): string => ".";
+
 export function hasShipped(file: string): boolean {
   return Object.hasOwn(SHIPPED_FILES, file) || listShipped(file).length > 0;
 }

@@ -1,7 +1,7 @@
 /** `#host` under Node. Every command loads it, so what only some need is loaded on first use. */
 import { accessSync, constants, existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { createRequire } from "node:module";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import type { Host, Processes, Variables } from "./api.ts";
 import { ROOT } from "./root.ts";
 
@@ -57,6 +57,10 @@ export function isExecutableFile(path: string): boolean {
 export function fileStamp(path: string): string {
   const { ino, size, mtimeNs } = statSync(path, { bigint: true });
   return [path, ino, size, mtimeNs].join(":");
+}
+
+export function shippedFolder(): string {
+  return resolve(ROOT);
 }
 
 export function hasShipped(path: string): boolean {

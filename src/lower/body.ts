@@ -10,6 +10,7 @@ import { lowerPlace, takeValue } from "./access.ts";
 import { lowerInto } from "./aggregates.ts";
 import { Builder, type Label } from "./builder.ts";
 import { Cleanup } from "./cleanup.ts";
+import { Scopes } from "./debug/scopes.ts";
 import { lowerCondition, lowerScalar, lowerValues } from "./expressions.ts";
 import { Frame } from "./frame.ts";
 import { Ownership } from "./ownership.ts";
@@ -41,6 +42,8 @@ export class BodyLowering {
   readonly frame: Frame;
   readonly cleanup: Cleanup;
   readonly result: Shape;
+  /** Null unless it is lowered for a debugger. */
+  readonly scopes: Scopes | null;
   /** By `Local.index`, once declared. */
   readonly locals: (Place | undefined)[];
   /** How many argument lists enclose the current expression. */
@@ -63,6 +66,7 @@ export class BodyLowering {
     this.result = this.shapeOf(decl.result);
     this.cleanup = new Cleanup(this.builder, this.result, decl.raises, unit.tracer);
     const { locals, block } = unit.program.body(decl);
+    this.scopes = unit.debug === null ? null : new Scopes(this, unit.debug);
     this.locals = locals.map(() => undefined);
     this.variablesLeft = locals.length > MIN_VARIABLES ? variableLimit(block) : Number.POSITIVE_INFINITY;
   }
@@ -76,10 +80,13 @@ export class BodyLowering {
       const shape = this.shapeOf(locals[index].type);
       if (shape.parts === null) this.locals[index] = addressAt(func.params[next]);
       else this.define(locals[index], shape, func.params.slice(next, next + shape.parts.length));
+      this.scopes?.declare(locals[index]);
       next += shape.parts?.length ?? 1;
     }
-    this.block(block);
-    this.at({ file: block.range.file, start: Math.max(block.range.start, block.range.end - 1), end: block.range.end });
+    const { file, start, end } = block.range;
+    const brace = { file, start: Math.max(start, end - 1), end };
+    lowerBlock(this, block, null, brace);
+    this.at(brace);
     if (this.result.type.kind === "void") this.cleanup.leave("return");
     else builder.unreachable();
     this.cleanup.finish();
@@ -113,13 +120,13 @@ export class BodyLowering {
 
   /** Gives the instructions that follow this place in the source. */
   at(range: SourceRange): void {
-    this.builder.location = locationOf(range);
+    this.builder.location = this.scopes === null ? locationOf(range) : this.scopes.locate(range);
   }
 
   /** Declares a flat local that holds `values`. */
   define(local: Local, shape: Shape, values: readonly Inst[]): void {
     const { variables } = this.builder;
-    if (local.addressTaken || (local.mutable && values.length > this.variablesLeft)) {
+    if (local.addressTaken || this.scopes !== null || (local.mutable && values.length > this.variablesLeft)) {
       const address = this.frame.variable(local, shape);
       write(this.builder, address, shape, values);
       this.locals[local.index] = address;
@@ -142,7 +149,7 @@ export class BodyLowering {
 
   /** `bound` is the variable that the block's head gives it. */
   block(block: Block, bound: Local | null = null): void {
-    lowerBlock(this, block, bound);
+    lowerBlock(this, block, bound, null);
   }
 
   /** The value of an expression that has one part. */

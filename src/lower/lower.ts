@@ -1,8 +1,10 @@
 /** Turns a typed program into MIR: its entry, its exports, and all that those reach. */
 import type { FunctionDecl, Program, Test } from "../check/program.ts";
 import type { SourceFile, SourceRange } from "../diagnostics/source.ts";
+import type { DebugSources } from "../mir/debug.ts";
 import type { Func, Module } from "../mir/ir.ts";
 import { BodyLowering } from "./body.ts";
+import { DebugTypes } from "./debug/types.ts";
 import { entryAfter, isValidMain, programEntry, testEntry } from "./entry.ts";
 import { Tracer } from "./failure/tracer.ts";
 import type { Sanitizer } from "./sanitizer.ts";
@@ -24,6 +26,8 @@ export interface LowerOptions {
   readonly signBits?: boolean;
   /** Makes the program tell where in these files it fails. `placeTraps` must then follow the passes. */
   readonly tracedFiles?: ReadonlySet<SourceFile>;
+  /** Keeps every variable in memory, and describes it in `Module.debug`. No pass may run on the result. */
+  readonly debugSources?: DebugSources;
   /** Makes what marks the ends of lifetimes, for the interpreter to check. */
   readonly sanitizer?: new (
     unit: Unit,
@@ -55,14 +59,19 @@ export function lowerProgram(program: Program, options: LowerOptions = {}): Lowe
   unit.signBits = options.signBits === true;
   if (options.sanitizer !== undefined) unit.sanitizer = new options.sanitizer(unit);
   if (options.tracedFiles !== undefined) unit.tracer = new Tracer(unit, options.tracedFiles);
+  const sources = options.debugSources;
+  if (sources !== undefined)
+    unit.debug = { sources, types: new DebugTypes(unit.shapes, sources), functions: new Map() };
   let entry: Func | null = null;
   if (options.tests !== undefined) entry = testEntry(unit, options.tests);
   else if (main !== null) entry = programEntry(unit, main);
   for (const decl of exports) unit.export(decl);
   lowerBodies(unit);
   if (entry !== null && unit.workerStart !== null) entry = entryAfter(unit, unit.workerStart, entry);
+  const module: Module = { functions: unit.functions, data: unit.data.objects, entry };
+  if (unit.debug !== null) module.debug = { ...unit.debug, types: unit.debug.types.finish() };
   return {
-    module: { functions: unit.functions, data: unit.data.objects, entry },
+    module,
     main: main !== null ? "valid" : program.main === null ? "missing" : "invalid",
     exports: exports.map((decl) => decl.name),
     cCalls: unit.cCalls,

@@ -97,10 +97,14 @@ function dispatch(builder: Builder, selector: Inst, run: readonly Arm[], labels:
 function lowerArm(body: BodyLowering, subject: Subject, arm: Arm, ifGuardFails: Label): void {
   const { builder } = body;
   if (!builder.reachable) return;
-  if (arm.binding !== null) bindPayload(body, subject, Number(arm.low), arm.binding);
+  if (arm.binding !== null) {
+    bindPayload(body, subject, Number(arm.low), arm.binding);
+    body.scopes?.declare(arm.binding);
+  }
   if (arm.guard !== null) {
     const passed = builder.label();
     body.at(arm.guard.range);
+    body.scopes?.stop(arm.guard.range);
     body.condition(arm.guard, passed, ifGuardFails);
     builder.bind(passed);
   }

@@ -2,6 +2,7 @@
 
 import { isStatic, isTable } from "../check/invariant.ts";
 import type { Block, Expr, Local, Stmt, StmtOf } from "../check/program.ts";
+import type { SourceRange } from "../diagnostics/source.ts";
 import { Op } from "../mir/opcodes.ts";
 import { copyToTemporary, inMemory, tableAddress } from "./access.ts";
 import type { BodyLowering } from "./body.ts";
@@ -13,17 +14,23 @@ import { compare, isSigned } from "./operators.ts";
 import { copy, fixed, flatParts, write } from "./places.ts";
 import { containerOf, forEachStatement, isAccess, mayLeave, mentions } from "./walk.ts";
 
-export function lowerBlock(body: BodyLowering, block: Block, bound: Local | null): void {
-  const { builder, cleanup } = body;
+/** `brace` ends a function. A debugger stops there while the variables are still whole. */
+export function lowerBlock(body: BodyLowering, block: Block, bound: Local | null, brace: SourceRange | null): void {
+  const { builder, cleanup, scopes } = body;
   const outside = cleanup.top;
+  const scope = scopes?.current ?? -1;
   body.unit.sanitizer?.endWithBlock(body, block, bound);
   for (let index = 0; index < block.stmts.length && builder.reachable; index++) {
     const stmt = block.stmts[index];
     body.at(stmt.range);
+    if (stmt.kind !== "while") scopes?.stop(stmt.range);
     body.scoped(() => lowerStatement(body, stmt));
+    if (stmt.kind === "let") scopes?.declare(stmt.local);
     addCleanup(body, stmt);
   }
+  if (brace !== null) scopes?.stop(brace);
   cleanup.close(outside);
+  scopes?.close(scope, bound);
 }
 
 /** What a statement leaves for the end of its block, after its own temporaries are gone. */
@@ -37,6 +44,7 @@ function addCleanup(body: BodyLowering, stmt: Stmt): void {
 }
 
 function lowerDeferred(body: BodyLowering, expr: Expr): void {
+  body.scopes?.stop(expr.range);
   const release = body.result.drops && mayLeave(expr) ? body.ownership.holdResult() : null;
   body.place(expr);
   release?.();
@@ -136,7 +144,10 @@ function lowerIf(body: BodyLowering, { branches, otherwise }: StmtOf<"if">): voi
     const { condition, body: block } = branches[index];
     const taken = builder.label();
     const next = index === branches.length - 1 && otherwise === null ? done : builder.label();
-    if (index > 0) body.at(condition.range);
+    if (index > 0) {
+      body.at(condition.range);
+      body.scopes?.stop(condition.range);
+    }
     body.condition(condition, taken, next);
     builder.bind(taken);
     body.block(block);
@@ -167,6 +178,7 @@ function lowerWhile(body: BodyLowering, stmt: StmtOf<"while">): void {
   const loop = builder.openLoop(assignedVariables(body, stmt.body));
   const start = builder.label();
   const stop = builder.label();
+  body.scopes?.stop(stmt.range);
   body.condition(stmt.condition, start, stop);
   // The condition's temporaries are dropped in every round, so ending the loop is then like a `break`.
   const done = cleanup.top === outside ? stop : builder.label();
@@ -195,8 +207,10 @@ function lowerFor(body: BodyLowering, stmt: StmtOf<"for">): void {
   lowerRound(body, body.cleanup.top, done, () => {
     builder.bind(start);
     body.define(stmt.local, shape, [index]);
+    body.scopes?.declare(stmt.local);
     body.block(stmt.body, stmt.local);
   });
+  body.scopes?.stop(stmt.range);
   builder.variables.write(counter, builder.binary(Op.Add, index, builder.int(index.type, 1)));
   builder.closeLoop(loop);
   builder.bind(done);

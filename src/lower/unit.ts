@@ -13,6 +13,7 @@ import { type CLinkage, type Extension, Func, type Location } from "../mir/ir.ts
 import { Ty } from "../mir/types.ts";
 import { Builder } from "./builder.ts";
 import { Data } from "./data.ts";
+import type { DebugTables } from "./debug/scopes.ts";
 import type { Tracer } from "./failure/tracer.ts";
 import type { Sanitizer } from "./sanitizer.ts";
 import { partTypes, type Shape, Shapes } from "./shapes.ts";
@@ -64,6 +65,8 @@ export class Unit {
   sanitizer: Sanitizer | null = null;
   /** Set to make the program tell where it fails. */
   tracer: Tracer | null = null;
+  /** Set to lower a program for a debugger. */
+  debug: DebugTables | null = null;
   /** The types that C may give a null reference to, or to what holds them. Such a reference can go anywhere. */
   private readonly reachedFromC = new Set<Type>();
   /** Set once a server is reached. Its workers may start at the entry, so that must call this first. */

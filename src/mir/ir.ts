@@ -3,12 +3,17 @@
  * one shape. Ids are dense within a function, so side tables are arrays of `idLimit` or `blockLimit` entries.
  */
 import type { SourceRange } from "../diagnostics/source.ts";
+import type { DebugInfo } from "./debug.ts";
 import { Op } from "./opcodes.ts";
 import { bitsOf, Ty } from "./types.ts";
 
 export interface Location extends SourceRange {
   /** Set on code that was inlined: the function that it came from, and the call that it replaced. */
   readonly inlined: { readonly name: string; readonly at: Location | null } | null;
+  /** With `Module.debug`: the index of the latest of its function's variables that is in scope, or -1. */
+  readonly scope?: number;
+  /** With `Module.debug`: set on the instruction that starts a statement, where a debugger stops. */
+  readonly statement?: boolean;
 }
 
 export interface Module {
@@ -19,6 +24,8 @@ export interface Module {
   entry: Func | null;
   /** Only a backend with the feature `trap-places` gets it, and only if the program is to tell where it traps. */
   trapPlaces?: TrapPlaces;
+  /** Only a backend with the feature `debug-variables` gets it, and only under a profile with `debugInfo`. */
+  debug?: DebugInfo;
 }
 
 /** After a trap's line, and before the process dies, the backend calls `report` with the `of` of the trap's location. */

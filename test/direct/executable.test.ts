@@ -40,11 +40,23 @@ test("on AArch64, the segments suit a kernel with pages of 64 KiB", () => {
   expect(data.first).toBeGreaterThan(text.last);
 });
 
-test.each(["debug", "fast"])("two builds in different folders give the same bytes under --profile %s", (profile) => {
+test.each([
+  ["fast", {}],
+  ["debug", { ZERO_SOURCE_PATHS: "relative" }],
+])("two builds in different folders give the same bytes under --profile %s", (profile, env) => {
   const [first, second] = [0, 1].map(() => {
     const cwd = folderWith({ "main.0": readFileSync(join(ROOT, "bench/kernels/vm.0")) });
-    expect(zero(["build", "--profile", profile, "main.0", "--out", "program"], { cwd }).status).toBe(0);
+    expect(zero(["build", "--profile", profile, "main.0", "--out", "program"], { cwd, env }).status).toBe(0);
     return readFileSync(join(cwd, "program"));
+  });
+  expect(first.equals(second)).toBe(true);
+});
+
+test("two builds in one folder give the same bytes under --profile debug", () => {
+  const cwd = folderWith({ "main.0": readFileSync(join(ROOT, "test/direct/values.0")) });
+  const [first, second] = ["one", "other"].map((out) => {
+    expect(zero(["build", "--profile", "debug", "main.0", "--out", out], { cwd }).status).toBe(0);
+    return readFileSync(join(cwd, out));
   });
   expect(first.equals(second)).toBe(true);
 });

@@ -83,10 +83,12 @@ describe.each(MACOS)("$target", ({ target, skip }) => {
   });
 
   test("has the same bytes under any name, and another UUID if only its lines move", () => {
-    const [first, second] = [build(PROGRAM, "debug"), build(PROGRAM, "debug", folderWith(), "other")];
-    expect(readFileSync(join(first, "program")).equals(readFileSync(join(second, "other")))).toBe(true);
-    const uuidIn = (cwd: string) => llvm(cwd, "llvm-dwarfdump", "--uuid", "program");
-    expect(uuidIn(build(`\n${PROGRAM}`, "debug"))).not.toBe(uuidIn(first));
+    const cwd = build(PROGRAM, "debug", build(PROGRAM, "debug"), "other");
+    expect(readFileSync(join(cwd, "program")).equals(readFileSync(join(cwd, "other")))).toBe(true);
+    const uuid = () => llvm(cwd, "llvm-dwarfdump", "--uuid", "program");
+    const first = uuid();
+    build(`\n${PROGRAM}`, "debug", cwd);
+    expect(uuid()).not.toBe(first);
   });
 
   test("has names only under a profile that keeps them, and always the starts of its procedures", () => {

@@ -116,7 +116,10 @@ export abstract class Selector<Asm extends Text, Enc> extends Builder<Enc> {
 
   /** Where a `Slot` or `Data` leaf is. */
   anchor(leaf: Inst): FrameObject | Label {
-    if (leaf.op === Op.Data) return this.unit.data(leaf.data);
+    return leaf.op === Op.Data ? this.unit.data(leaf.data) : this.objectOf(leaf);
+  }
+
+  objectOf(leaf: Inst): FrameObject {
     let object = this.slots.get(leaf);
     if (object === undefined) {
       const { size, align } = leaf.slot;

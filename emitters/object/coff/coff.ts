@@ -1,6 +1,7 @@
 /** The structures that executables and objects share (Microsoft's "PE Format"). */
 import { concatBytes, utf8Bytes } from "#host";
 import { debugSections } from "../../debug/dwarf.ts";
+import { GdbTypes } from "../../debug/gdb.ts";
 import { Bytes } from "../bytes.ts";
 import type { Code, Procedure } from "../code.ts";
 import type { Contents, Section } from "../sections.ts";
@@ -29,7 +30,7 @@ export interface CoffSection {
 }
 
 export function dwarfSections(code: Code): CoffSection[] {
-  return debugSections(code, ".").map(({ name, contents, id }) => ({
+  return debugSections(code, GdbTypes).map(({ name, contents, id }) => ({
     name: `.${name}`,
     usage: Usage.Debug,
     contents,

@@ -3,6 +3,7 @@
 import { latin1Bytes } from "#host";
 import type { Profile } from "../../../src/backend/index.ts";
 import { debugSections } from "../../debug/dwarf.ts";
+import { GdbTypes } from "../../debug/gdb.ts";
 import { frameTable } from "../../debug/unwind.ts";
 import { Bytes } from "../bytes.ts";
 import type { Code, Procedure } from "../code.ts";
@@ -70,7 +71,7 @@ export function programSections(contents: readonly Contents[]): ElfSection[] {
 
 /** An object's unwind table is loaded, as C code may walk through its frames. */
 export function describingSections(code: Code, profile: Profile, isObject: boolean): ElfSection[] {
-  const sections = debugSections(code, ".").map(
+  const sections = debugSections(code, GdbTypes).map(
     ({ name, contents, id }) => new ElfSection(`.${name}`, SectionType.Bits, 0, contents, id),
   );
   if (isObject) return [new ElfSection(".eh_frame", SectionType.Bits, SHF_ALLOC, frameTable(code, true)), ...sections];

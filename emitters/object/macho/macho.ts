@@ -1,6 +1,7 @@
 /** The header, load commands and sections that every kind of file has (`mach-o/loader.h`). */
 import { utf8Bytes } from "#host";
 import { debugSections } from "../../debug/dwarf.ts";
+import { LldbTypes } from "../../debug/lldb.ts";
 import { Bytes } from "../bytes.ts";
 import type { Code } from "../code.ts";
 import { alignUp, type Contents, type Label, Section } from "../sections.ts";
@@ -125,7 +126,7 @@ export function programSections({ sections, processor }: Code): MachSection[] {
 }
 
 export function dwarfSections(code: Code, flags: number): MachSection[] {
-  return debugSections(code, ".").map(
+  return debugSections(code, LldbTypes).map(
     ({ name, contents, id }) => new MachSection("__DWARF", `__${name}`, flags, contents, id),
   );
 }

@@ -24,8 +24,8 @@ export class Encoder extends FunctionEncoder<Assembler> {
 
   protected callTrap(trap: Label): void {
     this.asm.call(trap);
-    // Windows finds a caller by the return address itself, which must not be the next function's first.
-    if (this.unit.platform.unwinding === "windows") this.asm.emit(op.UDF);
+    // Windows and gdb's `frame function` go by the return address itself, which must not be the next function's first.
+    this.asm.emit(op.UDF);
   }
 
   protected writeMoves(moves: readonly Move[]): void {

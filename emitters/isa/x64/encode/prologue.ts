@@ -7,7 +7,7 @@ import { alignUp } from "../../../object/sections.ts";
 import { Address, type Assembler } from "../assemble/assembler.ts";
 import * as op from "../assemble/opcodes.ts";
 import { Condition } from "../assemble/opcodes.ts";
-import { R11, RSP } from "../assemble/registers.ts";
+import { R11, RBP, RSP } from "../assemble/registers.ts";
 
 const WORD = 8;
 
@@ -23,10 +23,17 @@ export class X64Prologue implements Prologue {
   private readonly probed: number;
   /** Windows must be able to undo a prologue by its table, so there the stack pointer moves in one step. */
   private readonly probesAhead: boolean;
+  /**
+   * Whether it starts with `push rbp` and `mov rbp, rsp`, though `rbp` stays free for values. Stepping into any other
+   * prologue, gdb stops before the parameters are stored.
+   */
+  private readonly isClassic: boolean;
 
   constructor(unit: Unit<Assembler>, frame: Frame, saved: RegisterSet) {
     this.unit = unit;
-    this.pushed = saved.list(Bank.General);
+    const general = saved.list(Bank.General);
+    this.isClassic = unit.profile.debugInfo && unit.platform.unwinding !== "windows";
+    this.pushed = this.isClassic ? [RBP, ...general.filter((register) => register !== RBP)] : general;
     this.vectors = saved.list(Bank.Vector).map((register) => ({ register, slot: frame.add(16, 16) }));
     const end = frame.layOut();
     const above = WORD * (this.pushed.length + 1);
@@ -47,6 +54,7 @@ export class X64Prologue implements Prologue {
     for (const register of this.pushed) {
       asm.push(register);
       unit.noteStep({ kind: "push", registers: [register], bytes: WORD });
+      if (register === RBP && this.isClassic) asm.emit(op.MOV, 8, RBP, RSP);
     }
     if (probed > 0 && this.probesAhead) this.probeAhead(asm);
     else if (probed > 0) this.probe(asm);
