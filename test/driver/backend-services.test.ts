@@ -10,6 +10,7 @@ import {
   type Inst,
   type Module,
   Op,
+  parseModule,
   printModule,
   RUNTIME_CALLS,
   RuntimeCall,
@@ -17,6 +18,7 @@ import {
   runtimeCallsExcept,
 } from "../../src/backend/index.ts";
 import { build, check, type Options } from "../../src/index.ts";
+import { interpret } from "../../src/mir/interpret/index.ts";
 import { execute, folderWith, HELLO, hasTool, zero } from "../support/cli.ts";
 import { zeroJson } from "../support/reports.ts";
 import { backendPackage, MANIFEST, PLUGINS, PROGRAMS, workspace } from "./programs.ts";
@@ -135,6 +137,26 @@ describe("the vector unit", () => {
     const { stderr } = zero(["build", "--backend", "a", "--profile", "fast", "sum.0"], { cwd, env: PLUGINS });
     expect(stderr).toContain("CGEN004");
     expect(stderr).toContain(message);
+  });
+});
+
+describe("the opcodes of features", () => {
+  const input = "bits-and-searches";
+  const read = (suffix: string) =>
+    readFileSync(new URL(`../cases/additions/${input}.${suffix}`, import.meta.url), "latin1");
+
+  test.each<[Feature[], string, string[]]>([
+    [[], "debug", []],
+    [[], "fast", []],
+    [["vectors", "population-count"], "fast", ["popcount"]],
+    [["sign-bits", "high-products"], "debug", ["smulhigh", "umulhigh"]],
+    [["vectors", "sign-bits"], "debug", ["signbits"]],
+  ])("reach only a backend that lists them, with the same results: %j under %s", async (features, profile, opcodes) => {
+    const options = { files: { "main.0": Buffer.from(read("0"), "latin1") }, input: "main.0", profile };
+    const text = await textOf(using({ capabilities: { features }, emit: printModule }, options));
+    expect([...new Set(text.match(/(?<== )(popcount|.mulhigh|signbits)/g))].sort()).toEqual(opcodes);
+    if (!features.includes("vectors")) expect(text).not.toMatch(/ i\d+x\d+ /);
+    expect(interpret(parseModule(text)).stdout.toString()).toBe(read("stdout"));
   });
 });
 
