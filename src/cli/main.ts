@@ -77,7 +77,7 @@ async function inSession(
   const session = new Session({
     host: tuning.watch(diskHost),
     interrupts: new Signals(),
-    observer: observe(flags, timings, warnings),
+    observer: { ...observe(flags, timings, warnings), startPhase: () => tuning.tune() },
     deniesWarnings: flags["deny-warnings"],
   });
   try {

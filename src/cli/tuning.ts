@@ -1,11 +1,11 @@
 /**
- * Sets Node up for a long build, most of which is over before V8 has optimised the compiler. This takes a few
- * milliseconds, so a small program does without.
+ * Sets Node up for a build, most of which is over before V8 has optimised the compiler. That takes 2 ms, so a program
+ * of a few lines does without.
  */
 import { readdirSync } from "node:fs";
 import type { Host } from "../driver/session.ts";
 
-const LARGE_INPUT_BYTES = 64 * 1024;
+const SMALL_INPUT_BYTES = 2048;
 const BACKGROUND_NICENESS = 10;
 /** Until version 12, V8 has only one optimising compiler, and these phases of it make its code come too late. */
 const SLOW_PHASES = (
@@ -17,15 +17,14 @@ const flags = (prefix: string): string => SLOW_PHASES.map((phase) => prefix + ph
 
 export class Tuning {
   private bytesRead = 0;
+  private isTuned = false;
   private setFlags: ((flags: string) => void) | undefined;
 
-  /** The same host, which tunes Node once it has read a large program. */
+  /** The same host, which counts what it reads. */
   watch(host: Host): Host {
     const readFile = (path: string): Uint8Array => {
       const bytes = host.readFile(path);
-      const wasSmall = this.bytesRead <= LARGE_INPUT_BYTES;
       this.bytesRead += bytes.length;
-      if (wasSmall && this.bytesRead > LARGE_INPUT_BYTES) this.tune();
       return bytes;
     };
     return { ...host, readFile };
@@ -33,14 +32,18 @@ export class Tuning {
 
   /** A code cache is refused unless it was saved under the flags that Node starts with. */
   undo(): void {
-    this.setFlags?.(flags("--turbo-"));
+    this.setFlags?.(`${flags("--turbo-")} --semi-space-growth-factor=2`);
   }
 
-  private tune(): void {
+  /** Call it as a phase starts. By then the backend is loaded: under other flags, Node's own modules load slowly. */
+  tune(): void {
+    if (this.isTuned || this.bytesRead <= SMALL_INPUT_BYTES) return;
+    this.isTuned = true;
     if (process.platform === "linux") favourMainThread();
     if (Number.parseInt(process.versions.v8, 10) >= 12) return;
     this.setFlags = (require("node:v8") as typeof import("node:v8")).setFlagsFromString;
-    this.setFlags(flags("--no-turbo-"));
+    // Most of what a compiler allocates first survives, so a small young generation only copies it more often.
+    this.setFlags(`${flags("--no-turbo-")} --semi-space-growth-factor=8`);
   }
 }
 

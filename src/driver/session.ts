@@ -21,6 +21,7 @@ export interface Observer {
   readonly warn?: (warnings: readonly Diagnostic[]) => void;
   /** Gets the text of MIR after the pass of this name, at `lower` or `final`, or at `all` of those points. */
   readonly mir?: { readonly after: string; print(text: string): void };
+  readonly startPhase?: () => void;
   /** A pass is reported as `optimize.NAME`, once for each time that it runs. */
   readonly time?: (phase: string, ms: number) => void;
 }
@@ -82,7 +83,8 @@ export class Session {
 
   /** Starts the clock of a phase, and returns what stops it. */
   startPhase(phase: string): () => void {
-    const { time } = this.observer;
+    const { time, startPhase } = this.observer;
+    startPhase?.();
     if (time === undefined) return () => {};
     const elapsed = stopwatch();
     return () => time(phase, elapsed());
