@@ -8,6 +8,7 @@ import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { build, transform } from "esbuild";
 import { joinChunks } from "./chunks.mjs";
+import { deferredImports } from "./deferred.mjs";
 
 process.chdir(fileURLToPath(new URL("../", import.meta.url)));
 
@@ -67,7 +68,7 @@ async function buildCli(define) {
     splitting: true,
     minify: true,
     define: { ...define, "import.meta.url": "bundleFacts.url", PACKAGE_ROOT: "bundleFacts.root" },
-    plugins: [outsideBundle],
+    plugins: [outsideBundle, deferredImports],
   });
   // The loader reads it as Latin-1, and esbuild leaves regular expressions and comments as they are.
   const escaped = (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;

@@ -6,6 +6,7 @@ import { basename } from "node:path";
 const IMPORT = /\bimport ?(?:([\w$]+)?,?(?:\{([^}]*)\}|\*as ([\w$]+))? ?from)?"([^"]+)";/g;
 const EXPORT = /\bexport\{([^}]*)\};/;
 const COMMON_JS_EXPORT = /\bexport default ([\w$]+\(\));/;
+const DEFERRED_IMPORT = /\bloadNow\(import\("([^"]+)"\)\)/g;
 const DYNAMIC_IMPORT = /\bimport\("([^"]+)"\)/g;
 
 /** The script is a function of `require` and the bundle's `url` and `root`, which gives the exports of `entry`. */
@@ -20,6 +21,7 @@ export function joinChunks(chunks, entry) {
         head += patterns.map((pattern) => `var ${pattern}=${loading(id)};`).join("") || `${loading(id)};`;
         return "";
       })
+      .replace(DEFERRED_IMPORT, (_, id) => loading(id))
       .replace(DYNAMIC_IMPORT, (_, id) => `Promise.resolve(${loading(id)})`)
       .replace(COMMON_JS_EXPORT, "return $1")
       .replace(EXPORT, (_, list) => `return{${list.replace(/([\w$]+) as ([\w$]+)/g, "$2:$1")}}`);

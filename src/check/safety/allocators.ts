@@ -9,7 +9,6 @@ import { type Contents, carrying, composed, join, mapLoans, pointers } from "../
 import type { Call } from "../flow/instances.ts";
 import { ANY, type Loan, PAYLOAD, type Place } from "../flow/places.ts";
 import { withContents } from "../flow/state.ts";
-import type { FunctionDecl } from "../program.ts";
 import { type Type, U8, unqualified } from "../types.ts";
 import { endTokens, noteStore, put, rewrite, use } from "./memory.ts";
 import type { SafetyPass } from "./pass.ts";
@@ -22,10 +21,6 @@ const CURSOR = 1;
 
 export function takesAllocator({ generics, libraryModule }: FunctionSymbol): boolean {
   return libraryModule !== null && generics.some(({ bound }) => bound === "Allocator");
-}
-
-export function makesArena({ title }: FunctionDecl): boolean {
-  return title === "std.mem.arena" || title === "std.mem.fixedBufAlloc";
 }
 
 /** The latest block of `block` becomes one of the older ones. Gives what that does to a value outside the state. */

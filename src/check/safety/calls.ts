@@ -1,4 +1,5 @@
 /** What a call does: that of its summary, of an allocator, or else all that its arguments allow. */
+
 import type { FunctionSymbol } from "../declare/symbols.ts";
 import { isWritable } from "../facts.ts";
 import { type Contents, carrying, join, pointers } from "../flow/contents.ts";
@@ -6,7 +7,7 @@ import type { Call } from "../flow/instances.ts";
 import { ANY, WITHIN } from "../flow/places.ts";
 import type { Expr } from "../program.ts";
 import { unqualified } from "../types.ts";
-import { allocate, makeArena, makesArena, resetArena, spoilArenas, takesAllocator } from "./allocators.ts";
+import { allocate, makeArena, resetArena, spoilArenas, takesAllocator } from "./allocators.ts";
 import { applySummary } from "./application.ts";
 import { CONTAINER_INTRINSICS } from "./containers.ts";
 import { Effect, endTokens, noteStore, possible, put, use } from "./memory.ts";
@@ -14,6 +15,7 @@ import { touch } from "./moves.ts";
 import type { SafetyPass } from "./pass.ts";
 import { type Site, siteOf } from "./site.ts";
 import { BUFFER, LEASE, loanOf } from "./storage.ts";
+import { makesArena } from "./traits.ts";
 
 /** They look at the length of a view or an arena, and neither follow nor keep it. */
 const MEASURES = new Set(["std.mem.len", "std.mem.isEmpty", "std.mem.capacity", "std._intrinsic.len"]);

@@ -7,22 +7,14 @@
  */
 import type { Diagnostic } from "../../diagnostics/diagnostic.ts";
 import type { Context } from "../context.ts";
-import { initialContents } from "../flow/contents.ts";
 import type { Instance, Instances } from "../flow/instances.ts";
-import { meet } from "../flow/state.ts";
 import { type Analysis, Worklist } from "../flow/worklist.ts";
 import { type Type, unqualified } from "../types.ts";
-import { makesArena } from "./allocators.ts";
-import { put } from "./memory.ts";
-import { requireRefilled } from "./moves.ts";
-import { type Environment, SafetyPass } from "./pass.ts";
-import { Precision, Storage } from "./storage.ts";
-import { type Summary, summarise, summarySize } from "./summary.ts";
-import { Traits } from "./traits.ts";
-
-/** The loans that a summary may have, and those up to which recursion may make it grow. */
-const MAX_SIZE = 1000;
-const MAX_GROWN_SIZE = 48;
+import { analyseSafety } from "./analyse.ts";
+import type { Environment } from "./pass.ts";
+import type { Storage } from "./storage.ts";
+import type { Summary } from "./summary.ts";
+import { makesArena, Traits } from "./traits.ts";
 
 export function checkSafety(context: Context, instances: Instances, reached: readonly Instance[]): Diagnostic[] {
   // A generic function that nothing calls never runs.
@@ -88,42 +80,7 @@ class Safety extends Worklist<Storage, Summary> implements Environment {
     return params.some((type) => facts.nests(type) || this.traits.exposesOwner(type));
   }
 
-  /** A walk over a tree would only find out that it has too many paths. */
-  private firstPrecision(instance: Instance): Precision {
-    const { paramTypes, result } = instance.func;
-    const hasTree = [...paramTypes, result].some((type) => this.traits.reachesTree(instance.concrete(type)));
-    return hasTree ? Precision.Trees : Precision.Paths;
-  }
-
   protected pass(analysis: Analysis<Storage, Summary>): () => void {
-    const { instance } = analysis;
-    const { locals, block } = this.instances.body(instance);
-    const isCalled = this.isSummarised(instance);
-    const storage = analysis.table ?? new Storage(locals.length, this.firstPrecision(instance), instance, this.traits);
-    const isLast = storage.precision === Precision.Parameters;
-    analysis.table = storage;
-    const pass = new SafetyPass(this, instance, storage);
-    if (isLast || !isCalled) pass.budget = Number.POSITIVE_INFINITY;
-    for (const local of locals.slice(0, instance.func.paramTypes.length)) {
-      if (pass.points(local.type)) put(pass, pass.root(local).place, initialContents(pass.root(local).place), true);
-    }
-    pass.block(block);
-    return () => {
-      pass.state = meet(pass.jumps.leave, pass.state);
-      for (const root of pass.moves.roots) {
-        if (root.origin !== null || storage.blocks.has(root)) requireRefilled(pass, root);
-      }
-      analysis.diagnostics = pass.warnings;
-      if (!isCalled) return;
-      const before = analysis.summary?.storage === storage ? analysis.summary : null;
-      const summary = summarise(pass, before);
-      const limit = before === null || storage.precision === Precision.Trees ? MAX_SIZE : MAX_GROWN_SIZE;
-      if (isLast || (pass.budget >= 0 && (summary === before || summarySize(summary) <= limit))) {
-        analysis.summary = summary;
-      } else {
-        analysis.table = new Storage(locals.length, storage.precision + 1, instance, this.traits);
-        analysis.isStale = true;
-      }
-    };
+    return analyseSafety(analysis, this, this.isSummarised(analysis.instance));
   }
 }

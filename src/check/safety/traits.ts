@@ -1,7 +1,9 @@
 /** The questions about types that decide what the safety analysis follows. The answers are remembered. */
+
 import type { Context } from "../context.ts";
 import type { FunctionSymbol, RecordSymbol } from "../declare/symbols.ts";
 import { argumentsOf, elementOf, isWritable, pointeeOf } from "../facts.ts";
+import type { FunctionDecl } from "../program.ts";
 import { type Type, U8, unqualified } from "../types.ts";
 
 /** A type can point to ever larger instances of itself. The search for a cycle stops here, as if it had found one. */
@@ -141,4 +143,8 @@ export class Traits {
 function remembered(test: (type: Type) => boolean): (type: Type) => boolean {
   const answers: (boolean | undefined)[] = [];
   return (type) => (answers[type.id] ??= test(type));
+}
+
+export function makesArena({ title }: FunctionDecl): boolean {
+  return title === "std.mem.arena" || title === "std.mem.fixedBufAlloc";
 }
