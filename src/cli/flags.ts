@@ -1,5 +1,4 @@
 /** One table of flags serves every command, and a command ignores those that it has no use for. */
-import { parseArgs } from "node:util";
 
 interface FlagInfo {
   /** What its value is called in the usage; a flag without one is a switch. */
@@ -70,12 +69,21 @@ export function parseArguments(args: string[], passesOn: boolean): Arguments {
   return { flags, operand, programArguments: [] };
 }
 
-type Option = Extract<ReturnType<typeof tokenize>[number], { kind: "option" }>;
+interface Option {
+  readonly kind: "option";
+  /** Of its first argument. */
+  readonly index: number;
+  /** As it was typed, without any `=VALUE`. */
+  readonly typed: string;
+  readonly value: string | undefined;
+}
+
+type Token = Option | { readonly kind: "positional" | "terminator"; readonly index: number; readonly value: string };
 
 /** Gives the flag's name in `known`. */
 export function readFlag(token: Option, args: readonly string[], known: FlagTable): string {
-  const typed = token.rawName.startsWith("--") ? token.rawName : args[token.index];
-  const name = SYNONYMS[typed] ?? (typed.startsWith("--") && Object.hasOwn(known, token.name) ? token.name : null);
+  const { typed } = token;
+  const name = nameOf(typed, known);
   if (name === null) throw new UsageError(`unknown flag: ${typed}`);
   const { value } = known[name];
   if (value !== undefined && token.value === undefined)
@@ -84,8 +92,27 @@ export function readFlag(token: Option, args: readonly string[], known: FlagTabl
   return name;
 }
 
-export function tokenize(args: string[], known: FlagTable) {
-  const withValues = [...Object.keys(known).filter((name) => known[name].value), "release"];
-  const options = Object.fromEntries(withValues.map((name) => [name, { type: "string" as const }]));
-  return parseArgs({ args, options, strict: false, tokens: true }).tokens;
+function nameOf(typed: string, known: FlagTable): string | null {
+  return SYNONYMS[typed] ?? (typed.startsWith("--") && Object.hasOwn(known, typed.slice(2)) ? typed.slice(2) : null);
+}
+
+/** Node's `parseArgs` does the same, but takes a twentieth of a small build's time to load. */
+export function tokenize(args: readonly string[], known: FlagTable): Token[] {
+  const tokens: Token[] = [];
+  let isOver = false;
+  for (let index = 0; index < args.length; index++) {
+    const arg = args[index];
+    if (isOver || arg === "-" || !arg.startsWith("-")) tokens.push({ kind: "positional", index, value: arg });
+    else if (arg === "--") {
+      tokens.push({ kind: "terminator", index, value: arg });
+      isOver = true;
+    } else {
+      const equals = arg.startsWith("--") ? arg.indexOf("=", 3) : -1;
+      const takesNext = equals < 0 && known[nameOf(arg, known) ?? ""]?.value !== undefined;
+      const value = equals >= 0 ? arg.slice(equals + 1) : takesNext ? args[index + 1] : undefined;
+      tokens.push({ kind: "option", index, typed: equals < 0 ? arg : arg.slice(0, equals), value });
+      if (takesNext) index++;
+    }
+  }
+  return tokens;
 }

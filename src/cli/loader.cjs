@@ -10,6 +10,8 @@ const { Script } = require("node:vm");
 
 const bundle = join(__dirname, "cli", "main.cjs");
 const source = fs.readFileSync(bundle);
+// The bundle is ASCII, and is one function expression.
+const text = source.latin1Slice();
 const piece = Buffer.allocUnsafe(64 * 1024);
 const args = process.argv.slice(2);
 
@@ -63,13 +65,15 @@ function readCache() {
     try {
       file = fs.openSync(path, "r");
       if (!continuesWith(file, source)) continue;
-      const code = Buffer.allocUnsafe((fs.fstatSync(file).size - source.length) >> 1);
-      if (fs.readSync(file, code, 0, code.length, null) === code.length && continuesWith(file, code))
-        return { path, code };
+      // Fresh memory is costly, so the code takes the source's place if it fits.
+      const length = (fs.fstatSync(file).size - source.length) >> 1;
+      const code = length <= source.length ? source.subarray(0, length) : Buffer.allocUnsafe(length);
+      if (fs.readSync(file, code, 0, length, null) === length && continuesWith(file, code)) return { path, code };
     } catch {
     } finally {
       if (file !== undefined) fs.closeSync(file);
     }
+    source.latin1Write(text);
   }
   return undefined;
 }
@@ -99,7 +103,7 @@ function saveCache() {
     try {
       fs.mkdirSync(join(path, ".."), { recursive: true });
       removeUnfinished(path);
-      fs.writeFileSync(temporary, Buffer.concat([source, code, code]));
+      fs.writeFileSync(temporary, Buffer.concat([Buffer.from(text, "latin1"), code, code]));
       fs.renameSync(temporary, path);
       return;
     } catch {
@@ -110,8 +114,7 @@ function saveCache() {
 
 const paths = cachePaths();
 const cache = readCache();
-// The bundle is ASCII, and is one function expression.
-const script = new Script(source.latin1Slice(), { filename: bundle, cachedData: cache?.code });
+const script = new Script(text, { filename: bundle, cachedData: cache?.code });
 const requireFromBundle = (id) => require(id.startsWith(".") ? join(bundle, "..", id) : id);
 const { main } = script.runInThisContext()(requireFromBundle, {
   root: join(__dirname, "..", sep),
