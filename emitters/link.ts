@@ -195,8 +195,14 @@ function isRuntimeCall({ op }: Inst): boolean {
 /** The blocks that make runtime calls. */
 function findSites({ functions }: Module): { func: Func; insts: Inst[] }[] {
   const sites: { func: Func; insts: Inst[] }[] = [];
-  for (const func of functions)
-    for (const { insts } of func.blocks) if (insts.some(isRuntimeCall)) sites.push({ func, insts });
+  for (const func of functions) {
+    for (let index = 0; index < func.blocks.length; index++) {
+      const { insts } = func.blocks[index];
+      let at = insts.length - 1;
+      while (at >= 0 && insts[at].op !== Op.Runtime) at--;
+      if (at >= 0) sites.push({ func, insts });
+    }
+  }
   return sites;
 }
 

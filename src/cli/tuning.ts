@@ -6,6 +6,7 @@ import { readdirSync } from "node:fs";
 import type { Host } from "../driver/session.ts";
 
 const SMALL_INPUT_BYTES = 2048;
+const LARGE_INPUT_BYTES = 128 * 1024;
 const BACKGROUND_NICENESS = 10;
 /** Until version 12, V8 has only one optimising compiler, and these phases of it make its code come too late. */
 const SLOW_PHASES = (
@@ -18,6 +19,7 @@ const flags = (prefix: string): string => SLOW_PHASES.map((phase) => prefix + ph
 export class Tuning {
   private bytesRead = 0;
   private isTuned = false;
+  private hasRoom = false;
   private setFlags: ((flags: string) => void) | undefined;
 
   /** The same host, which counts what it reads. */
@@ -37,7 +39,23 @@ export class Tuning {
 
   /** Call it as a phase starts. By then the backend is loaded: under other flags, Node's own modules load slowly. */
   tune(): void {
-    if (this.isTuned || this.bytesRead <= SMALL_INPUT_BYTES) return;
+    if (!this.isTuned && this.bytesRead > SMALL_INPUT_BYTES) this.tuneCompilers();
+    if (!this.hasRoom && this.bytesRead > LARGE_INPUT_BYTES) this.makeRoom();
+  }
+
+  /**
+   * V8 would collect the whole heap in the middle of the build, when it is large and nearly all alive. A collection
+   * now is quick, and sets the size at which the next one comes.
+   */
+  private makeRoom(): void {
+    this.hasRoom = true;
+    if (this.setFlags === undefined) return;
+    this.setFlags("--expose-gc --heap-growing-percent=2000");
+    (require("node:vm") as typeof import("node:vm")).runInNewContext("gc()");
+    this.setFlags("--no-expose-gc --heap-growing-percent=0");
+  }
+
+  private tuneCompilers(): void {
     this.isTuned = true;
     if (process.platform === "linux") favourMainThread();
     if (Number.parseInt(process.versions.v8, 10) >= 12) return;

@@ -55,6 +55,8 @@ class Lexer implements Tokens {
   private readonly text: string;
   private readonly diagnostics: Diagnostic[];
   private readonly skipsBodies: boolean;
+  /** All the uses of a name share one string, which is then quicker to compare and costs no memory. */
+  private readonly words = new Map<string, { readonly kind: TokenKind; readonly spelling: string }>();
   private sawTab = false;
 
   constructor(file: TextFile, diagnostics: Diagnostic[], length: number, skipsBodies: boolean) {
@@ -115,8 +117,14 @@ class Lexer implements Tokens {
   private word(start: number): number {
     WORD.lastIndex = start;
     WORD.test(this.text);
-    const word = this.text.slice(start, WORD.lastIndex);
-    return this.add(KEYWORDS.get(word) ?? "name", start, start + word.length, word);
+    const end = WORD.lastIndex;
+    const spelling = this.text.slice(start, end);
+    let word = this.words.get(spelling);
+    if (word === undefined) {
+      word = { kind: KEYWORDS.get(spelling) ?? "name", spelling };
+      this.words.set(spelling, word);
+    }
+    return this.add(word.kind, start, end, word.spelling);
   }
 
   private number(start: number): number {

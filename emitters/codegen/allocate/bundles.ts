@@ -73,18 +73,20 @@ export class Bundle {
     let needsRegister = false;
     let hintFrequency = 0;
     for (let range: LiveRange | null = first; range !== null; range = range.next) {
-      length += range.to - range.from;
-      for (let operand = range.operands; operand !== null && operand.point < range.to; operand = operand.nextOfValue) {
-        if (operand.role >= Role.PhiUse) continue;
+      const { to } = range;
+      length += to - range.from;
+      for (let operand = range.operands; operand !== null && operand.point < to; operand = operand.nextOfValue) {
+        const { role, constraint } = operand;
+        if (role >= Role.PhiUse) continue;
         const { frequency } = operand.block;
         count++;
-        if (operand.constraint === IN_REGISTER) needsRegister = true;
-        else if (operand.constraint < FIRST_SLOT && frequency > hintFrequency) {
+        if (constraint === IN_REGISTER) needsRegister = true;
+        else if (constraint < FIRST_SLOT && frequency > hintFrequency) {
           hintFrequency = frequency;
-          this.hint = operand.constraint;
+          this.hint = constraint;
         }
         // A store costs more than a load, and a load that folds into its user costs least.
-        saving += frequency * (operand.role === Role.Def ? 1.5 : operand.constraint === IN_REGISTER ? 1 : 0.75);
+        saving += frequency * (role === Role.Def ? 1.5 : constraint === IN_REGISTER ? 1 : 0.75);
       }
     }
     if (first.value.constant !== null) saving /= 2;
@@ -104,7 +106,10 @@ function isMinimal({ from, to }: LiveRange): boolean {
 /** By value id: the bundle that it starts in. Null for a value with no range. */
 export function coalesce(func: MachineFunction, { ranges }: Liveness): (Bundle | null)[] {
   const bundles: (Bundle | null)[] = [];
-  for (let id = 0; id < ranges.length; id++) bundles.push(ranges[id] === null ? null : bundleOf(ranges[id]));
+  for (let id = 0; id < ranges.length; id++) {
+    const first = ranges[id];
+    bundles.push(first === null ? null : bundleOf(first));
+  }
   const edges = phiEdges(func.blocks);
   for (let index = 0; index < edges.length; index++) {
     const { block, edge } = edges[index];
@@ -119,14 +124,17 @@ export function coalesce(func: MachineFunction, { ranges }: Liveness): (Bundle |
     const bundle = bundles[id];
     if (bundle === null) continue;
     if (bundle.partner !== null) bundle.partner = find(bundle.partner);
-    bundles[id] = find(bundle);
+    if (bundle.mergedInto !== null) bundles[id] = find(bundle);
   }
   return bundles;
 }
 
-function bundleOf(first: LiveRange | null): Bundle {
+function bundleOf(first: LiveRange): Bundle {
   const bundle = new Bundle(null);
-  for (let range = first; range !== null; range = range.nextOfValue) bundle.append(range);
+  let last = first;
+  for (; last.nextOfValue !== null; last = last.nextOfValue) last.next = last.nextOfValue;
+  bundle.first = first;
+  bundle.last = last;
   return bundle;
 }
 
@@ -159,8 +167,8 @@ function find(bundle: Bundle): Bundle {
 
 function join(left: Bundle | null, right: Bundle | null): void {
   if (left === null || right === null) return;
-  const one = find(left);
-  const other = find(right);
+  const one = left.mergedInto === null ? left : find(left);
+  const other = right.mergedInto === null ? right : find(right);
   if (one === other) return;
   if (merge(one, other)) {
     other.mergedInto = one;

@@ -87,9 +87,10 @@ export class Liveness {
 
   private number(block: MachineBlock): void {
     block.from = this.insts.length * POINTS_PER_INST;
-    for (let index = 0; index < block.insts.length; index++) {
-      this.insts.push(block.insts[index]);
-      this.owners.push(block);
+    const { insts, owners } = this;
+    for (let index = 0, own = block.insts; index < own.length; index++) {
+      insts.push(own[index]);
+      owners.push(block);
     }
     block.to = this.insts.length * POINTS_PER_INST;
   }
@@ -183,11 +184,12 @@ function linkOperands(block: MachineBlock): void {
 }
 
 function link(operand: Operand, point: number): void {
-  operand.point = point;
+  const { value } = operand;
   let previous: Operand | null = null;
-  let next = operand.value.operands;
+  let next = value.operands;
   for (; next !== null && next.point < point; next = next.nextOfValue) previous = next;
+  operand.point = point;
   operand.nextOfValue = next;
-  if (previous === null) operand.value.operands = operand;
+  if (previous === null) value.operands = operand;
   else previous.nextOfValue = operand;
 }

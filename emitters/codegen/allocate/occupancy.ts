@@ -94,11 +94,12 @@ export class Occupancy {
     const taken = this.taken[bankOf(register)];
     const owners = this.owners[register] ?? new Int32Array(this.capacity);
     const bit = bitOf(register);
+    const { id } = bundle;
     this.owners[register] = owners;
     for (let range = bundle.first; range !== null; range = range.next) {
-      for (let point = range.from; point < range.to; point++) {
+      for (let point = range.from, { to } = range; point < to; point++) {
         taken[point] |= bit;
-        owners[point] = bundle.id;
+        owners[point] = id;
       }
     }
     bundle.register = register;
@@ -155,7 +156,7 @@ function without(tables: Int32Array[], bundle: Bundle): number {
   const table = tables[bank];
   let left = mask;
   for (let range = bundle.first; range !== null && left !== 0; range = range.next) {
-    for (let point = range.from; point < range.to && left !== 0; point++) left &= ~table[point];
+    for (let point = range.from, { to } = range; point < to && left !== 0; point++) left &= ~table[point];
   }
   return left;
 }

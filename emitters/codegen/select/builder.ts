@@ -49,8 +49,9 @@ export class Builder<Enc> {
   }
 
   attach(inst: Instruction<Enc>, value: Value, role: Role, constraint: number): Operand {
-    inst.operands = new Operand(value, role, constraint, this.block, inst.operands);
-    return inst.operands;
+    const operand = new Operand(value, role, constraint, this.block, inst.operands);
+    inst.operands = operand;
+    return operand;
   }
 
   /** Gives the instruction its `dst`. */

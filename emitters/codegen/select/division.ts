@@ -31,11 +31,12 @@ interface Reciprocal {
 }
 
 /** A program divides by few numbers, and the search for each is slow. */
-const RECIPROCALS = new Map<string, Reciprocal>();
+const RECIPROCALS = new Map<number, Reciprocal>();
 const MAX_REMEMBERED = 4096;
 
 function reciprocal(divisor: bigint, bits: number, least: number): Reciprocal {
-  const key = `${divisor} ${bits} ${least}`;
+  const key = (Number(divisor) * 128 + bits) * 128 + least;
+  if (!Number.isSafeInteger(key)) return findReciprocal(divisor, bits, least);
   let found = RECIPROCALS.get(key);
   if (found === undefined) {
     if (RECIPROCALS.size === MAX_REMEMBERED) RECIPROCALS.clear();

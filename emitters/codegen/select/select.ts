@@ -77,12 +77,13 @@ function selectBlock<Asm extends Text, Enc, Sel extends Selector<Asm, Enc>>(
   passPhiArguments(selector, source);
   for (let index = insts.length - 1; index >= 0; index--) {
     const inst = insts[index];
+    const { op } = inst;
     selector.root = inst;
     selector.location = inst.location;
-    if (inst.op === Op.Call) selectCall(selector, inst);
-    else if (inst.op === Op.Return) selectReturn(selector, inst);
-    else if (inst.op === Op.Trap) selector.add(selector.forms.trap).target = selector.trap(inst.imm);
-    else if (inst.op !== Op.Result) index = isa.select(selector, insts, index);
+    if (op === Op.Call) selectCall(selector, inst);
+    else if (op === Op.Return) selectReturn(selector, inst);
+    else if (op === Op.Trap) selector.add(selector.forms.trap).target = selector.trap(inst.imm);
+    else if (op !== Op.Result) index = isa.select(selector, insts, index);
     else if (selector.values[inst.id] !== undefined) {
       const call = inst.args[0].id;
       selector.results.set(call, [inst, ...(selector.results.get(call) ?? [])]);

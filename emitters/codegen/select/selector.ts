@@ -86,6 +86,8 @@ export abstract class Selector<Asm extends Text, Enc> extends Builder<Enc> {
 
   /** Asks for the register that holds an instruction's value. */
   value(inst: Inst): Value {
+    const known = this.values[inst.id];
+    if (known !== undefined) return known;
     let source = inst;
     while (this.facts.isFree(source)) source = source.args[0];
     let value = this.values[source.id];

@@ -15,7 +15,8 @@ interface Interval {
 /** The value that a comparison tests against a constant, before any constant is added to it. */
 export function testedValue(test: Inst): Inst | null {
   if (!isIntCompare(test.op) || test.op === Op.ULe || test.op === Op.SLe) return null;
-  const [left, right] = test.args;
+  const left = test.args[0];
+  const right = test.args[1];
   const value = right.op === Op.Const ? left : left.op === Op.Const ? right : null;
   if (value === null || !isInteger(value.type) || value.type === Ty.I1) return null;
   return hasConstant(value, Op.Add) ? value.args[0] : value;

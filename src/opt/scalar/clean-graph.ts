@@ -18,7 +18,7 @@ export function cleanGraph(unit: Unit): boolean {
   for (let index = order.length - 1; index > 0; index--) {
     const block = order[index];
     if (block.insts.length > 1 || block.insts[0].op !== Op.Jump || isHeader(block)) continue;
-    const [target] = block.succs;
+    const target = block.succs[0];
     // The phis of a block that dominates nothing else are used by its target's phis alone.
     const keep = isHeader(target)
       ? block.preds.length > 1 || block.phis.length > 0

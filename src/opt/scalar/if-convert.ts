@@ -41,7 +41,8 @@ export function convertIfs(unit: Unit): boolean {
 
 /** Moves what both sides start with in front of the branch. */
 function hoistCommon(head: Block): boolean {
-  const [first, second] = head.succs;
+  const first = head.succs[0];
+  const second = head.succs[1];
   if (first.preds.length > 1 || second.preds.length > 1) return false;
   let count = 0;
   for (; isSameStep(first.insts[count], second.insts[count]); count++) {
@@ -133,7 +134,8 @@ function storedValues(stores: readonly (Inst | undefined)[], head: Block): Inst[
 }
 
 function convertDiamond(unit: Unit, head: Block): boolean {
-  const [first, second] = head.succs;
+  const first = head.succs[0];
+  const second = head.succs[1];
   const join = endOf(first) === second ? second : endOf(second) === first ? first : endOf(first);
   if (join === head || head.succs.some((side) => side !== join && endOf(side) !== join)) return false;
   const sides = head.succs.filter((side) => side !== join);

@@ -74,7 +74,7 @@ export function moveSuccs(from: Block, to: Block): void {
 
 /** Appends to `block` its only successor, of which it is the only predecessor. That one is left with no edges. */
 export function absorbSucc(block: Block): void {
-  const [next] = block.succs;
+  const next = block.succs[0];
   for (const phi of next.phis) phi.replacement ??= phi.args[0];
   block.insts.pop();
   for (let at = 0; at < next.insts.length; at++) {

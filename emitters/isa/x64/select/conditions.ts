@@ -35,7 +35,8 @@ export function selectCondition(selector: Selector, truth: Inst): Condition {
 }
 
 function compareIntegers(selector: Selector, inst: Inst): Condition {
-  const [first, second] = inst.args;
+  const first = inst.args[0];
+  const second = inst.args[1];
   const { facts } = selector;
   const [direct, swapped] = CONDITIONS[inst.op] as readonly Condition[];
   let size = Math.max(sizeOf(first.type), 1);
@@ -68,7 +69,8 @@ function compareWithImmediate(
     return compareWithImmediate(selector, size, inst, 0, condition ^ 1);
   }
   if (immediate === 0 && equality && selector.isOwned(inst, Op.And)) {
-    const [value, mask] = inst.args;
+    const value = inst.args[0];
+    const mask = inst.args[1];
     if (testsBit(selector, value, mask) || testsBit(selector, mask, value))
       return condition === Condition.Equal ? Condition.AboveOrEqual : Condition.Below;
     if (!isImmediate(mask, size)) selector.compare(op.TEST, size, selector.value(value), sourceOf(selector, mask));
@@ -111,7 +113,8 @@ function testsBit(selector: Selector, left: Inst, right: Inst): boolean {
 
 /** An unordered pair sets the carry and zero flags, so "above" is false for it, as it should be. */
 function compareFloats(selector: Selector, inst: Inst): Condition {
-  const [left, right] = inst.args;
+  const left = inst.args[0];
+  const right = inst.args[1];
   if (inst.op === Op.FEq || inst.op === Op.FNe) {
     selector.compare(op.CMP_IMM, 4, null, selector.extract(op.MOVD_FROM_SSE, 4, floatMask(selector, inst)), 0);
     return Condition.NotEqual;

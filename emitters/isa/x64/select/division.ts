@@ -19,7 +19,8 @@ import { type Selector, wordSize } from "./selector.ts";
 const RAX_AND_RDX = RegisterSet.of(RAX, RDX);
 
 export function selectDivision(selector: Selector, inst: Inst): Value {
-  const [left, right] = inst.args;
+  const left = inst.args[0];
+  const right = inst.args[1];
   const { facts } = selector;
   const remainder = inst.op === Op.SRem || inst.op === Op.URem;
   const signed =
@@ -104,7 +105,8 @@ function arithmetic(selector: Selector): Arithmetic {
 }
 
 function divide(selector: Selector, inst: Inst, signed: boolean, remainder: boolean): Value {
-  const [left, right] = inst.args;
+  const left = inst.args[0];
+  const right = inst.args[1];
   const small = selector.facts.valueBits(left) <= 32 && selector.facts.valueBits(right) <= 32;
   const extend = (operand: Inst): Value => {
     if (signed) return selector.signExtended(operand, 4);

@@ -30,7 +30,8 @@ function selectUpdate(selector: Selector, inst: Inst, stored: Inst): boolean {
   if (opcode === 0 || isVector(stored.type) || !selector.isOwned(stored, stored.op)) return false;
   const isOld = (loaded: Inst): boolean =>
     selector.isFoldableLoad(loaded) && loaded.args[0] === inst.args[0] && loaded.imm === inst.imm;
-  const [left, right] = stored.args;
+  const left = stored.args[0];
+  const right = stored.args[1];
   const change = isOld(left) ? right : stored.op !== Op.Sub && isOld(right) ? left : null;
   if (change === null) return false;
   const size = sizeOf(stored.type);

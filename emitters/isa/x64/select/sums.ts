@@ -13,7 +13,8 @@ import { isImmediate } from "./selector.ts";
 
 /** For an `Add` or a `Sub`. Null if no pattern fits. */
 export function selectSum(selector: Selector, inst: Inst): Value | null {
-  const [left, right] = inst.args;
+  const left = inst.args[0];
+  const right = inst.args[1];
   if (inst.op === Op.Sub) return remainder(selector, left, right) ?? counted(selector, inst, left, right);
   return withTerm(selector, inst, left, right) ?? withTerm(selector, inst, right, left);
 }
@@ -23,7 +24,8 @@ function withTerm(selector: Selector, inst: Inst, base: Inst, term: Inst): Value
   const scales = term.op === Op.Shl || term.op === Op.Mul;
   if (!scales || !selector.isOwned(term, term.op) || term.args[1].op !== Op.Const) return null;
   const size = selector.resultSize(inst);
-  const [value, amount] = term.args;
+  const value = term.args[0];
+  const amount = term.args[1];
   if (term.op === Op.Mul) return recurrence(selector, size, base, value, amount.imm);
   if (shiftCount(amount) > 3) return null;
   const scale = 1 << shiftCount(amount);
@@ -51,7 +53,7 @@ function isCarried({ op, args }: Inst, factor: number): boolean {
 /** `total + (a < b)` or `total - (a < b)`, by the carry flag where the comparison leaves its answer there. */
 function counted(selector: Selector, inst: Inst, total: Inst, term: Inst): Value | null {
   if (!selector.isOwned(term, Op.ZExt) || total.op === Op.Const) return null;
-  const [truth] = term.args;
+  const truth = term.args[0];
   if (!selector.isOwned(truth, Op.ULt) && !selector.isOwned(truth, Op.ULe) && !selector.isOwned(truth, Op.FLe))
     return null;
   const size = selector.resultSize(inst);
