@@ -163,12 +163,13 @@ export async function createEmitter(id: string, compiler: RuntimeCompiler): Prom
     formats: [
       {
         name: "exe",
+        description: "a native executable",
         binary: true,
         executable: true,
         linkWithC: { suffix: ".o" },
         labels: labels("native-executable", `${id}-exe`, "exe"),
       },
-      { name: "obj", binary: true, labels: labels("native-object", id, "object") },
+      { name: "obj", description: "a relocatable object", binary: true, labels: labels("native-object", id, "object") },
     ],
     cpus: parts.cpus,
     vectorUnit: vectorUnit && (() => vectorUnit),

@@ -4,8 +4,9 @@
  */
 import { copyBytes } from "#host";
 import { diagnosticsOf, Failure, fail } from "./backend/failure.ts";
-import { type BackendRegistry, UnknownBackendError } from "./backend/registry.ts";
+import { BackendRegistry, UnknownBackendError } from "./backend/registry.ts";
 import { type DiagnosticJson, diagnosticToJson, warningsToJson } from "./diagnostics/json.ts";
+import { registerBuiltins } from "./driver/backends/catalog.ts";
 import { compile } from "./driver/compile.ts";
 import { makePlan, type Plan } from "./driver/plan.ts";
 import { judge } from "./driver/reports/check.ts";
@@ -82,6 +83,11 @@ export function build(options: Options = {}): Promise<BuildResult> {
     const { "": bytes = new Uint8Array(), ...extraFiles } = files;
     return { ok: true as const, diagnostics: [], bytes, extraFiles };
   });
+}
+
+/** A new registry that holds the built-in backends: each direct emitter, and `llvm`. */
+export function builtinRegistry(): Promise<BackendRegistry> {
+  return registerBuiltins(new BackendRegistry());
 }
 
 async function perform<Done, Failed>(

@@ -106,6 +106,7 @@ export default defineBackend({
   formats: [
     {
       name: "exe",
+      description: "an executable for the host, made by clang",
       binary: true,
       executable: true,
       link: { suffix: ".ll", flags: clangFlags },
@@ -120,6 +121,7 @@ export default defineBackend({
     },
     {
       name: "llvm-ir",
+      description: "LLVM's intermediate representation",
       suffix: ".ll",
       labels: {
         artifactKind: "llvm-ir",

@@ -10,3 +10,8 @@ export function isCompanionSuffix(suffix: string): boolean {
 export function companionPath(artifact: string, suffix: string): string {
   return artifact + suffix + (suffix.endsWith("/") ? basename(artifact) : "");
 }
+
+/** A name from a backend or a program, as one component of a path. */
+export function asFileName(name: string): string {
+  return name.replace(/^\.*$|[/\\\0]/g, "_");
+}

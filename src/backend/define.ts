@@ -53,6 +53,7 @@ export function defineBackend(definition: BackendDefinition): Backend {
 function defineFormat(format: FormatDefinition): Format {
   return {
     name: format.name,
+    description: format.description,
     suffix: format.suffix ?? "",
     binary: format.binary ?? false,
     scope: format.scope ?? "program",

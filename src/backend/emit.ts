@@ -3,11 +3,13 @@ import { utf8Bytes } from "#host";
 import type { Module } from "../mir/ir.ts";
 import type { VectorUnit } from "../mir/vector-unit.ts";
 import { verifyModule } from "../mir/verify.ts";
+import { asFileName } from "./companions.ts";
 import { Failure, isSystemError, messageOf } from "./failure.ts";
 import { identify } from "./identity.ts";
 import type { Linked } from "./link.ts";
-import { type Blocker, blocker, type Choice, type Selection, toolsNeeded } from "./readiness.ts";
+import { type Blocker, blocker, type Choice, cCompiler, cFlags, type Selection, toolsNeeded } from "./readiness.ts";
 import type {
+  CCompiler,
   Context,
   Emission,
   Link,
@@ -16,6 +18,7 @@ import type {
   Output,
   Profile,
   RuntimeUnit,
+  ToolchainStatus,
   ToolError,
 } from "./types.ts";
 import { isToolError, type Workshop } from "./workshop.ts";
@@ -69,13 +72,11 @@ export function validationBlocker(module: Module, job: Job): Blocker | null {
 export async function emitArtifact(module: Module, job: Job, sourceModules?: () => string[]): Promise<Artifact> {
   const { format } = job.selection;
   if (format.scope === "program") return emitOne(module, job, null);
-  const defined = module.functions.filter((func) => func.blocks.length > 0);
+  const { partsOf } = await import("./parts.ts");
   const parts: Artifact[] = [];
-  for (const name of new Set([...(sourceModules?.() ?? []), ...defined.map((func) => func.sourceModule)])) {
-    const functions = defined.filter((func) => func.sourceModule === name);
-    const entry = module.entry?.sourceModule === name ? module.entry : null;
-    const part = await emitOne({ functions, data: module.data, entry }, job, name);
-    const stem = `/${name.replace(/^\.*$|[/\\\0]/g, "_")}${format.suffix}`;
+  for (const [name, code] of partsOf(module, sourceModules?.() ?? [])) {
+    const part = await emitOne(code, job, name);
+    const stem = `/${asFileName(name)}${format.suffix}`;
     parts.push({ ...part, files: part.files.map(({ suffix, bytes }) => ({ suffix: stem + suffix, bytes })) });
   }
   return {
@@ -113,18 +114,14 @@ async function emitOne(module: Module, job: Job, sourceModule: string | null): P
 async function linked(emission: Emission, how: Link, context: Context, job: Job): Promise<Linked> {
   const { link, linkWithC } = await import("./link.ts");
   const { selection, workshop } = job;
-  const compiler = toolsNeeded(selection, workshop.environment, job.cc).findLast((tool) => tool.compilesC);
-  const command = compiler?.command ?? "cc";
+  const { command = "cc", source } = compilerOf(job);
   if (selection.cLibraries === undefined)
-    return { bytes: await link(emission, how, command, context, workshop), notes: [] };
-  return linkWithC(
-    emission,
-    how,
-    { command, isNamed: compiler?.source === "env" },
-    selection.cLibraries,
-    context,
-    workshop,
-  );
+    return { bytes: await link(emission, how, command, context, selection.host, workshop), notes: [] };
+  return linkWithC(emission, how, { command, isNamed: source === "env" }, selection.cLibraries, context, workshop);
+}
+
+function compilerOf({ selection, workshop: { environment }, cc }: Job): ToolchainStatus {
+  return toolsNeeded(selection, environment, cc).findLast((tool) => tool.compilesC) ?? cCompiler(environment, cc);
 }
 
 function unlinked({ contents }: Emission): Linked {
@@ -145,14 +142,12 @@ function createContext(module: Module, job: Job, sourceModule: string | null): C
   const { name, optimization, symbols, debugInfo } = job.profile;
   const { variables, find } = workshop.environment;
   let digest: string | undefined;
+  const describeCompiler = (): CCompiler => ({ command: compilerOf(job).command ?? "cc", flags: cFlags(job.profile) });
   const identity = (): string => {
-    const tools = toolsNeeded(selection, workshop.environment, job.cc).map((tool) => workshop.stamp(tool.command));
-    const facts = [job.compilerVersion, backend.id, backend.fingerprint, tools, target, format.name, name, options];
-    digest ??= identify(
-      module,
-      [...facts, cpu, sourceModule, debugInfo && workshop.directory],
-      debugInfo || module.trapPlaces !== undefined,
-    );
+    const tools = [...toolsNeeded(selection, workshop.environment, job.cc), compilerOf(job)];
+    const stamps = tools.map((tool) => workshop.stamp(tool.command));
+    const facts = [job.compilerVersion, backend.id, backend.fingerprint, stamps, target, format.name, name, options];
+    digest ??= identify(module, [...facts, cpu, sourceModule, workshop.directory]);
     return digest;
   };
   return {
@@ -165,6 +160,7 @@ function createContext(module: Module, job: Job, sourceModule: string | null): C
     sourceModule,
     linksC: selection.cLibraries !== undefined,
     identity,
+    cCompiler: describeCompiler,
     tools: {
       variables,
       find,

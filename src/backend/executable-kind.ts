@@ -19,14 +19,20 @@ const PT_NOTE = 4;
 const GLIBC_NOTE = "\x04\0\0\0\x10\0\0\0\x01\0\0\0GNU\0";
 
 /** Words for what the file is, unless it may be an executable for the target. */
-export function describeMismatch(bytes: Uint8Array, target: Target, checksLibc: boolean): string | null {
+export function describeMismatch(
+  bytes: Uint8Array,
+  target: Target,
+  checksLibc: boolean,
+  isExecutable: boolean,
+): string | null {
   // The target of an installed backend may have a format that is not known here.
-  if (!["elf", "macho", "coff"].includes(target.objectFormat)) return null;
+  const isKnown = ["elf", "macho", "coff"].includes(target.objectFormat);
   const kind = kindOf(bytes);
-  if (kind === null) return "a file that is no 64-bit executable";
   const arch = Object.values(ELF_MACHINES).includes(target.arch) ? target.arch : OTHER;
+  // Nor is a processor that is not known here always one of 64 bits.
+  if (kind === null) return isKnown && isExecutable && arch !== OTHER ? "a file that is no 64-bit executable" : null;
   const libcFits = !checksLibc || kind.libc === null || kind.libc === target.libc;
-  if (kind.objectFormat === target.objectFormat && kind.arch === arch && libcFits) return null;
+  if ((!isKnown || kind.objectFormat === target.objectFormat) && kind.arch === arch && libcFits) return null;
   const libc = kind.libc === null ? "" : ` with ${kind.libc === "gnu" ? "glibc" : kind.libc}`;
   return `an executable for ${kind.arch}${libc}, in the format ${kind.objectFormat}`;
 }

@@ -1,20 +1,28 @@
 /** The digest that names an artifact in the cache. */
 import { hexText, sha256 } from "#host";
+import type { SourceFile } from "../diagnostics/source.ts";
 import type { DebugInfo } from "../mir/debug.ts";
 import type { Module } from "../mir/ir.ts";
 import { printModule } from "../mir/print.ts";
 
-/** Source positions count only `withPlaces`, so that without debug information a new comment keeps the identity. */
-export function identify(module: Module, facts: readonly unknown[], withPlaces: boolean): string {
-  return hexText(sha256(partsOf(module, facts, withPlaces)));
+/** It covers all that a backend can read in the module, and so the places of instructions and the text of their files. */
+export function identify(module: Module, facts: readonly unknown[]): string {
+  return hexText(sha256(partsOf(module, facts)));
 }
 
-function* partsOf(module: Module, facts: readonly unknown[], withPlaces: boolean): Iterable<string> {
+function* partsOf(module: Module, facts: readonly unknown[]): Iterable<string> {
   yield JSON.stringify(facts, canonical);
   yield printModule(module);
-  for (const func of withPlaces ? module.functions : []) {
-    for (const { location } of [func, ...func.blocks.flatMap((block) => block.insts)]) {
-      yield JSON.stringify(location && [location.file.path, location.file.position(location.start)]);
+  const files = new Set<SourceFile>();
+  for (const func of module.functions) {
+    yield JSON.stringify(func.sourceModule);
+    for (const { location } of [func, ...func.blocks.flatMap(({ phis, insts }) => [...phis, ...insts])]) {
+      yield ";";
+      for (let at = location; at !== null; at = at.inlined?.at ?? null) {
+        if (!files.has(at.file)) yield JSON.stringify(at.file.text);
+        files.add(at.file);
+        yield JSON.stringify([at.file.path, at.start, at.end, at.inlined?.name]);
+      }
     }
   }
   if (module.debug !== undefined) yield* partsOfDebug(module.debug);

@@ -1,8 +1,8 @@
 /** Links a backend's output through a C compiler: with its runtime units, and with the C libraries that it calls. */
-import { diskHost, exists, hexText, join, loadProcesses, PLATFORM, resolve, utf8Bytes } from "#host";
+import { diskHost, exists, hexText, join, loadProcesses, PLATFORM, resolve, sha256 } from "#host";
 import { describeMismatch } from "./executable-kind.ts";
-import type { CLibraries } from "./readiness.ts";
-import type { Context, Emission, Link, RuntimeUnit } from "./types.ts";
+import { type CLibraries, cFlags } from "./readiness.ts";
+import type { Context, Emission, Link, RuntimeUnit, Target } from "./types.ts";
 import { toolError, type Workshop } from "./workshop.ts";
 
 export interface Linked {
@@ -16,21 +16,31 @@ export function link(
   { suffix, flags }: Link,
   compiler: string,
   context: Context,
+  host: Target,
   workshop: Workshop,
 ): Promise<Uint8Array> {
+  const { target, format } = context;
   const units = emission.runtimeUnits ?? [];
-  const args = [...inputsOf(emission, suffix), ...(flags?.(context) ?? []), "-o", outputOf(context)];
-  const key = [
-    context.identity(),
-    workshop.stamp(compiler),
-    args,
-    units,
-    hexText(typeof emission.contents === "string" ? utf8Bytes(emission.contents) : emission.contents),
-  ];
-  return workshop.cached(key, async () => {
+  const own = flags?.(context) ?? [];
+  const args = [...inputsOf(emission, suffix), ...own, "-o", outputOf(context)];
+  const run = async (): Promise<Uint8Array> => {
     const cwd = await writeInputs(emission, suffix, compiler, workshop);
-    return (await produce(compiler, args, cwd, workshop)).bytes;
-  });
+    const { bytes } = await produce(compiler, args, cwd, workshop);
+    requireFit(describeMismatch(bytes, target, target.name !== host.name, format.executable), compiler, args, target);
+    return bytes;
+  };
+  if (namesFiles([...own, ...units.flatMap((unit) => unit.flags ?? [])])) return run();
+  const contents = hexText(sha256([emission.contents]));
+  return workshop.cached([workshop.stamp(compiler), target, format.executable, args, units, contents], run);
+}
+
+/** The compiler runs in an empty folder, so only a path or a library leads to a file that the cache does not see. */
+function namesFiles(flags: readonly string[]): boolean {
+  return flags.some((flag) => /[/\\]|(^|,)(-l|--library)/.test(flag));
+}
+
+function requireFit(mismatch: string | null, command: string, args: readonly string[], { name }: Target): void {
+  if (mismatch !== null) throw toolError(command, args, 0, `did not build for ${name}: it wrote ${mismatch}`, "");
 }
 
 /**
@@ -53,8 +63,7 @@ export async function linkWithC(
       ...lib.map((path) => resolve(root, path)),
       ...names.map((name) => `-l${name}`),
     ]),
-    profile.optimization === "none" ? "-O0" : "-O2",
-    ...(profile.debugInfo ? ["-g"] : []),
+    ...cFlags(profile),
     ...(target.objectFormat === "elf" && !profile.symbols ? ["-s"] : []),
     ...(flags?.(context) ?? []),
     ...["-o", outputOf(context)],
@@ -62,9 +71,7 @@ export async function linkWithC(
   const cwd = await writeInputs(emission, suffix, command, workshop);
   const { bytes, said } = await produce(command, args, cwd, workshop);
   // The host's own compiler builds for the host, whichever C library that has.
-  const mismatch = describeMismatch(bytes, target, isNamed);
-  if (mismatch !== null)
-    throw toolError(command, args, 0, `did not build for ${target.name}: it wrote ${mismatch}`, "");
+  requireFit(describeMismatch(bytes, target, isNamed, true), command, args, target);
   return { bytes, notes: said === "" ? [] : said.split(/\r?\n/).map((line) => `${command}: ${line}`) };
 }
 
@@ -91,13 +98,14 @@ async function writeInputs(emission: Emission, suffix: string, compiler: string,
 
 /** A unit does not depend on the program, so all programs share its entry. */
 function compile(unit: RuntimeUnit, compiler: string, workshop: Workshop): Promise<Uint8Array> {
-  return workshop.cached([workshop.stamp(compiler), unit], async () => {
+  const run = async (): Promise<Uint8Array> => {
     const { writeFile } = await loadProcesses();
     const cwd = await workshop.folder();
     writeFile(join(cwd, `${unit.stem}.c`), unit.source);
     const args = [...(unit.flags ?? ["-O2"]), "-c", `${unit.stem}.c`, "-o", "unit.o"];
     return (await produce(compiler, args, cwd, workshop)).bytes;
-  });
+  };
+  return namesFiles(unit.flags ?? []) ? run() : workshop.cached([workshop.stamp(compiler), unit], run);
 }
 
 /** Runs the compiler, and gives the file that its last argument names. */

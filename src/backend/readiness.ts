@@ -6,7 +6,7 @@ import type { BackendBlocker, Diagnostic, Stage } from "../diagnostics/diagnosti
 import type { Module } from "../mir/ir.ts";
 import { findUnsupported } from "./capabilities.ts";
 import { Failure } from "./failure.ts";
-import type { Backend, Cpu, Environment, Format, Refusal, Target, ToolchainStatus } from "./types.ts";
+import type { Backend, Cpu, Environment, Format, Profile, Refusal, Target, ToolchainStatus } from "./types.ts";
 
 /** The default family. It is no backend itself: each target names the emitter that stands for it. */
 export const DIRECT = "direct";
@@ -75,6 +75,7 @@ export function blocker(choice: Choice, stage: Stage, refusal: Refusal): Blocker
       backend,
       stage,
       unsupportedFeature: refusal.feature,
+      ...(refusal.capability !== undefined && { capability: refusal.capability }),
     },
   };
 }
@@ -167,15 +168,17 @@ export function toolsNeeded(selection: Selection, environment: Environment, cc: 
   const { backend, format } = selection;
   const own = format.needsToolchain ? backend.toolchain?.(environment) : undefined;
   const tools = own === undefined ? [] : [own];
-  if (selection.cLibraries !== undefined) tools.push(cLinker(selection, environment, cc));
-  else if (format.link !== undefined && own?.compilesC !== true) tools.push(cCompiler(environment, cc));
+  const links = selection.cLibraries !== undefined || (format.link !== undefined && own?.compilesC !== true);
+  if (links) tools.push(linker(selection, environment, cc));
   return tools;
 }
 
-/** A plain `cc` builds for the host, so any other target needs a compiler that the user has named. */
-function cLinker({ target, host }: Selection, environment: Environment, flag: string | undefined): ToolchainStatus {
+/** A plain `cc` builds for the host, so any other target needs a compiler that the user has named, or a format's flags. */
+function linker(selection: Selection, environment: Environment, flag: string | undefined): ToolchainStatus {
+  const { target, host, format, cLibraries } = selection;
   const tool = cCompiler(environment, flag);
-  if (target.name === host.name || tool.source === "env") return tool;
+  const mayRetarget = cLibraries === undefined && format.link?.flags !== undefined;
+  if (target.name === host.name || tool.source === "env" || mayRetarget) return tool;
   return { ...tool, available: false, detail: `name a C compiler for ${target.name} with --cc or ZERO_CC` };
 }
 
@@ -191,6 +194,11 @@ export function cCompiler(environment: Environment, flag: string | undefined): T
     source: chosen ? "env" : "path",
     compilesC: true,
   };
+}
+
+/** What the driver gives the C compiler under a profile. */
+export function cFlags({ optimization, debugInfo }: Profile): string[] {
+  return [optimization === "none" ? "-O0" : "-O2", ...(debugInfo ? ["-g"] : [])];
 }
 
 export function toolchainBlocker(selection: Selection, tools: readonly ToolchainStatus[]): Blocker | null {

@@ -76,6 +76,8 @@ export interface Capabilities {
 export interface Format {
   /** The value of `--emit`. */
   readonly name: string;
+  /** A few words on what it is, for `zero backend-info`. */
+  readonly description?: string;
   /** Ends the default path of the artifact. */
   readonly suffix: string;
   readonly binary: boolean;
@@ -164,6 +166,8 @@ export interface Pass {
 export interface Refusal {
   /** The blocker's `unsupportedFeature`: a few stable words. */
   readonly feature: string;
+  /** The capability that the backend lacks, if that is why: a `Feature`, the name of a runtime call, or one of its own. */
+  readonly capability?: string;
   readonly message?: string;
   readonly help?: string;
   readonly location?: SourceRange | null;
@@ -202,8 +206,17 @@ export interface Context {
   /** Whether the executable calls C, and so is finished by the format's `linkWithC`. */
   readonly linksC?: boolean;
   readonly tools: Tools;
-  /** A digest of the compiler's version, the MIR, the fingerprint, the target, processor, format, profile and options. */
+  /** A digest of the compiler's version, the MIR and its sources, the fingerprint, the tools and all the above. */
   identity(): string;
+  /** For a backend that compiles C itself: the compiler that the driver would use. */
+  cCompiler(): CCompiler;
+}
+
+export interface CCompiler {
+  /** For `tools.run`. It need not be installed. */
+  readonly command: string;
+  /** Those of the profile, such as `-O2`. */
+  readonly flags: readonly string[];
 }
 
 export interface Tools extends Environment {

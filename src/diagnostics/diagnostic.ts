@@ -30,6 +30,8 @@ export interface BackendBlocker {
   readonly backend: string;
   readonly stage: Stage;
   readonly unsupportedFeature: string;
+  /** The one that the backend says it lacks, if its refusal names one. */
+  readonly capability?: string;
 }
 
 /** A live loan that a BOR001 conflicts with. */

@@ -1,6 +1,6 @@
 /** `zero build`: writes what a request was compiled to. */
 import { join, resolve } from "node:path";
-import { companionPath } from "../backend/companions.ts";
+import { asFileName, companionPath } from "../backend/companions.ts";
 import type { Selection } from "../backend/readiness.ts";
 import { isDevice, writeArtifacts } from "./artifact.ts";
 import type { Built } from "./compile.ts";
@@ -24,7 +24,7 @@ export function write(
   const { format } = selection;
   const isFolder = format.scope === "module";
   const path = withExeSuffix(
-    out ?? join(folder, unit.analysis.project.stem + (isFolder ? "" : format.suffix)),
+    out ?? join(folder, unit.analysis.project.stem + (isFolder ? `.${asFileName(format.name)}.d` : format.suffix)),
     selection,
   );
   // Nothing goes beside /dev/null.

@@ -19,6 +19,8 @@ export interface Location extends SourceRange {
 export interface Module {
   /** Imports included. Names are unique. */
   functions: Func[];
+  /** Only in one part of a program: the functions that it calls, and that C or another part defines. */
+  declarations?: Func[];
   data: DataObject[];
   /** Where an executable starts. It takes nothing and returns the exit status as an `i32`. */
   entry: Func | null;

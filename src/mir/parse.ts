@@ -27,14 +27,17 @@ export function parseModule(text: string): Module {
   const tokens = new Tokens(text);
   const symbols: Symbols = { functions: new Map(), data: new Map() };
   const bodies: Header[] = [];
+  const declared = new Set<Func>();
   let entryPosition = -1;
   for (tokens.skipBlankLines(); tokens.peek() !== ""; tokens.skipBlankLines()) {
     if (tokens.accept("data")) declare(tokens, symbols.data, parseData(tokens));
     else if (tokens.accept("entry")) entryPosition = tokens.position++;
     else {
+      const isDeclaration = tokens.accept("declare");
       const header = parseHeader(tokens);
       declare(tokens, symbols.functions, header.func);
-      if (header.func.linkage?.kind === "import") continue;
+      if (isDeclaration) declared.add(header.func);
+      if (isDeclaration || header.func.linkage?.kind === "import") continue;
       bodies.push(header);
       while (tokens.next() !== "}");
     }
@@ -42,7 +45,13 @@ export function parseModule(text: string): Module {
   for (const header of bodies) new BodyParser(tokens, symbols, header).parse();
   tokens.position = entryPosition;
   const entry = entryPosition < 0 ? null : lookUp(tokens, symbols.functions);
-  return { functions: [...symbols.functions.values()], data: [...symbols.data.values()], entry };
+  const functions = [...symbols.functions.values()].filter((func) => !declared.has(func));
+  return {
+    functions,
+    ...(declared.size > 0 && { declarations: [...declared] }),
+    data: [...symbols.data.values()],
+    entry,
+  };
 }
 
 function declare<Item extends { name: string }>(tokens: Tokens, table: Map<string, Item>, item: Item): void {

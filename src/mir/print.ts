@@ -10,6 +10,7 @@ import { bitsOf, isFloat, TYPE_NAMES, Ty } from "./types.ts";
 
 export function printModule(module: Module): string {
   const head = module.data.map(printData);
+  for (const func of module.declarations ?? []) head.push(`declare ${new FuncPrinter(func).signature()}\n`);
   if (module.entry !== null) head.push(`entry ${symbol(module.entry.name)}\n`);
   const parts = module.functions.map(printFunc);
   return (head.length > 0 ? [head.join(""), ...parts] : parts).join("\n");
@@ -131,7 +132,8 @@ export class FuncPrinter {
     return inst.op === Op.Result && this.results.get(inst.args[0])?.[inst.imm] === inst;
   }
 
-  private signature(): string {
+  /** The line that starts the function, without its brace. */
+  signature(): string {
     const { name, params, results, linkage, cold } = this.func;
     const inputs = params.map((param, at) => `${this.value(param)}: ${cType(param.type, linkage?.params[at])}`);
     const outputs = results.length > 0 ? ` -> ${results.map((type) => cType(type, linkage?.result)).join(", ")}` : "";

@@ -11,9 +11,10 @@ import { isVector, TYPE_NAMES, Ty } from "./types.ts";
 import { isWellTyped } from "./typing.ts";
 
 export function verifyModule(module: Module): string[] {
-  const members = new Set<Func | DataObject>([...module.functions, ...module.data]);
+  const functions = module.functions.concat(module.declarations ?? []);
+  const members = new Set<Func | DataObject>([...functions, ...module.data]);
   const problems = [
-    ...repeatedNames("function", module.functions),
+    ...repeatedNames("function", functions),
     ...repeatedNames("data object", module.data),
     ...module.data.flatMap(verifyData),
     ...module.functions.flatMap((func) => new Verifier(func, members).run()),

@@ -119,7 +119,7 @@ function parseManifest(path: string, bytes: string): Table {
   const isToml = path.endsWith(".toml");
   let value: unknown;
   try {
-    value = isToml ? parseToml(text) : JSON.parse(text);
+    value = isToml ? parseToml(text, { integersAsBigInt: "asNeeded" }) : JSON.parse(text);
   } catch (error) {
     refuse("BLD002", path, `the manifest is not valid ${isToml ? "TOML" : "JSON"}: ${describeSyntaxError(error)}`);
   }

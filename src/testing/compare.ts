@@ -2,21 +2,31 @@
 import type { SpawnSyncReturns } from "node:child_process";
 import { endingOf } from "../backend/ending.ts";
 import type { Execution } from "../mir/interpret/index.ts";
+import type { CallLog } from "./call-log.ts";
 import type { Case } from "./case.ts";
 
-export function difference(expected: Execution, actual: SpawnSyncReturns<Buffer>, test: Case): string | null {
+export interface Expected extends Execution {
+  readonly calls: CallLog;
+}
+
+export function difference(expected: Expected, actual: SpawnSyncReturns<Buffer>, test: Case): string | null {
   if (actual.status === null && actual.signal === null) return `it did not start: ${actual.error?.message}`;
   const wanted = expectedEnding(expected);
   const { status, signal } = endingOf(actual);
   const ending = signal ?? `status ${status}`;
+  const after = test.explain ? "" : expected.calls.describe(firstDifferent(expected.stdout, actual.stdout));
   if (ending !== wanted) {
     const said = actual.stderr.toString().trim();
-    return `it ended with ${ending} instead of ${wanted}${said && `: ${said}`}`;
+    return `it ended with ${ending} instead of ${wanted}${after}${said && `: ${said}`}`;
   }
-  return (
-    streamDifference("stdout", expected.stdout, actual.stdout, test.explain) ??
-    streamDifference("stderr", expected.stderr, actual.stderr)
-  );
+  const printed = streamDifference("stdout", expected.stdout, actual.stdout, test.explain);
+  return printed === null ? streamDifference("stderr", expected.stderr, actual.stderr) : printed + after;
+}
+
+function firstDifferent(expected: Buffer, actual: Buffer): number {
+  let offset = 0;
+  while (offset < expected.length && expected[offset] === actual[offset]) offset++;
+  return offset;
 }
 
 function expectedEnding({ ending, status, fault }: Execution): string {
@@ -28,8 +38,7 @@ function expectedEnding({ ending, status, fault }: Execution): string {
 
 function streamDifference(stream: string, expected: Buffer, actual: Buffer, explain?: Case["explain"]): string | null {
   if (expected.equals(actual)) return null;
-  let offset = 0;
-  while (expected[offset] === actual[offset]) offset++;
+  const offset = firstDifferent(expected, actual);
   if (explain !== undefined && offset < expected.length) {
     const word = (bytes: Buffer): string => {
       const start = offset - (offset % 8);

@@ -9,6 +9,7 @@ import { Failure, failOn } from "../backend/failure.ts";
 import { capabilityBlocker } from "../backend/readiness.ts";
 import type { Backend, Cpu, Options } from "../backend/types.ts";
 import { guarded } from "../driver/backends/guard.ts";
+import { instantiate } from "../driver/backends/load.ts";
 import { analyze, load } from "../driver/frontend.ts";
 import { createJob, fitToBackend, lowerFor, requireTargetAndTools } from "../driver/pipeline.ts";
 import { type Plan, requireProfile } from "../driver/plan.ts";
@@ -16,13 +17,22 @@ import { DEFAULT_PROFILE } from "../driver/profiles.ts";
 import { requireLauncher } from "../driver/run.ts";
 import { Session } from "../driver/session.ts";
 import { findTarget, HOST, TARGETS } from "../driver/targets.ts";
-import { type Execution, interpret, nodeSystem } from "../mir/interpret/index.ts";
+import { interpret, nodeSystem } from "../mir/interpret/index.ts";
 import type { Module } from "../mir/ir.ts";
 import { parseModule } from "../mir/parse.ts";
 import { verifyModule } from "../mir/verify.ts";
 import { memoryHost } from "../project/host.ts";
+import { CallLog } from "./call-log.ts";
 import type { Case } from "./case.ts";
-import { difference } from "./compare.ts";
+import { difference, type Expected } from "./compare.ts";
+
+/** What a backend's module may have as its default export. */
+export type BackendExport =
+  | BackendDefinition
+  | ((options: Options) => BackendDefinition | Promise<BackendDefinition>)
+  | (new (
+      options: Options,
+    ) => BackendDefinition);
 
 export interface KitOptions {
   /** As `--profile` takes it. */
@@ -50,11 +60,11 @@ const TIME_LIMIT_MS = 60_000;
 const ENVIRONMENT = { PATH: process.env.PATH, ZERO_CASE: "a=b" };
 
 /** By target name, since a program can ask for its target's facts. */
-const interpreted = new WeakMap<Case, Map<string, Execution[]>>();
+const interpreted = new WeakMap<Case, Map<string, Expected[]>>();
 
 /** The backend needs a format that is `executable`, and this host must be able to start it. */
-export async function runCase(definition: BackendDefinition, test: Case, options: KitOptions = {}): Promise<Verdict> {
-  const backend = guarded(defineBackend(definition));
+export async function runCase(exported: BackendExport, test: Case, options: KitOptions = {}): Promise<Verdict> {
+  const backend = guarded(defineBackend((await instantiate(exported, options.options ?? {})) as BackendDefinition));
   const lacking = test.features?.find((feature) => !backend.capabilities.features.includes(feature));
   if (lacking !== undefined) return { status: "unsupported", detail: `the backend does not support ${lacking}` };
   const session = new Session({ host: memoryHost({ [INPUT]: test.source }), variables: options.env });
@@ -110,13 +120,16 @@ async function firstDifference(plan: Plan, test: Case, session: Session): Promis
 }
 
 /** No pass may have touched the module yet. Each run gets an empty folder, as it will through the backend. */
-async function interpretRuns(module: Module, test: Case, { selection, workshop }: Job): Promise<Execution[]> {
-  const known = interpreted.get(test) ?? new Map<string, Execution[]>();
+async function interpretRuns(module: Module, test: Case, { selection, workshop }: Job): Promise<Expected[]> {
+  const known = interpreted.get(test) ?? new Map<string, Expected[]>();
   const executions = known.get(selection.target.name) ?? [];
   if (executions.length > 0) return executions;
   for (const args of test.runs ?? [[]]) {
     const system = nodeSystem(await workshop.folder());
-    executions.push(interpret(module, { args, env: ENVIRONMENT, stdin: test.stdin, system }));
+    const calls = new CallLog();
+    // Each case in Zero would end in the same few calls.
+    const watch = test.language === "mir" ? calls.watch : undefined;
+    executions.push({ ...interpret(module, { args, env: ENVIRONMENT, stdin: test.stdin, system, watch }), calls });
   }
   interpreted.set(test, known.set(selection.target.name, executions));
   return executions;

@@ -40,6 +40,13 @@ describe("a failure names", () => {
     });
   });
 
+  test("the runtime call whose result is wrong", async () => {
+    const backend = miscompiling((inst, func) => {
+      if (inst.op === Op.Runtime && inst.imm === RuntimeCall.Read) inst.args[2] = func.int(Ty.I64, 3);
+    });
+    expect((await runCase(backend, named("mir/process"))).detail).toMatch(/after the runtime's .*read\(0, _, \d+\)$/);
+  });
+
   test("the line of output", async () => {
     const backend = miscompiling((inst, func) => {
       if (inst.op === Op.Runtime) inst.args[2] = func.int(Ty.I64, 2);
@@ -104,4 +111,23 @@ test("the MIR cases hold every operation and every runtime call", () => {
   const calls = new Set(insts.filter(({ op }) => op === Op.Runtime).map(({ imm }) => imm));
   expect(OPS.filter(({ shape }, op) => shape !== "leaf" && !ops.has(op))).toEqual([]);
   expect(runtimeCallsExcept(...calls)).toEqual([]);
+});
+
+test("the backend may be a factory or a class, which gets the options", async () => {
+  const seen: unknown[] = [];
+  const factory = async (options: unknown) => {
+    seen.push(options);
+    return elf64;
+  };
+  class Backend {
+    id = elf64.id;
+    formats = elf64.formats;
+    emit = elf64.emit;
+    constructor(options: unknown) {
+      seen.push(options);
+    }
+  }
+  for (const backend of [factory, Backend])
+    expect(await runCase(backend, hello, { options: { a: 1 } })).toEqual({ status: "passed", detail: "" });
+  expect(seen).toEqual([{ a: 1 }, { a: 1 }]);
 });

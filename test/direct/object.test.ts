@@ -138,3 +138,27 @@ describe.skipIf(skip).each([
     expect(linkAndRun(cwd, flags, ["zero.o"])).toMatchObject({ status: 0, stdout: "./program" });
   });
 });
+
+const WALKS_THE_STACK = `#include <execinfo.h>
+#include <stdio.h>
+#include <string.h>
+#include <stdint.h>
+int64_t visit(int32_t, int64_t);
+int report(void) {
+  void *frames[32];
+  int count = backtrace(frames, 32);
+  char **names = backtrace_symbols(frames, count);
+  for (int at = 0; at < count; at++) if (strstr(names[at], "(main+")) puts("reached main");
+  return 2;
+}
+int main(void) { return visit(-2, 9) != 81; }
+`;
+
+test.skipIf(skip).each(["fast", "small", "tiny", "dev"])(
+  "backtrace() in C passes a frame built under %s",
+  (profile) => {
+    const cwd = folderWith({ "walk.c": WALKS_THE_STACK });
+    writeFileSync(join(cwd, "zero.o"), emit("linux-x64", mir(CALLS_OUT), profile, "obj"));
+    expect(linkAndRun(cwd, ["-rdynamic"], ["walk.c", "zero.o"])).toMatchObject({ status: 0, stdout: "reached main\n" });
+  },
+);

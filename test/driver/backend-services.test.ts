@@ -1,10 +1,9 @@
-// What the driver does for a backend: the capability check, passes, formats, tools, runtime units and the cache.
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+// What the driver does for a backend: the capability check, passes, formats, tools and runtime units.
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import {
   type BackendDefinition,
-  BackendRegistry,
   type Context,
   type Feature,
   type Inst,
@@ -16,28 +15,14 @@ import {
   RuntimeCall,
   runtimeCallInfo,
   runtimeCallsExcept,
+  verifyModule,
 } from "../../src/backend/index.ts";
 import { build, check, type Options } from "../../src/index.ts";
 import { interpret } from "../../src/mir/interpret/index.ts";
 import { execute, folderWith, HELLO, hasTool, zero } from "../support/cli.ts";
 import { zeroJson } from "../support/reports.ts";
-import { backendPackage, MANIFEST, PLUGINS, PROGRAMS, workspace } from "./programs.ts";
-
-function using(members: Partial<BackendDefinition>, options: Options = {}): Options {
-  const registry = new BackendRegistry().register({
-    id: "probe",
-    formats: [{ name: "txt" }],
-    emit: () => "",
-    ...members,
-  });
-  return { files: PROGRAMS, input: "hello.0", backend: "probe", registry, env: { PATH: process.env.PATH }, ...options };
-}
-
-async function textOf(options: Options): Promise<string> {
-  const result = await build(options);
-  expect(result.diagnostics).toEqual([]);
-  return result.ok ? Buffer.from(result.bytes).toString() : "";
-}
+import { textOf, using } from "./probe.ts";
+import { backendPackage, MANIFEST, PLUGINS, workspace } from "./programs.ts";
 
 const unreached = (): never => expect.unreachable();
 
@@ -228,10 +213,74 @@ describe("emit", () => {
       "src/util.0": "pub fn one() -> i32 {\n    return 1\n}\n",
     });
     expect(zeroJson(["build", "--backend", "a", "--profile", "debug"], { cwd, env: PLUGINS }).artifactPath).toBe(
-      ".zero/out/main",
+      ".zero/out/main.a-text.d",
     );
-    expect(readdirSync(join(cwd, ".zero/out/main"))).toEqual(["main.txt", "util.txt"]);
-    expect(readFileSync(join(cwd, ".zero/out/main/util.txt"), "utf8")).toBe("util: one");
+    expect(readdirSync(join(cwd, ".zero/out/main.a-text.d"))).toEqual(["main.txt", "util.txt"]);
+    expect(readFileSync(join(cwd, ".zero/out/main.a-text.d/util.txt"), "utf8")).toBe("util: one");
+  });
+});
+
+test("each part of a program verifies, parses back, and holds only its own data", async () => {
+  const files = {
+    "zero.toml": MANIFEST,
+    "src/main.0": "use util\n\npub fn main(world: World) -> Void raises {\n    check world.out.write(word())\n}\n",
+    "src/util.0": 'pub fn word() -> String {\n    return "spoken"\n}\n',
+  };
+  const emit = (module: Module): string => {
+    const text = printModule(module);
+    expect([verifyModule(module), verifyModule(parseModule(text))]).toEqual([[], []]);
+    expect(printModule(parseModule(text))).toBe(text);
+    return text;
+  };
+  const formats = [{ name: "parts", scope: "module" as const }];
+  const result = await build(using({ formats, emit }, { files, input: ".", profile: "debug" }));
+  expect(result.diagnostics).toEqual([]);
+  const [main, util] = ["/main", "/util"].map((name) =>
+    Buffer.from(result.ok ? result.extraFiles[name] : []).toString(),
+  );
+  expect(main).toMatch(/^declare func @\S*word\(\) -> ptr, i64$/m);
+  expect([main.includes("spoken"), util.includes("spoken")]).toEqual([false, true]);
+});
+
+test("a refusal names the capability that is lacking", async () => {
+  const validate = () => ({ feature: "a loop", capability: "loops" });
+  expect((await build(using({ validate }))).diagnostics[0].backendBlocker?.capability).toBe("loops");
+});
+
+test("the context gives the C compiler and the profile's flags", async () => {
+  const emit = (_: Module, context: Context) => JSON.stringify(context.cCompiler());
+  const described = async (options: Options) => JSON.parse(await textOf(using({ emit }, options)));
+  expect(await described({})).toEqual({ command: "cc", flags: ["-O2"] });
+  expect(await described({ profile: "debug", env: { ZERO_CC: "mine" } })).toEqual({
+    command: "mine",
+    flags: ["-O0", "-g"],
+  });
+});
+
+test("an option may be an integer of 64 bits", async () => {
+  const files = {
+    "zero.toml": `${MANIFEST}[backends.probe]\nsmall = 1\nlarge = 9223372036854775807\n`,
+    "src/main.0": HELLO,
+  };
+  const emit = (_: Module, { options }: Context) => `${typeof options.small} ${options.large}`;
+  expect(await textOf(using({ emit }, { files, input: "." }))).toBe("number 9223372036854775807");
+});
+
+describe.skipIf(!hasTool("cc"))("a format that is linked never gives the host's executable for", () => {
+  const emit = () => "int main(void) { return 0; }";
+  test.each(["darwin-arm64", "win32-x64.exe"])("%s, which check foresees where no flag could help", async (target) => {
+    const plain = using({ formats: [{ name: "exe", executable: true, link: { suffix: ".c" } }], emit }, { target });
+    expect((await check(plain)).readiness?.buildable).toBe(false);
+    const link = { suffix: ".c", flags: () => ["-O1"] };
+    const flagged = using({ formats: [{ name: "exe", executable: true, link }], emit }, { target });
+    for (const options of [plain, { ...plain, env: { ...plain.env, ZERO_CC: "cc" } }, flagged]) {
+      const blocked = {
+        code: "BLD004",
+        backendBlocker: { stage: "toolchain" },
+        message: expect.stringContaining(target),
+      };
+      expect((await build(options)).diagnostics).toMatchObject([blocked]);
+    }
   });
 });
 
@@ -331,55 +380,5 @@ describe("tools", () => {
       env: PLUGINS,
     });
     expect(ran).toMatchObject({ status: 132, stdout: "word\n" });
-  });
-});
-
-describe("the cache", () => {
-  test("an identity changes with the MIR, target, profile, options and fingerprint, and with nothing else", async () => {
-    const identity = (options: Options = {}, fingerprint = "") =>
-      textOf(using({ fingerprint, emit: (_, context) => context.identity() }, options));
-    const app = (table: string) => ({ input: ".", files: { "zero.toml": MANIFEST + table, "src/main.0": HELLO } });
-    const all = await Promise.all([
-      identity(),
-      identity({ input: "silent.0" }),
-      identity({ target: "linux-musl-x64" }),
-      identity({ profile: "fast" }),
-      identity({}, "2"),
-      identity(app("[backends.probe]\na = 1\nb = 2")),
-      identity(app("[backends.probe]\na = 1\nb = 3")),
-    ]);
-    expect(new Set(all).size).toBe(all.length);
-    expect(await identity({ files: { "hello.0": `// a comment\n${HELLO}` }, profile: "small" })).toBe(all[0]);
-    expect(await identity(app("[backends.probe]\nb = 2\na = 1"))).toBe(all[5]);
-  });
-
-  function counting(ZERO_CACHE_DIR: string): () => Promise<string> {
-    let runs = 0;
-    const produce = async () => Buffer.from(`run ${++runs}`);
-    return () => textOf(using({ emit: (_, { tools }) => tools.cached("step", produce) }, { env: { ZERO_CACHE_DIR } }));
-  }
-
-  test("a result is reused, and one that is cut short or changed is made again", async () => {
-    const folder = folderWith();
-    const next = counting(folder);
-    expect([await next(), await next()]).toEqual(["run 1", "run 1"]);
-    const entry = join(folder, readdirSync(folder)[0]);
-    writeFileSync(entry, readFileSync(entry).subarray(0, -1));
-    expect([await next(), await next()]).toEqual(["run 2", "run 2"]);
-    writeFileSync(entry, readFileSync(entry, "latin1").replace("run 2", "run 9"), "latin1");
-    expect(await next()).toBe("run 3");
-  });
-
-  test("builds that run at once leave one whole entry, whatever a killed one left", async () => {
-    const folder = folderWith({ "left-by-a-killed-build.tmp": "ru" });
-    const next = counting(folder);
-    const results = await Promise.all([next(), next(), next()]);
-    expect(results).toContain(await next());
-    expect(readdirSync(folder)).toHaveLength(2);
-  });
-
-  test("a cache that cannot be written only costs time", async () => {
-    const next = counting(join(folderWith({ file: "" }), "file", "cache"));
-    expect([await next(), await next()]).toEqual(["run 1", "run 2"]);
   });
 });

@@ -164,6 +164,7 @@ describe("MIR input", () => {
     expect(Object.keys(module).sort()).toEqual(["data", "entry", "functions"]);
     expect(verifyModule(module)).toEqual([]);
     const facts = [
+      "cCompiler",
       "directory",
       "format",
       "identity",

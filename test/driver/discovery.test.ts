@@ -5,7 +5,7 @@ import { describe, expect, test } from "vitest";
 import { BUILTINS } from "../../src/driver/builtins.ts";
 import { zero } from "../support/cli.ts";
 import { zeroJson } from "../support/reports.ts";
-import { backendObject, backendPackage, MANIFEST, PLUGINS, PROGRAMS, workspace } from "./programs.ts";
+import { BARE_TARGET, backendObject, backendPackage, MANIFEST, PLUGINS, PROGRAMS, workspace } from "./programs.ts";
 
 /** What the backend emitted. */
 function emitted(cwd: string, args: string[], env: Record<string, string> = {}): string {
@@ -229,4 +229,27 @@ describe("choice", () => {
     expect(refusal(cwd, ["--emit", "shy-text", "hello.0"])).toMatchObject(explicitOnly);
     expect(emitted(cwd, ["--backend", "shy", "app"])).toBe("shy");
   });
+});
+
+test("a package finds itself from its own folder", () => {
+  const cwd = join(workspace(backendPackage("a")), "plugins/zero-a");
+  expect(zeroJson(["backends"], { cwd }).backends.at(-1)).toMatchObject({ id: "a" });
+});
+
+test("the list tells whether each built-in backend has its tool", () => {
+  const { backends } = zeroJson(["backends"], { cwd: workspace(), env: { ZERO_LLVM_CLANG: "no-such-clang" } });
+  expect(backends.filter(({ available }) => !available).map(({ id }) => id)).toEqual(["llvm"]);
+});
+
+test.each([
+  [{ entry: { aliases: ["old"] } }, "aliases [old], but its module has []"],
+  [{ entry: { formats: ["other"] } }, "formats [other], but its module has [a-text]"],
+  [{ entry: { targets: [BARE_TARGET] } }, "targets [bare], but its module has []"],
+  [
+    { entry: { targets: [BARE_TARGET] }, members: `targets: [${JSON.stringify({ ...BARE_TARGET, arch: "m68k" })}]` },
+    "the target 'bare'",
+  ],
+])("doctor sees a manifest that differs from its module: %#", (options, message) => {
+  const { checks } = zeroJson(["doctor"], { cwd: workspace(backendPackage("a", options)), env: PLUGINS });
+  expect(checks).toContainEqual({ name: "backend-a", status: "warning", message: expect.stringContaining(message) });
 });

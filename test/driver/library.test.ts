@@ -15,7 +15,7 @@ import {
   UnknownBackendError,
 } from "../../src/backend/index.ts";
 import { BUILTINS } from "../../src/driver/builtins.ts";
-import { build, check } from "../../src/index.ts";
+import { build, builtinRegistry, check } from "../../src/index.ts";
 import { execute, folderWith, HELLO, ROOT } from "../support/cli.ts";
 import { MANIFEST, PROGRAMS } from "./programs.ts";
 
@@ -156,4 +156,14 @@ describe("a registry", () => {
       bytes: Buffer.from("from text"),
     });
   });
+});
+
+test("a registry holds the built-in backends, and takes more", async () => {
+  const registry = await builtinRegistry();
+  expect(registry.names()).toEqual(expect.arrayContaining(["llvm", "zero-elf64", "zero-macho64"]));
+  expect(registry.availableNames({})).toEqual(registry.names().filter((name) => name !== "llvm"));
+  expect(() => registry.register({ id: "llvm", formats: [{ name: "x" }], emit: () => "" })).toThrow("belongs");
+  const { diagnostics } = await build({ files: { "a.0": HELLO }, registry, backend: "none", env: {} });
+  expect(diagnostics[0].help).not.toContain("problems");
+  expect((await build({ files: { "a.0": HELLO }, registry, env: {} })).ok).toBe(true);
 });

@@ -1,4 +1,5 @@
 // Runs a WASI command so that it ends as a native program would: node launch.cjs MODULE [args]
+const { readFileSync, realpathSync } = require("node:fs");
 const { parse, relative, sep } = require("node:path");
 const { isMainThread, parentPort, Worker, workerData } = require("node:worker_threads");
 
@@ -33,15 +34,66 @@ function launch() {
   });
 }
 
+/** For each call that takes paths: where each path's folder and its bytes stand among the arguments. */
+const PATHS = {
+  path_open: [[0, 2]],
+  path_filestat_get: [[0, 2]],
+  path_unlink_file: [[0, 1]],
+  path_create_directory: [[0, 1]],
+  path_remove_directory: [[0, 1]],
+  path_rename: [
+    [0, 1],
+    [3, 4],
+  ],
+};
+const [WORKING_FOLDER, ROOT] = [3, 4];
+const ERRNOS = { EACCES: 2, ELOOP: 32, ENAMETOOLONG: 37, ENOENT: 44, ENOTDIR: 54 };
+const IO_ERROR = 29;
+
+/**
+ * Puts each path under the root, with its links resolved, as Node would take `link/..` for `.`, which only Windows does.
+ * The runtime leaves room for that after a path. Gives an errno.
+ */
+function resolvePaths(call, values, { buffer }, folder) {
+  for (const [handle, at] of PATHS[call] ?? []) {
+    const base = values[handle] === WORKING_FOLDER ? Buffer.from(folder).toString("latin1") : "";
+    const path = `${base}/${Buffer.from(buffer, values[at] >>> 0, values[at + 1]).toString("latin1")}`;
+    try {
+      const real = `.${process.platform === "win32" ? path : resolveLinks(path, at === 2 && values[1] === 1)}`;
+      values[handle] = ROOT;
+      values[at + 1] = Buffer.from(buffer).write(real, values[at] >>> 0, "latin1");
+    } catch (error) {
+      return ERRNOS[error.code] ?? IO_ERROR;
+    }
+  }
+  return 0;
+}
+
+/** The text has one character for each byte. The last name need not exist. */
+function resolveLinks(path, followsLast) {
+  const resolve = (text) => realpathSync.native(Buffer.from(text, "latin1"), "latin1");
+  const [, parent, last] = /^(.*\/)([^/]+\/*)$/s.exec(path);
+  try {
+    if (followsLast) return resolve(path);
+  } catch (error) {
+    if (error.code !== "ENOENT") throw error;
+  }
+  return `${resolve(parent)}/${last}`;
+}
+
 function run({ args, folder }) {
   const { WASI } = require("node:wasi");
-  // The runtime finds relative paths from the first folder's name, and all paths under the second, its drive.
+  // The runtime finds relative paths from the first folder's name, and the second is its drive.
   const { root } = parse(folder);
-  const preopens = { [`/${relative(root, folder).replaceAll(sep, "/")}/`]: folder, "/": root };
+  const here = `/${relative(root, folder).replaceAll(sep, "/")}/`;
+  const preopens = { [here]: folder, "/": root };
   const wasi = new WASI({ version: "preview1", args, env: process.env, preopens, returnOnExit: true });
   // Called directly from WebAssembly, Node 20's functions abort the process once memory has grown.
-  const wrapped = Object.entries(wasi.wasiImport).map(([name, call]) => [name, (...values) => call(...values)]);
-  const module = new WebAssembly.Module(require("node:fs").readFileSync(args[0]));
+  const wrapped = Object.entries(wasi.wasiImport).map(([name, call]) => [
+    name,
+    (...values) => resolvePaths(name, values, instance.exports.memory, here) || call(...values),
+  ]);
+  const module = new WebAssembly.Module(readFileSync(args[0]));
   const instance = new WebAssembly.Instance(module, { wasi_snapshot_preview1: Object.fromEntries(wrapped) });
   try {
     return { status: wasi.start(instance) };

@@ -4,7 +4,7 @@ import { type Func, type Module, parseModule, runtimeCallInfo, TRAPS } from "zer
 import { readRuntime } from "#host";
 import { Code } from "./opcodes.ts";
 
-const SOURCES = ["streams", "files", "folders", "listings", "snapshots", "heap", "process"];
+const SOURCES = ["streams", "paths", "files", "folders", "listings", "snapshots", "heap", "process"];
 
 /** The runtime's imports that stand for an instruction. All its others are WASI's. */
 export const INTRINSICS: ReadonlyMap<string, readonly number[]> = new Map([["memory.grow", [Code.MemoryGrow, 0]]]);

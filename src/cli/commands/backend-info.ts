@@ -24,7 +24,10 @@ function rows(report: BackendInfoReport): string[][] {
     ["aliases:", list(report.aliases)],
     ["from:", report.package ?? "built in"],
     ["lifecycle:", list(standing)],
-    ...report.formats.map((format) => ["format:", `${format.name} (${list(traitsOf(format))})`]),
+    ...report.formats.map((format) => [
+      "format:",
+      `${format.name} (${list(traitsOf(format))}) ${format.description}`.trim(),
+    ]),
     ["adds targets:", list(report.targets)],
     ["cpus:", list(report.cpus)],
     ["features:", list(capabilities.features)],

@@ -8,8 +8,14 @@ export async function run({ flags, session }: Invocation): Promise<number> {
     printJson(report);
     return 0;
   }
-  const rows = report.backends.map((one) => [one.id, list(one.aliases), list(one.formats), one.package ?? "built in"]);
+  const rows = report.backends.map((one) => [
+    one.id,
+    list(one.aliases),
+    list(one.formats),
+    one.package ?? "built in",
+    one.available === undefined ? "?" : one.available ? "yes" : "no",
+  ]);
   const problems = report.problems.map(({ message }) => `problem: ${message}`);
-  printLines([...table([["BACKEND", "ALIASES", "FORMATS", "FROM"], ...rows]), ...problems]);
+  printLines([...table([["BACKEND", "ALIASES", "FORMATS", "FROM", "AVAILABLE"], ...rows]), ...problems]);
   return 0;
 }

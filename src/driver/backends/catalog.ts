@@ -53,8 +53,17 @@ export function ownFormats(backend: Backend): string[] {
   return backend.formats.map(({ name }) => name).filter((name) => !BUILTIN_FORMATS.includes(name));
 }
 
+/** They are offered anyway, so a registry that holds them claims nothing. */
+const REGISTERED_BUILTINS = new WeakSet<Backend>();
+
+export async function registerBuiltins(registry: BackendRegistry): Promise<BackendRegistry> {
+  for (const { id, load } of BUILTINS) REGISTERED_BUILTINS.add(registry.register(await load()).get(id));
+  return registry;
+}
+
 export function registeredOffers(registry: BackendRegistry): Offer[] {
-  return registry.names().map((id) => {
+  const added = registry.names().filter((id) => !REGISTERED_BUILTINS.has(registry.get(id)));
+  return added.map((id) => {
     const backend = registry.get(id);
     const claims = { aliases: backend.aliases, formats: ownFormats(backend), targets: backend.targets };
     const load = async (): Promise<Backend> => (await import("./guard.ts")).guarded(backend);
@@ -119,7 +128,7 @@ export class Catalog {
   }
 }
 
-function factsOf(target: Target): string {
+export function factsOf(target: Target): string {
   return JSON.stringify(target, Object.keys(target).sort());
 }
 

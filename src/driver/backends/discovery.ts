@@ -1,6 +1,6 @@
 /**
- * Finds backend packages by their manifests, and runs none of their code. It looks at the dependencies of the nearest
- * `package.json` and in the folders on `ZERO_BACKEND_PATH`. The result is sorted, so their order does not matter.
+ * Finds backend packages by their manifests, and runs none of their code. It looks at the nearest `package.json`, at its
+ * dependencies, and in the folders on `ZERO_BACKEND_PATH`. The result is sorted, so their order does not matter.
  */
 import { basename, delimiter, dirname, diskHost, exists, join, resolve, utf8Text } from "#host";
 import { messageOf, reasonOf } from "../../backend/failure.ts";
@@ -21,7 +21,7 @@ interface Package {
 export function discover(directory: string, searchPath: string, problems: Problem[]): Offer[] {
   const onPath = searchPath.split(delimiter).filter(Boolean);
   const folders = [
-    ...dependencyFolders(directory, problems),
+    ...projectFolders(directory, problems),
     ...onPath.flatMap((folder) => packageFolders(resolve(directory, folder), problems)),
   ];
   // One package may be reached in several ways, and on macOS and Windows in letters of either case.
@@ -41,17 +41,18 @@ export function nearestPackage(folder: string): string | undefined {
   return ancestors(folder).find(isPackage);
 }
 
-function dependencyFolders(directory: string, problems: Problem[]): string[] {
+function projectFolders(directory: string, problems: Problem[]): string[] {
   const project = nearestPackage(directory);
   if (project === undefined) return [];
   const manifest = readPackage(project, problems);
-  const tables = [manifest?.dependencies, manifest?.devDependencies, manifest?.optionalDependencies];
-  return tables
+  if (manifest === null) return [];
+  const dependencies = [manifest.dependencies, manifest.devDependencies, manifest.optionalDependencies]
     .flatMap((table) => (isObject(table) ? Object.keys(table) : []))
     .flatMap((name) => {
       const places = ancestors(project).map((folder) => join(folder, "node_modules", name));
       return places.find(isPackage) ?? [];
     });
+  return [project, ...dependencies];
 }
 
 /** A folder such as `@scope` holds packages as `node_modules` does. */

@@ -40,11 +40,18 @@ function wrongField(value: object, fields: Record<string, Shape>): string | unde
 }
 
 const location = record({ file: record({ path: text, position: callable }), start: count, end: count });
-const refusal = record({ feature: text, message: optional(text), help: optional(text), location: optional(location) });
+const refusal = record({
+  feature: text,
+  capability: optional(text),
+  message: optional(text),
+  help: optional(text),
+  location: optional(location),
+});
 const toolchain = record({ name: text, available: flag, detail: text, command: optional(text) });
 const vectorUnit = record({ widths: listOf(count), cost: callable });
 
 const FORMAT = {
+  description: optional(text),
   suffix,
   binary: flag,
   scope: (value: unknown) => value === "program" || value === "module",

@@ -24,7 +24,8 @@ export async function loadBackend(path: string, options: Options): Promise<Backe
   return guarded(defineBackend(candidate as unknown as BackendDefinition));
 }
 
-function instantiate(exported: unknown, options: Options): unknown {
+/** An export may be a backend, or a class or a factory that makes one. */
+export function instantiate(exported: unknown, options: Options): unknown {
   if (typeof exported !== "function") return exported;
   const isClass = /^class\b/.test(Function.prototype.toString.call(exported)) || exported.prototype?.emit !== undefined;
   return isClass ? Reflect.construct(exported, [options]) : exported(options);

@@ -18,7 +18,15 @@ import type { Session } from "../session.ts";
 
 export async function backendsReport(session: Session): Promise<BackendsReport> {
   const { offers, problems } = await session.catalog();
-  const backends = offers.map((offer) => ({ ...identityOf(offer), formats: offer.formats }));
+  const isAvailable = async (offer: Offer): Promise<boolean> =>
+    toolchainOf(await offer.load({}), session)?.available ?? true;
+  const backends = await Promise.all(
+    offers.map(async (offer) => ({
+      ...identityOf(offer),
+      formats: offer.formats,
+      ...(offer.builtin && { available: await isAvailable(offer) }),
+    })),
+  );
   return { schemaVersion: 1, backends, problems };
 }
 
@@ -53,7 +61,10 @@ export async function backendInfoReport(name: string, session: Session): Promise
     apiVersion: backend.apiVersion,
     lifecycle: backend.lifecycle,
     capabilities: { features, runtimeCalls: runtimeCalls.flatMap((call) => RUNTIME_CALLS[call]?.name ?? []) },
-    formats: backend.formats.map(({ link, linkWithC, labels, ...format }) => format),
+    formats: backend.formats.map(({ link, linkWithC, labels, ...format }) => ({
+      ...format,
+      description: format.description ?? "",
+    })),
     targets: offer.targets.map((added) => added.name),
     cpus: CPUS.filter((cpu) => cpu === "baseline" || backend.cpus?.includes(cpu)),
     passes: backend.passes.map((pass) => pass.name),

@@ -3,8 +3,9 @@ import { mkdtempSync, rmdirSync } from "node:fs";
 import { join } from "node:path";
 import { searchPath } from "../../backend/environment.ts";
 import { messageOf, reasonOf } from "../../backend/failure.ts";
+import type { Backend } from "../../backend/types.ts";
 import { makeFolders } from "../../host/folders.ts";
-import type { Offer } from "../backends/catalog.ts";
+import { factsOf, type Offer, ownFormats } from "../backends/catalog.ts";
 import type { DoctorReport, HealthCheck } from "../schemas/installation.ts";
 import type { Session } from "../session.ts";
 import { HOST, TARGETS } from "../targets.ts";
@@ -66,10 +67,34 @@ function writeAccess(directory: string): HealthCheck {
 async function backendHealth(offer: Offer, session: Session): Promise<HealthCheck> {
   const name = `backend-${offer.id}`;
   try {
-    const tool = toolchainOf(await loadHere(offer, session), session);
+    const backend = await loadHere(offer, session);
+    const difference = manifestDifference(offer, backend);
+    if (difference !== null)
+      return advice(
+        name,
+        false,
+        `from '${offer.package}'; ${difference}; 'zero backend-manifest' prints a manifest that fits`,
+      );
+    const tool = toolchainOf(backend, session);
     const state = tool === null ? "needs no external tool" : `${tool.name}: ${tool.detail}`;
     return advice(name, tool?.available ?? true, `from '${offer.package}'; ${state}`);
   } catch (error) {
     return advice(name, false, messageOf(error));
   }
+}
+
+/** Names are looked up in the manifest alone, so one that only the module has cannot be chosen. */
+function manifestDifference(offer: Offer, backend: Backend): string | null {
+  const lists = {
+    aliases: [offer.aliases, backend.aliases],
+    formats: [offer.formats, ownFormats(backend)],
+    targets: [offer.targets, backend.targets].map((targets) => targets.map(({ name }) => name)),
+  };
+  for (const [kind, pair] of Object.entries(lists)) {
+    const [listed, actual] = pair.map((names) => names.toSorted().join(", "));
+    if (listed !== actual) return `its manifest has the ${kind} [${listed}], but its module has [${actual}]`;
+  }
+  const facts = backend.targets.map(factsOf);
+  const changed = offer.targets.find((target) => !facts.includes(factsOf(target)));
+  return changed === undefined ? null : `its manifest and its module differ on the target '${changed.name}'`;
 }

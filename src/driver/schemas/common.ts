@@ -47,6 +47,7 @@ const backendBlocker = describes<BackendBlocker>()(
     backend: string,
     stage: oneOf(...STAGES),
     unsupportedFeature: string,
+    capability: optional(string),
   }),
 );
 

@@ -1,6 +1,6 @@
 /** The reports about the compiler and its machine: `version`, `targets`, `doctor`, `backends` and `backend-info`. */
 import { cpu, lifecycle, schemaVersion, toolStatus } from "./common.ts";
-import { array, boolean, count, nullable, object, oneOf, type Static, string } from "./dsl.ts";
+import { array, boolean, count, nullable, object, oneOf, optional, type Static, string } from "./dsl.ts";
 import { capability } from "./manifests.ts";
 
 const selectionSource = oneOf("env", "path");
@@ -102,7 +102,14 @@ const offer = { id: string, aliases: array(string), builtin: boolean, package: n
 
 export const backends = object({
   schemaVersion,
-  backends: array(object({ ...offer, formats: array(string) })),
+  backends: array(
+    object({
+      ...offer,
+      formats: array(string),
+      /** Whether its toolchain is here. Absent if it is not built in, since only its code could tell. */
+      available: optional(boolean),
+    }),
+  ),
   problems: array(object({ message: string, packages: array(string) })),
 });
 
@@ -121,6 +128,7 @@ export const backendInfo = object({
   formats: array(
     object({
       name: string,
+      description: string,
       suffix: string,
       binary: boolean,
       scope: oneOf("program", "module"),

@@ -13,12 +13,15 @@ export interface ProcessOptions {
   readonly stdin?: string | Uint8Array;
   /** Without one, there are no files. */
   readonly system?: System;
+  /** Sees each runtime call before it is made. */
+  readonly watch?: (call: RuntimeCall, args: readonly bigint[]) => void;
 }
 
 /** Above the handles of any system. */
 const FIRST_ADOPTED = 1 << 24;
 
 export class Process {
+  private readonly watch: ProcessOptions["watch"];
   /** What was written to stdout and to stderr. */
   output: readonly [Uint8Array[], Uint8Array[]] = [[], []];
   readonly channels = new Map<number, Channel>();
@@ -33,13 +36,14 @@ export class Process {
   private nextAdopted = FIRST_ADOPTED;
   stdin: Uint8Array;
 
-  constructor(memory: Memory, { args = [], env = {}, stdin = "", system = isolatedSystem() }: ProcessOptions) {
+  constructor(memory: Memory, { args = [], env = {}, stdin = "", system = isolatedSystem(), watch }: ProcessOptions) {
     const place = (text: string): bigint[] => {
       const bytes = Buffer.from(text);
       return [memory.add("constant", bytes), BigInt(bytes.length)];
     };
     this.memory = memory;
     this.system = system;
+    this.watch = watch;
     this.args = ["program", ...args].map(place);
     this.env = Object.entries(env).flatMap(([name, value]) => (value === undefined ? [] : [place(`${name}=${value}`)]));
     this.stdin = Buffer.from(stdin);
@@ -48,6 +52,7 @@ export class Process {
   call(call: RuntimeCall, args: readonly bigint[]): readonly bigint[] {
     const { memory, system } = this;
     const { feature, name } = ALL_CALLS[call];
+    this.watch?.(call, args);
     if (feature !== undefined) {
       this.providers[feature] ??= PROVIDERS[feature](this);
       return [BigInt(this.providers[feature][name](args))];
