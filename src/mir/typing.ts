@@ -58,7 +58,8 @@ export function isWellTyped(inst: Inst, func: Func): boolean {
   const { op, type, args } = inst;
   const { group, shape, terminator } = OPS[op];
   // The commonest case by far, which the rules below would also accept.
-  if (shape === "intBinary" && type >= Ty.I8 && type <= Ty.I64) return args[0].type === type && args[1].type === type;
+  if (shape === "intBinary" && type >= (group === "highProduct" ? Ty.I64 : Ty.I8) && type <= Ty.I64)
+    return args[0].type === type && args[1].type === type;
   if (terminator) return type === Ty.Void && isWellTypedTerminator(inst, func);
   if (shape === "special") return group === "vector" ? isWellTypedVector(inst) : isWellTypedSpecial(inst);
   if (shape === "leaf") return false;
