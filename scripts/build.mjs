@@ -7,6 +7,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { build, transform } from "esbuild";
+import { FOR_BROWSERS, licencesOf, shippedFiles, wasmRuntimeFiles } from "./browser.mjs";
 import { joinChunks } from "./chunks.mjs";
 import { deferredImports } from "./deferred.mjs";
 
@@ -31,8 +32,10 @@ function write(path, contents, mode = 0o644) {
 
 /** Chunks are named by their contents, so those of earlier builds are removed. */
 async function bundle(options) {
-  const { outputFiles } = await build({ ...COMMON, ...options });
+  const { outputFiles, metafile } = await build({ ...COMMON, ...options });
   for (const { path, contents } of outputFiles) write(path, contents);
+  const licences = metafile && licencesOf(metafile);
+  if (licences) write(join(options.outdir, "LICENSES.txt"), licences);
   for (const name of readdirSync(options.outdir)) {
     const path = resolve(options.outdir, name);
     if (name.endsWith(".js") && !outputFiles.some((file) => file.path === path)) rmSync(path);
@@ -140,19 +143,33 @@ function buildLibrary(define) {
   });
 }
 
+/** The same entries for browsers, with all that they would read from the package. */
+function buildBrowserLibrary(define) {
+  return bundle({
+    ...FOR_BROWSERS,
+    entryPoints: { index: "src/index.ts", backend: "src/backend/index.ts" },
+    outdir: "dist/browser",
+    splitting: true,
+    define: { ...define, ...shippedFiles() },
+  });
+}
+
 /** Each takes its own copy of the API's helpers, so it loads from any folder. */
 function buildBackends() {
   const folders = existsSync("backends") ? readdirSync("backends").map((name) => join("backends", name)) : [];
   const sources = folders.filter((folder) => existsSync(join(folder, "src/index.ts")));
   return Promise.all(
-    sources.map((folder) =>
-      bundle({
+    sources.flatMap((folder) => {
+      const options = {
         entryPoints: [join(folder, "src/index.ts")],
-        outdir: join(folder, "dist"),
         format: "esm",
         alias: { "zero-compiler/backend": "./src/backend/index.ts" },
-      }),
-    ),
+      };
+      return [
+        bundle({ ...options, outdir: join(folder, "dist") }),
+        bundle({ ...options, ...FOR_BROWSERS, outdir: join(folder, "dist/browser"), define: wasmRuntimeFiles() }),
+      ];
+    }),
   );
 }
 
@@ -187,7 +204,7 @@ try {
     buildLibrary(define),
     buildBackends(),
     buildValidators(),
-    buildRuntime(),
+    buildRuntime().then(() => buildBrowserLibrary(define)),
   ]);
 } catch (error) {
   // esbuild has printed its own errors.

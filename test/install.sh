@@ -46,6 +46,8 @@ for (const name of ["mir/calls", "zero/recursion"]) {
 TS
   "$root/node_modules/.bin/tsc" --strict --module nodenext --target es2022 use.ts
   node use.js
+  echo 'export * from "zero-compiler"; export { default } from "zero-backend-wasm";' >page.js
+  "$root/node_modules/.bin/esbuild" page.js --bundle --platform=browser --log-level=warning >/dev/null
   echo "the install from $1 works"
 }
 

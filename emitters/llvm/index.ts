@@ -134,6 +134,7 @@ export default defineBackend({
   ],
   refuseFormat: () => ({ feature: "unsupported LLVM artifact kind" }),
   refuseTarget(target, format, host) {
+    if (target.os === "browser") return { feature: "llvm target", help: "name a target, such as linux-musl-x64" };
     if (!format.executable || (target.name === host.name && host.os !== "windows")) return null;
     return {
       feature: "llvm host executable target",

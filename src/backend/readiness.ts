@@ -136,7 +136,10 @@ export function unavailableBlocker(choice: Choice): Blocker {
     return blocker(choice, "backend-selection", { feature: "direct emitter unavailable", message, help: SEE_TARGETS });
   }
   const message = `this compiler has no direct emitter for ${target.name}`;
-  const help = target.emitter ? SEE_TARGETS : "choose a backend for it with --backend; 'zero backends' lists them";
+  const hostHelp = target === choice.host ? "name another target, such as linux-musl-x64, or " : "";
+  const help = target.emitter
+    ? SEE_TARGETS
+    : `${hostHelp}choose a backend for it with --backend; 'zero backends' lists them`;
   return blocker(choice, "target-selection", { feature: "direct target", message, help });
 }
 

@@ -6,7 +6,7 @@ import type { Reporter, TestModule, TestSuite, Vitest } from "vitest/node";
 import { missingEmulators } from "./targets.ts";
 
 /** The independent judges that .ci/run installs. */
-const TOOLS = ["clang", "clang-19", "cc", "gdb", "lldb-19", "nvim", "readelf", "strace", "wasm-validate"];
+const TOOLS = ["chromium", "clang", "clang-19", "cc", "gdb", "lldb-19", "nvim", "readelf", "strace", "wasm-validate"];
 
 /** A suite that is skipped as a whole gets one line. */
 function skippedIn({ children }: TestModule | TestSuite): string[] {

@@ -1,0 +1,5 @@
+/** The build loads these as text. */
+declare module "*.0" {
+  const text: string;
+  export default text;
+}
