@@ -37,12 +37,15 @@ export class Context {
   }
 
   nested<T>(vertex: Vertex, convert: () => T): T {
-    if (++this.nesting > MAX_NESTING) {
+    if (this.nesting >= MAX_NESTING) {
       rejectNode(vertex.node, `is nested too deeply: the limit is ${MAX_NESTING} levels`);
     }
-    const converted = convert();
-    this.nesting--;
-    return converted;
+    this.nesting++;
+    try {
+      return convert();
+    } finally {
+      this.nesting--;
+    }
   }
 
   /** A node's type is its own text, or else that of the TypeRef under `edge`. */

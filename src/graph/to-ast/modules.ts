@@ -48,7 +48,7 @@ function toModule(context: Context, module: Vertex): ast.Module {
   return { file: context.file, decls: placed.sort((a, b) => a.line - b.line).map(({ decl }) => decl) };
 }
 
-function toDecl(context: Context, vertex: Vertex): ast.Decl {
+export function toDecl(context: Context, vertex: Vertex): ast.Decl {
   const { node } = vertex;
   const range = context.range(vertex);
   if (node.kind === "Import") {
