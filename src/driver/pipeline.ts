@@ -35,6 +35,7 @@ import { verifyModule } from "../mir/verify.ts";
 import { expandOpcodes } from "../opt/expand.ts";
 import { optimize, PASS_NAMES } from "../opt/pipeline.ts";
 import { X64_VECTOR_UNITS } from "../opt/vector/costs.ts";
+import { BUILTINS } from "./builtins.ts";
 import {
   hostLibraryBlocker,
   inactiveCallBlocker,
@@ -48,6 +49,8 @@ import { COMMIT, VERSION } from "./installation.ts";
 import type { Plan } from "./plan.ts";
 import type { Session } from "./session.ts";
 
+const MODEST_BYTES = 2 ** 24;
+
 /** A program as MIR, on its way to one backend. */
 export interface Unit {
   readonly analysis: Analysis;
@@ -60,7 +63,13 @@ export interface Unit {
   readonly tracer: Tracer | null;
 }
 
-export function prepare(plan: Plan, analysis: Analysis, session: Session, needsExecutable: boolean): Unit {
+export function prepare(
+  plan: Plan,
+  analysis: Analysis,
+  session: Session,
+  needsExecutable: boolean,
+  makeFit = fitToBackend,
+): Unit {
   const job = createJob(plan, session, needsExecutable);
   const { selection } = job;
   // No backend could use the host's C libraries there, so that is said before this one refuses the target.
@@ -70,22 +79,33 @@ export function prepare(plan: Plan, analysis: Analysis, session: Session, needsE
   }
   requireTargetAndTools(job);
   const unit = lowerFor(job, analysis, session);
-  fitToBackend(unit, session);
+  makeFit(unit, session);
   failOn(entryBlocker(job.selection, unit.entryPoints));
   requireCLink(unit, session);
   return unit;
 }
 
-/** Throws what `prepare` would. The passes run only for a backend that could refuse or break their result. */
+/** Throws what `prepare` would. The passes run only where the backend could refuse or break their result. */
 export function requireBuildable(plan: Plan, analysis: Analysis, session: Session): Unit {
   const { backend } = plan.choice;
   const inspects = backend !== null && (backend.validate !== undefined || backend.passes.length > 0);
-  return prepare(
-    inspects ? plan : { ...plan, profile: { ...plan.profile, optimization: "none" } },
-    analysis,
-    session,
-    false,
-  );
+  const unoptimized: Plan = { ...plan, profile: { ...plan.profile, optimization: "none" } };
+  return prepare(inspects ? plan : unoptimized, analysis, session, false, (unit) => {
+    if (!isPlainlyAccepted(unit)) fitToBackend(unit, session);
+  });
+}
+
+/**
+ * A built-in backend refuses only some imports and exports, and frames or data of a gigabyte. The passes add no import
+ * or export, and cannot inline a module this small up to that size, so they cannot turn its yes into a no.
+ */
+function isPlainlyAccepted({ job, module, entryPoints, cCalls }: Unit): boolean {
+  const { selection } = job;
+  if (entryPoints.exports || !BUILTINS.some(({ id }) => id === selection.backend.id)) return false;
+  const objects = [...module.data, ...module.functions.flatMap(({ slots }) => slots.map(({ slot }) => slot))];
+  if (objects.reduce((sum, { size }) => sum + size, 0) > MODEST_BYTES) return false;
+  const blocker = capabilityBlocker(selection, module) ?? cLinkBlocker(selection, cCalls[0]?.range);
+  return (blocker ?? validationBlocker(module, job)) === null;
 }
 
 export function createJob(
