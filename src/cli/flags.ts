@@ -16,6 +16,7 @@ export const FLAGS = {
   cc: { value: "PATH", summary: "the C compiler that links C libraries, or an installed backend's runtime units" },
   "print-mir": { value: "PASS", summary: "print MIR on stderr after a pass, or at 'lower', 'final' or 'all'" },
   timings: { summary: "print on stderr the time that each phase took" },
+  watch: { summary: "stay, and do it again whenever a file of the program changes" },
   filter: { value: "TEXT", summary: "run only the tests whose label contains TEXT" },
   check: { summary: "only tell which files are not formatted" },
   write: { summary: "rewrite the files that are not formatted" },

@@ -1,7 +1,7 @@
 /** Flags in, text or JSON out. `main` never throws: whatever goes wrong is a diagnostic and the status 1. */
 import type { Diagnostic } from "../diagnostics/diagnostic.ts";
 import { escapeControls } from "../diagnostics/display.ts";
-import { diskHost, Failure, messageOf, type Observer, Session } from "../driver/session.ts";
+import { diskHost, Failure, messageOf, type Observer, Session, type Surroundings } from "../driver/session.ts";
 import { COMMANDS, type Command } from "./commands.ts";
 import { printDiagnostics } from "./diagnostics.ts";
 import { type Arguments, type Flags, parseArguments } from "./flags.ts";
@@ -35,6 +35,7 @@ export async function main(args: readonly string[]): Promise<number> {
     const needsOperand =
       /^[^[]/.test(command.operand ?? "") && !(name === "fmt" && (parsed.flags.check || parsed.flags.write));
     if (parsed.operand === undefined && needsOperand) return await showUsage(command, 1);
+    if (parsed.flags.watch && command.flags.includes("watch")) return await performRepeatedly(command, parsed);
     return await perform(command, parsed, warnings);
   } catch (error) {
     const { handleFailure } = await import("./failures.ts");
@@ -47,7 +48,24 @@ async function showUsage(command: Command, status: number): Promise<number> {
   return status;
 }
 
-function perform(command: Command, parsed: Arguments, warnings: Diagnostic[]): Promise<number> {
+async function performRepeatedly(command: Command, parsed: Arguments): Promise<number> {
+  const { watch } = await import("./watch/watch.ts");
+  const { handleFailure } = await import("./failures.ts");
+  return watch((surroundings) => {
+    const warnings: Diagnostic[] = [];
+    return perform(command, parsed, warnings, surroundings).catch((error) => {
+      if (error === surroundings.cancellation?.reason) throw error;
+      return handleFailure(error, parsed.operand ?? ".", parsed.flags.json, warnings);
+    });
+  });
+}
+
+function perform(
+  command: Command,
+  parsed: Arguments,
+  warnings: Diagnostic[],
+  surroundings?: Surroundings,
+): Promise<number> {
   const { flags, operand } = parsed;
   const { target, backend, emit, profile, cpu, cc } = flags;
   const request = {
@@ -60,10 +78,11 @@ function perform(command: Command, parsed: Arguments, warnings: Diagnostic[]): P
     cc,
     legacyBackend: flags["legacy-backend"],
   };
-  return inSession(flags, warnings, async (session) => {
+  const work = async (session: Session): Promise<number> => {
     const { run } = await command.load();
     return await Promise.race([run({ ...parsed, request, session }), strayError()]);
-  });
+  };
+  return inSession(flags, warnings, work, surroundings);
 }
 
 /** Adds to `warnings` those that it leaves to a JSON report. */
@@ -71,12 +90,14 @@ async function inSession(
   flags: Flags,
   warnings: Diagnostic[],
   work: (session: Session) => Promise<number>,
+  surroundings?: Surroundings,
 ): Promise<number> {
   const timings = flags.timings && new Timings();
   const tuning = new Tuning();
   const session = new Session({
     host: tuning.watch(diskHost),
     interrupts: new Signals(),
+    ...surroundings,
     observer: { ...observe(flags, timings, warnings), startPhase: () => tuning.tune() },
     deniesWarnings: flags["deny-warnings"],
   });
@@ -89,14 +110,17 @@ async function inSession(
   }
 }
 
+let onStrayError: ((error: Error) => void) | undefined;
+
 /** Rejects with an error that no caller can catch, such as one from a timer that an installed backend has set. */
 function strayError(): Promise<never> {
   return new Promise((_, reject) => {
-    process.on("uncaughtException", (error) => {
+    if (onStrayError === undefined) process.on("uncaughtException", (error) => onStrayError?.(error));
+    onStrayError = (error) => {
       const message = `uncaught error: ${messageOf(error)}`;
       const help = "this is a fault in an installed backend or in the compiler (ZERO_DEBUG=1 shows where)";
       reject(new Failure([{ code: "CGEN004", message, range: null, help }], error));
-    });
+    };
   });
 }
 

@@ -17,6 +17,9 @@ export interface Outcome extends Ending {
   readonly stderr: string;
 }
 
+/** How long a program that is cancelled may ignore SIGTERM. */
+const GRACE_MS = 2000;
+
 /** The program's exit status, or 128 plus its signal. Without `out` the executable is temporary. */
 export async function run(
   plan: Plan,
@@ -28,7 +31,7 @@ export async function run(
   const launcher = requireLauncher(plan.choice);
   const built = await compile(plan, session, true);
   const { path } = write(built, out, session, out === undefined ? await session.workshop.folder() : undefined);
-  const options = { stdio: "inherit", env: session.environment.variables } as const;
+  const options = { stdio: "inherit", env: session.environment.variables, signal: session.cancellation } as const;
   const { status, signal } = await start([...launcher, resolve(path), ...args], options, (kill) =>
     session.workshop.interrupts.divert(kill),
   );
@@ -56,17 +59,26 @@ export function requireLauncher(choice: Choice): readonly string[] {
   return fail("BLD002", `this ${host.name} machine cannot start a program for ${target.name}`, { help });
 }
 
-/** Runs a command to its end. `attach` connects it to our own signals, and returns what disconnects it. */
+/**
+ * Runs a command to its end. `attach` connects it to our own signals, and returns what disconnects it. One that the
+ * options' `signal` cancels is also waited for, as its successor may need its port or its files.
+ */
 export function start(
   [command, ...args]: readonly string[],
-  options: SpawnOptions,
+  { signal: cancellation, ...options }: SpawnOptions,
   attach: (kill: (signal: NodeJS.Signals) => void) => () => void,
 ): Promise<Outcome> {
+  cancellation?.throwIfAborted();
   // Windows can only end a process, and Node refuses most signals there.
   const detach = attach((signal) =>
     child.kill(process.platform === "win32" && signal !== "SIGINT" ? "SIGTERM" : signal),
   );
   const child = spawn(command, args, options);
+  const cancel = (): void => {
+    child.kill();
+    setTimeout(() => child.kill("SIGKILL"), GRACE_MS).unref();
+  };
+  cancellation?.addEventListener("abort", cancel);
   const chunks: Buffer[] = [];
   child.stderr?.on("data", (chunk: Buffer) => chunks.push(chunk));
   return new Promise<Outcome>((done, failed) => {
@@ -76,5 +88,9 @@ export function start(
     );
   })
     .catch((error) => fail("BLD002", `cannot start '${command}': ${reasonOf(error)}`))
-    .finally(detach);
+    .finally(() => {
+      detach();
+      cancellation?.removeEventListener("abort", cancel);
+      cancellation?.throwIfAborted();
+    });
 }

@@ -26,10 +26,15 @@ export interface Observer {
   readonly time?: (phase: string, ms: number) => void;
 }
 
-export interface SessionOptions {
+export interface Surroundings {
   readonly host?: Host;
-  readonly variables?: Environment["variables"];
   readonly interrupts?: Interrupts;
+  /** Stops a program or test that the command has started. The command then rejects with the signal's reason. */
+  readonly cancellation?: AbortSignal;
+}
+
+export interface SessionOptions extends Surroundings {
+  readonly variables?: Environment["variables"];
   /** Backends to offer beside the built-in and installed ones. */
   readonly registry?: BackendRegistry;
   readonly observer?: Observer;
@@ -42,6 +47,7 @@ export class Session {
   readonly workshop: Workshop;
   readonly observer: Observer;
   readonly deniesWarnings: boolean;
+  readonly cancellation: AbortSignal | undefined;
   /** Those of the program that was checked last. */
   warnings: readonly Diagnostic[] = [];
   private readonly registry: BackendRegistry | undefined;
@@ -54,6 +60,7 @@ export class Session {
     this.workshop = new Workshop(environment, directory, options.interrupts ?? NO_INTERRUPTS);
     this.observer = options.observer ?? {};
     this.registry = options.registry;
+    this.cancellation = options.cancellation;
     this.deniesWarnings = options.deniesWarnings ?? false;
   }
 

@@ -47,8 +47,10 @@ export async function runTests(plan: Plan, filter: string | undefined, session: 
   for (const [index, test] of tests.entries()) {
     const elapsed = stopwatch();
     const env = { ...environment.variables, [TEST_VARIABLE]: `${index}` };
-    const outcome = await start([...launcher, resolve(path)], { stdio: ["ignore", "ignore", "pipe"], env }, (kill) =>
-      workshop.interrupts.protect(() => kill("SIGKILL")),
+    const outcome = await start(
+      [...launcher, resolve(path)],
+      { stdio: ["ignore", "ignore", "pipe"], env, signal: session.cancellation },
+      (kill) => workshop.interrupts.protect(() => kill("SIGKILL")),
     );
     results.push(resultOf(test, outcome, unit.expectations, Math.round(elapsed())));
   }
