@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs the committed tree outside the checkout, from a git URL and from a tarball, and uses each install
-# with the packed backends. It needs the npm registry, so it is no part of `npm test`.
+# with the packed backends. It needs the npm registry and the emulators, so it is no part of `npm test`.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 work=$(mktemp -d)
@@ -9,7 +9,8 @@ trap 'rm -rf "$work"' EXIT
 use() {
   mkdir "$work/$1" && cd "$work/$1"
   echo '{ "private": true, "type": "module" }' >package.json
-  npm install --silent "$2" "$work"/zero-backend-*.tgz
+  npm install "$2" "$work"/zero-backend-*.tgz >install.log 2>&1 || { cat install.log; exit 1; }
+  if grep install-scripts install.log; then exit 1; fi
   cat >main.0 <<'ZERO'
 pub fn main(world: World) -> Void raises {
     check world.out.write(std.str.trimAscii("  installed  "))
@@ -18,6 +19,10 @@ ZERO
   cache=$(ls -i node_modules/zero-compiler/dist/cli/*.cache)
   node_modules/.bin/zero build --target linux-musl-x64 main.0 --out main
   test "$(./main)" = installed
+  for target in linux-{x64,arm64,musl-arm64} darwin-{arm64,x64} win32-{x64,arm64}.exe; do
+    node_modules/.bin/zero build --target "$target" main.0 --out "main-$target"
+    test "$("$root/test/targets/tools/run-target" "$target" "./main-$target")" = installed
+  done
   # The code cache came with the package, and V8 took it.
   test "$(ls -i node_modules/zero-compiler/dist/cli/*.cache)" = "$cache"
   test "$(node_modules/.bin/zero run --backend wasm main.0)" = installed
