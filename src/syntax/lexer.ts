@@ -16,6 +16,7 @@ const SLASH = 0x2f;
 const OPEN_BRACE = 0x7b;
 
 const WORD = /\w+/y;
+const NEXT_FUNCTION = /((?:\/\/.*\n|\n)*)(?:pub )?fn (\w+).*\{\n/y;
 const FUNCTION_HEAD = /( *)(?:pub )?fn /y;
 /** Generous on purpose: the checker says what is wrong with a malformed number. */
 const NUMBER = /\d(?:[eE][+-]|\w|\.(?!\.)){0,4096}/y;
@@ -34,15 +35,30 @@ for (const spelling of PUNCTUATION) {
 
 /** The tokens of the bytes from `start` to `end`, which splits none. */
 export function tokenize(file: TextFile, diagnostics: Diagnostic[], start = 0, end = file.text.length): Tokens {
-  const lexer = new Lexer(file, diagnostics, end - start, false);
+  const lexer = new Lexer(file, diagnostics, end - start, null);
   lexer.run(start, end);
   return lexer;
 }
 
-/** Leaves out all between the braces of each function. The file must be formatted, as that tells where a body ends. */
-export function tokenizeOutline(file: TextFile, diagnostics: Diagnostic[]): Tokens {
-  const lexer = new Lexer(file, diagnostics, file.text.length, true);
-  lexer.run(0, file.text.length);
+export interface SkippedFunction {
+  readonly name: string;
+  readonly start: number;
+  readonly end: number;
+}
+
+/**
+ * Leaves out all between the braces of each function. A top-level function after the first line goes to `skipped`
+ * instead. The file must be formatted, as that tells where a function ends.
+ */
+export function tokenizeOutline(
+  file: TextFile,
+  diagnostics: Diagnostic[],
+  start: number,
+  end: number,
+  skipped: SkippedFunction[],
+): Tokens {
+  const lexer = new Lexer(file, diagnostics, end - start, skipped);
+  lexer.run(start, end);
   return lexer;
 }
 
@@ -54,16 +70,17 @@ class Lexer implements Tokens {
   private readonly file: TextFile;
   private readonly text: string;
   private readonly diagnostics: Diagnostic[];
-  private readonly skipsBodies: boolean;
+  /** Null unless it makes an outline. */
+  private readonly skipped: SkippedFunction[] | null;
   /** All the uses of a name share one string, which is then quicker to compare and costs no memory. */
   private readonly words = new Map<string, { readonly kind: TokenKind; readonly spelling: string }>();
   private sawTab = false;
 
-  constructor(file: TextFile, diagnostics: Diagnostic[], length: number, skipsBodies: boolean) {
+  constructor(file: TextFile, diagnostics: Diagnostic[], length: number, skipped: SkippedFunction[] | null) {
     this.file = file;
     this.text = file.text;
     this.diagnostics = diagnostics;
-    this.skipsBodies = skipsBodies;
+    this.skipped = skipped;
     this.starts = new Int32Array(length + 1);
     this.ends = new Int32Array(length + 1);
   }
@@ -77,13 +94,26 @@ class Lexer implements Tokens {
       else if (((byte | 0x20) >= 0x61 && (byte | 0x20) <= 0x7a) || byte === 0x5f) at = this.word(at);
       else if (byte === LINE_FEED) {
         if (kinds.length > 0 && kinds[kinds.length - 1] !== "newline") this.add("newline", at, at + 1, "");
-        at = this.skipsBodies ? this.afterBody(at) : at + 1;
+        at = this.skipped === null ? at + 1 : this.afterFunctions(this.afterBody(at), this.skipped);
       } else if (byte >= 0x30 && byte <= 0x39) at = this.number(at);
       else if (byte === SLASH && text.charCodeAt(at + 1) === SLASH) at = this.lineEnd(at);
       else if (byte === DOUBLE_QUOTE || byte === QUOTE) at = this.quoted(at);
       else at = this.punctuation(at, byte);
     }
     this.add("end", end, end, "");
+  }
+
+  /** Passes the comments, blank lines and top-level functions from the start of this line on. */
+  private afterFunctions(lineStart: number, skipped: SkippedFunction[]): number {
+    const { text } = this;
+    for (let at = lineStart; ; ) {
+      NEXT_FUNCTION.lastIndex = at;
+      const head = NEXT_FUNCTION.exec(text);
+      const close = head === null ? -1 : text.indexOf("\n}\n", NEXT_FUNCTION.lastIndex - 1);
+      if (head === null || close < 0) return at;
+      skipped.push({ name: head[2], start: at + head[1].length, end: close + 2 });
+      at = close + 3;
+    }
   }
 
   /** If the line that ends here opens a function, where its closing line starts. Otherwise the next line. */

@@ -4,7 +4,7 @@ import type { TextFile } from "../diagnostics/source.ts";
 import type { Block, Module } from "./ast.ts";
 import { ABANDONED, Cursor } from "./cursor.ts";
 import { parseDeclarations } from "./declarations.ts";
-import { tokenize, tokenizeOutline } from "./lexer.ts";
+import { type SkippedFunction, tokenize, tokenizeOutline } from "./lexer.ts";
 import { MAX_SOURCE_BYTES, MAX_SYNTAX_ERRORS, MAX_TOKENS, sourceTooLarge } from "./limits.ts";
 import { parseBlock } from "./statements.ts";
 
@@ -49,10 +49,33 @@ function unread(file: TextFile): Module {
   return { file, decls: [], damage: { gaps, lostNames: new Set(), losesAnyName: true } };
 }
 
-/** For a formatted file of which few functions are needed: each has an empty body, and `parseBody` gives the real one. */
-export function parseOutline(file: TextFile, diagnostics: Diagnostic[]): Module {
+export interface Outline extends Module {
+  /** The top-level functions, which `decls` lacks. */
+  readonly skipped: readonly SkippedFunction[];
+}
+
+/**
+ * For a formatted file of which few functions are needed. `parseSkipped` gives one that this has left out. Each body
+ * that the two give is empty, and `parseBody` gives the real one.
+ */
+export function parseOutline(file: TextFile, diagnostics: Diagnostic[]): Outline {
+  const skipped: SkippedFunction[] = [];
+  return { ...parseWithoutBodies(file, 0, file.text.length, skipped, diagnostics), skipped };
+}
+
+export function parseSkipped(file: TextFile, { start, end }: SkippedFunction, diagnostics: Diagnostic[]): Module {
+  return parseWithoutBodies(file, start, end, [], diagnostics);
+}
+
+function parseWithoutBodies(
+  file: TextFile,
+  start: number,
+  end: number,
+  skipped: SkippedFunction[],
+  diagnostics: Diagnostic[],
+): Module {
   const errors: Diagnostic[] = [];
-  const decls = parseDeclarations(new Cursor(file, tokenizeOutline(file, errors), errors));
+  const decls = parseDeclarations(new Cursor(file, tokenizeOutline(file, errors, start, end, skipped), errors));
   diagnostics.push(...errors);
   return { file, decls };
 }

@@ -5,7 +5,7 @@ import { expect, test } from "vitest";
 import type { Diagnostic } from "../../src/diagnostics/diagnostic.ts";
 import { TextFile } from "../../src/diagnostics/source.ts";
 import type { Module } from "../../src/syntax/ast.ts";
-import { parseBody, parseModule, parseOutline } from "../../src/syntax/parser.ts";
+import { parseBody, parseModule, parseOutline, parseSkipped } from "../../src/syntax/parser.ts";
 import { ROOT } from "../support/cli.ts";
 
 const functionsOf = ({ decls }: Module) =>
@@ -20,7 +20,13 @@ test("an outline and its bodies make the tree of the whole file, for every file 
   let bodies = 0;
   for (const path of paths.filter((path) => path.endsWith(".0"))) {
     const file = new TextFile(path, readFileSync(path, "latin1"));
-    const outline = parseOutline(file, diagnostics);
+    const { decls, skipped } = parseOutline(file, diagnostics);
+    const functions = skipped.flatMap((func) => parseSkipped(file, func, diagnostics).decls);
+    expect(functions.map((func) => func.kind === "function" && func.name.text)).toEqual(
+      skipped.map(({ name }) => name),
+    );
+    expect(decls.filter(({ kind, start }) => kind === "function" && start > 0)).toEqual([]);
+    const outline = { file, decls: [...decls, ...functions].sort((a, b) => a.start - b.start) };
     for (const func of functionsOf(outline)) {
       expect(func.body?.stmts, func.name.text).toEqual([]);
       Object.assign(func, { body: func.body && parseBody(func.body, diagnostics) });

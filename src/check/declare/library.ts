@@ -1,9 +1,10 @@
 /**
- * The standard library. A module's outline is parsed when something first names it, and a body when it is checked.
- * `std/README.md` has the conventions.
+ * The standard library. A module's types and constants are parsed when something first names it, a function's
+ * signature when that is named, and a body when it is checked. `std/README.md` has the conventions.
  */
+import type { TextFile } from "../../diagnostics/source.ts";
 import type { Block, Module } from "../../syntax/ast.ts";
-import { parseBody, parseOutline } from "../../syntax/parser.ts";
+import { type Outline, parseBody, parseOutline, parseSkipped } from "../../syntax/parser.ts";
 import type { Context } from "../context.ts";
 import { Namespace } from "./namespace.ts";
 import type { FunctionSymbol, TypeSymbol } from "./symbols.ts";
@@ -40,7 +41,8 @@ const PUBLIC_MODULES: readonly string[] = (
 ).split(" ");
 
 /** A process that checks many programs with the same files parses each once. */
-const PARSED = new WeakMap<object, Module>();
+const OUTLINES = new WeakMap<TextFile, Outline>();
+const FUNCTIONS = new WeakMap<object, Module>();
 const BODIES = new WeakMap<Block, Block>();
 
 export class Library {
@@ -59,13 +61,26 @@ export class Library {
       const files = context.options.library(name);
       space = files && new Namespace(context, name);
       this.modules.set(name, space);
-      for (const file of files ?? []) {
-        const module = PARSED.get(file) ?? parseOutline(file, context.diagnostics);
-        PARSED.set(file, module);
-        space?.declare(module);
-      }
+      for (const file of files ?? []) this.declare(file, space as Namespace);
     }
     return space;
+  }
+
+  private declare(file: TextFile, space: Namespace): void {
+    const { diagnostics } = this.context;
+    const outline = OUTLINES.get(file) ?? parseOutline(file, diagnostics);
+    OUTLINES.set(file, outline);
+    space.declare(outline);
+    for (const skipped of outline.skipped) {
+      const declare = (): void => {
+        const parsed = FUNCTIONS.get(skipped) ?? parseSkipped(file, skipped, this.context.diagnostics);
+        FUNCTIONS.set(skipped, parsed);
+        space.declare(parsed);
+      };
+      // A second function of one name is declared at once, which reports it.
+      if (space.functions.has(skipped.name)) declare();
+      else space.functions.defer(skipped.name, declare);
+    }
   }
 
   /** The statements of a body that its module's outline has left out. */

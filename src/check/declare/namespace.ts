@@ -4,6 +4,7 @@ import type { Context, Details } from "../context.ts";
 import type { Implementation } from "../program.ts";
 import { didYouMean } from "../wording.ts";
 import { type CImport, importHeader, isSameImport } from "./c-imports.ts";
+import { LazyMap } from "./lazy-map.ts";
 import {
   AliasSymbol,
   ChoiceSymbol,
@@ -28,7 +29,7 @@ export class Namespace {
   readonly context: Context;
   /** Null for a package. */
   readonly module: string | null;
-  readonly functions = new Map<string, FunctionSymbol>();
+  readonly functions = new LazyMap<FunctionSymbol>();
   readonly constants = new Map<string, ConstantSymbol>();
   readonly types = new Map<string, TypeSymbol>();
   readonly cImports = new Map<string, CImport>();
