@@ -23,24 +23,24 @@ export interface ItemGrammar<T> {
 /** Parses items up to the end of the file. */
 export function parseFileItems<T>(cursor: Cursor, grammar: ItemGrammar<T>): T[] {
   const items: T[] = [];
+  /** The first token of each item, and the one after its last. */
+  const bounds: number[] = [];
   const { damage } = cursor;
+  const isIndented = (token: number): boolean => cursor.indentOf(token) > cursor.indentOf(0);
   while (!cursor.at("end") && !cursor.hasGivenUp) {
     const first = cursor.index;
-    const count = items.length;
-    const isWhole = parseItem(cursor, grammar, items);
+    if (parseItem(cursor, grammar, items)) bounds.push(first, cursor.index);
+    else if (!isIndented(first)) damage.loseDeclaration(cursor, first, cursor.index);
     if (cursor.index === first) cursor.advance();
-    if (damage.gaps.length > 0 || !isWhole) {
-      const isIndented = cursor.indentOf(first) > cursor.indentOf(0);
-      if (!isWhole && !isIndented) damage.loseDeclaration(cursor, first, cursor.index);
-      // It is a method, and a stray `}` has closed its type.
-      if (isWhole && isIndented) {
-        items.length = count;
-        damage.loseNames(cursor, first, cursor.index);
-      }
-    }
     cursor.accept("newline");
   }
-  return items;
+  if (damage.gaps.length === 0) return items;
+  // One that is indented is likely a method, whose type a stray `}` has closed.
+  return items.filter((_, at) => {
+    if (!isIndented(bounds[2 * at])) return true;
+    damage.loseNames(cursor, bounds[2 * at], bounds[2 * at + 1]);
+    return false;
+  });
 }
 
 /** Parses `{`, items and `}`. Without its `}` the list ends before the next declaration. */
