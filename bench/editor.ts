@@ -9,6 +9,7 @@ import { milliseconds, ratio, table } from "./report.ts";
 
 const WARM_UP = 100;
 const EDITS = 1000;
+const SAMPLE_EVERY = 200;
 /** Edits, of which the first has a syntax error, the second a type error and the third neither. */
 const ENDINGS = ["1 +", "true", "1"];
 const HEAP_PROBE = 'process.on("message", () => { gc(); process.send(process.memoryUsage().heapUsed); });';
@@ -42,16 +43,18 @@ export async function editor(cwd: string, runs: number): Promise<string> {
     await client.initialize();
     await client.open(uri, text);
     for (let count = 0; count < WARM_UP; count++) await edit(count);
-    const before = await heap();
+    const heaps = [await heap()];
     const times: number[][] = ENDINGS.map(() => []);
-    for (let count = WARM_UP; count < WARM_UP + EDITS; count++) times[count % ENDINGS.length].push(await edit(count));
-    const after = await heap();
+    for (let count = WARM_UP; count < WARM_UP + EDITS; count++) {
+      times[count % ENDINGS.length].push(await edit(count));
+      if ((count + 1 - WARM_UP) % SAMPLE_EVERY === 0) heaps.push(await heap());
+    }
     const [check] = race([[...ZERO, "check", folder]], cwd, runs);
     const rows = ["a syntax error", "a type error", "no error"].map((label, kind) => {
       const median = times[kind].sort((a, b) => a - b)[times[kind].length >> 1];
       return [label, milliseconds(median), milliseconds(check), ratio(median / check)];
     });
-    const memory = `The live heap is ${before.toFixed(1)} MiB after ${WARM_UP} edits, and ${after.toFixed(1)} MiB after ${EDITS} more.`;
+    const memory = `The live heap after ${WARM_UP} edits, and after each ${SAMPLE_EVERY} more: ${heaps.map((size) => size.toFixed(1)).join(", ")} MiB.`;
     return `${table(["An edit that leaves", "Median time to diagnostics", "`zero check`", "Ratio"], rows)}\n\n${memory}`;
   } finally {
     client.server.kill();

@@ -24,7 +24,7 @@ export const COMMANDS: readonly Command[] = [
     name: "build",
     operand: "[INPUT]",
     summary: "compile a file, a graph or a package",
-    flags: [...SELECTION, "out", "cc", "deny-warnings", "json", ...INSIGHT],
+    flags: [...SELECTION, "out", "cc", "deny-warnings", "json", "watch", ...INSIGHT],
     load: () => import("./commands/build.ts"),
   },
   {

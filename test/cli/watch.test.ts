@@ -82,7 +82,7 @@ test("check follows edits, new and deleted files, the manifest and dependencies"
 });
 
 test("a file that is missing at first, and then a link, is followed", async () => {
-  const { cwd, until, save } = watching(["check", "--watch", "main.0"], { "elsewhere/real.0": HELLO });
+  const { cwd, until, save } = watching(["build", "--watch", "main.0"], { "elsewhere/real.0": HELLO });
   await until(/no file or folder[\s\S]*status 1/);
   symlinkSync("elsewhere/real.0", join(cwd, "main.0"));
   await until(/status 0/);

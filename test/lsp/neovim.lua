@@ -18,7 +18,8 @@ end
 
 local function jump(location)
   local main = api.nvim_get_current_buf()
-  vim.lsp.util.jump_to_location(location, "utf-16")
+  local show = vim.lsp.util.show_document or vim.lsp.util.jump_to_location
+  show(location, "utf-16")
   local place = { vim.fn.expand("%:t"), api.nvim_get_current_line():sub(vim.fn.col(".")):match("[^<]*") }
   api.nvim_set_current_buf(main)
   return place
