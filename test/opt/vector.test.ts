@@ -64,6 +64,18 @@ test.each(LOOPS)("%s: %s", (type, expression) => {
   }
 });
 
+test("accesses of the same arrays share their tests for overlap", () => {
+  const source = `export c fn step(a: mutref<[99]f32>, b: mutref<[99]f32>, c: mutref<[99]f32>) -> Void {
+    for i in 0_usize..99 {
+        a[i] = a[i] + b[i] * c[i]
+        b[i] = b[i] + a[i] * c[i]
+        c[i] = c[i] + a[i] * b[i]
+    }
+}
+`;
+  expect(printModule(compile(source, "speed"))).toContain("store f32x4");
+});
+
 /** Runs `step` for every length up to 70, with `out` at each of several distances from `items` in one array. */
 function tailProgramOf(type: string, step: string): string {
   return `fn work(out: MutSpan<${type}>, items: Span<${type}>) -> ${type} {

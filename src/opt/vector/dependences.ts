@@ -20,7 +20,9 @@ export function separate(
   const { recurrences, limits } = counted;
   const { out } = recurrences;
   const accesses = [...addresses];
-  let tests = 0;
+  // Accesses of the same two arrays share a test.
+  const conditions = new Set<Inst>();
+  let places = 0;
   for (const [index, [earlier, first]] of accesses.entries()) {
     for (const [later, second] of accesses.slice(index + 1)) {
       if (earlier.op === Op.Load && later.op === Op.Load) continue;
@@ -30,7 +32,7 @@ export function separate(
         const [load, fixed, moving] = first.step.imm === 0 ? [earlier, first, second] : [later, second, first];
         const place = out.withInt(Op.Add, numberOf(fixed, out), fixed.offset);
         keepApart(counted, moving, place, out.func.int(Ty.I64, accessOf(load).size));
-        tests++;
+        places++;
         continue;
       }
       if (first.step !== second.step) return false;
@@ -38,12 +40,11 @@ export function separate(
       const lead = out.withInt(Op.Add, leadOf(second, first, out), -1);
       const isSafe = out.binary(Op.ULe, out.func.int(Ty.I64, lanes * Math.abs(first.step.imm) - 1), lead);
       if (isSafe.op === Op.Const && isSafe.imm === 0) return false;
-      if (isSafe.op === Op.Const) continue;
-      limits.conditions.push(isSafe);
-      tests++;
+      if (isSafe.op !== Op.Const) conditions.add(isSafe);
     }
   }
-  return tests <= MAX_TESTS;
+  limits.conditions.push(...conditions);
+  return places + conditions.size <= MAX_TESTS;
 }
 
 /** Counts only the rounds in which a store stays out of some bytes, whose address is a number. */
