@@ -7,6 +7,7 @@ import { hostCpu } from "../../src/driver/cpus.ts";
 import { build, check, type Options } from "../../src/index.ts";
 import { BIN, execute, folderWith, HELLO, hasTool, zero } from "../support/cli.ts";
 import { RUNS_NATIVE } from "../support/compile.ts";
+import { canRun } from "../support/targets.ts";
 
 const files = { "main.0": HELLO };
 const X64 = { files, target: "linux-x64" };
@@ -85,6 +86,24 @@ describe("the choice", () => {
     });
   });
 });
+
+test.skipIf(!RUNS_NATIVE || !canRun("linux-x64", "x86-64-v3")).for(["direct", "llvm"])(
+  "%s rounds a product before it adds",
+  (backend, { skip }) => {
+    if (backend === "llvm" && !hasTool("clang")) skip();
+    // With one rounding, the square of 1 + 2^-30 would keep its last term, 2^-60.
+    const source = `pub fn main() -> u8 {
+    let step: f64 = std.args.len() as f64 / 1073741824.0
+    if (1.0 + step) * (1.0 + step) - (1.0 + 2.0 * step) == 0.0 {
+        return 7
+    }
+    return 8
+}
+`;
+    const flags = ["--backend", backend, "--profile", "fast", "--cpu", "x86-64-v3"];
+    expect(zero(["run", ...flags, "main.0"], { cwd: folderWith({ "main.0": source }) }).status).toBe(7);
+  },
+);
 
 /** Models of qemu, with the highest level that each can run. Without `xsave`, no system can save the YMM registers. */
 const MODELS: [string, number][] = [
