@@ -44,7 +44,10 @@ export class Scope {
     const [func, locals = []] = [...index.locals].find(([{ node }]) => holds(node)) ?? [];
     const owner = [...space.types.values()].find(({ node }) => holds(node));
     this.space = space;
-    this.variables = locals.filter(({ range, scope }) => range.end < offset && isOpen(scope));
+    // A variable is not visible in its own value.
+    const lineStart = file.text?.lastIndexOf("\n", offset - 1) ?? 0;
+    const isDeclared = ({ range, role }: Variable): boolean => range.end < (role === "variable" ? lineStart : offset);
+    this.variables = locals.filter((variable) => isDeclared(variable) && isOpen(variable.scope));
     this.body = new BodyChecker(
       func?.scope ?? (owner !== undefined && "scope" in owner ? owner.scope : topScope(space)),
     );
@@ -99,7 +102,7 @@ export class Scope {
     if (header !== undefined) {
       return [...header.names()].flatMap((name) => {
         const sort = header.lookup(name)?.kind;
-        return sort === "function" || sort === "constant" ? { name, sort } : [];
+        return !name.startsWith("__") && (sort === "function" || sort === "constant") ? { name, sort } : [];
       });
     }
     const isStream = base.kind === "member" && Object.hasOwn(STREAMS, base.name);

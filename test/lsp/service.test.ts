@@ -196,9 +196,17 @@ describe("completion", () => {
     expect(names).toEqual(
       expect.arrayContaining(["world", "point", "boxes", "find", "LIMIT", "Color", "std", "check"]),
     );
-    expect(names.filter((name) => name === "inner" || name === "later")).toEqual([]);
+    expect(names.filter((name) => ["inner", "later", "a"].includes(name))).toEqual([]);
     expect(labels("let a: ‸")).toEqual(expect.arrayContaining(["Point", "i32", "Maybe", "List"]));
     expect(labels("let a: ‸")).not.toContain("point");
+  });
+
+  test("offers what a C header declares", () => {
+    const { type, service } = editorOn({ "lib.h": "int add(int a, int b);\n#define COUNT 3\n" });
+    const items = service.completion(type("main.0", 'extern c "lib.h" as lib\nfn f() -> i32 {\n    return lib.‸'));
+    const names = items.map(({ label }) => label);
+    expect(names).toEqual(expect.arrayContaining(["add", "COUNT"]));
+    expect(names).not.toContain("__STDC__");
   });
 
   test("offers the library's public modules and functions, with their documentation", () => {
