@@ -3,7 +3,7 @@
  * is bound, by which time all of its edges are known. A loop is told what its body assigns. So no block is ever
  * searched for a definition, and a label that nothing jumps to gets no block.
  */
-import { type Block, type Inst, link, NO_ARGS, resolve, type SwitchCase } from "../mir/ir.ts";
+import { type Block, emptyList, type Inst, link, NO_ARGS, resolve, type SwitchCase } from "../mir/ir.ts";
 import { Op } from "../mir/opcodes.ts";
 import { RuntimeCall, TrapCode } from "../mir/runtime.ts";
 import { sizeOf, Ty } from "../mir/types.ts";
@@ -47,7 +47,7 @@ export class Builder extends Emitter {
   private hasTrivialPhi = false;
 
   label(types: readonly Ty[] = NO_TYPES, limit: number = this.variables.count): Label {
-    return { edges: [], limit, types };
+    return { edges: emptyList(), limit, types };
   }
 
   jump(to: Label, values: readonly Inst[] = NO_ARGS): void {

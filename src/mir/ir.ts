@@ -78,7 +78,10 @@ export interface CLinkage {
 export const NO_ARGS: Inst[] = [null as never];
 NO_ARGS.pop();
 
-/** An empty list that V8 takes for one of objects, so that code which reads such lists meets only one kind. */
+/**
+ * An empty list that V8 takes for one of objects, so that code which reads such lists meets only one kind. Also, an
+ * object literal with a `[]` in it is made by V8's runtime, several times as slowly.
+ */
 export function emptyList<T extends object>(): T[] {
   return NO_ARGS.slice() as object[] as T[];
 }

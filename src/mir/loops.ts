@@ -1,6 +1,6 @@
 /** The natural loops of a reducible graph. */
 import type { Dominators } from "./dominators.ts";
-import type { Block, Func } from "./ir.ts";
+import { type Block, emptyList, type Func } from "./ir.ts";
 
 export interface Loop {
   readonly header: Block;
@@ -30,7 +30,8 @@ export class Loops {
       for (let at = 0; at < header.preds.length; at++) {
         if (rank[header.preds[at].id] >= index) latches.push(header.preds[at]);
       }
-      if (latches.length > 0) this.discover({ header, latches, blocks: [], children: [], parent: null, depth: 1 });
+      if (latches.length > 0)
+        this.discover({ header, latches, blocks: emptyList(), children: emptyList(), parent: null, depth: 1 });
     }
     for (let index = this.all.length - 1; index >= 0; index--) {
       const loop = this.all[index];

@@ -34,7 +34,8 @@ export class BodyChecker {
   openDefaultsDepth = 0;
   defaultCount = 0;
   private readonly locals: Variable[] = [];
-  private names = new Map<string, Variable>();
+  /** A name that has gone out of scope keeps its entry, as a `Map` is slow to shrink. */
+  private names = new Map<string, Variable | undefined>();
   /** Each visible variable with the one that it hides, in order of declaration. */
   private readonly declared: { readonly name: string; readonly hidden: Variable | undefined }[] = [];
   private readonly blocks: SourceRange[] = [];
@@ -81,8 +82,7 @@ export class BodyChecker {
     while (this.declared.length > mark) {
       const { name, hidden } = this.declared[this.declared.length - 1];
       this.declared.pop();
-      if (hidden === undefined) this.names.delete(name);
-      else this.names.set(name, hidden);
+      this.names.set(name, hidden);
     }
     return { stmts, range: node };
   }
@@ -112,7 +112,7 @@ export class BodyChecker {
   }
 
   variableNames(): Iterable<string> {
-    return this.names.keys();
+    return [...this.names.keys()].filter((name) => this.names.get(name) !== undefined);
   }
 
   /** Checks something that was written elsewhere, and so sees `scope` and no variable or function result. */

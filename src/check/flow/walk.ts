@@ -127,7 +127,7 @@ export abstract class Walk {
       else this.withTemporaries(() => this.statement(stmt));
       if (stmt.kind === "let") scopes[scopes.length - 1].locals.push(stmt.local);
     }
-    const all = scopes.flatMap(({ locals }) => locals);
+    const all = scopes.length === 1 ? scopes[0].locals : scopes.flatMap(({ locals }) => locals);
     for (const { outer, locals, deferred, start } of scopes.reverse()) {
       this.close(outer, () => {
         for (let at = locals.length - 1; at >= 0; at--) this.endVariable(locals[at]);
@@ -140,7 +140,8 @@ export abstract class Walk {
   }
 
   private scope(deferred: Expr | null): Scope {
-    return { deferred, start: this.state, outer: this.open(), locals: [] };
+    const locals: Local[] = [];
+    return { deferred, start: this.state, outer: this.open(), locals };
   }
 
   private jump(kind: keyof Jumps): void {

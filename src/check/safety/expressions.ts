@@ -25,7 +25,7 @@ export interface Location {
 }
 
 export function placesOf({ loans }: Location): Place[] {
-  return loans.flatMap(({ place }) => (place.isToken ? [] : place));
+  return loans.filter(({ place }) => !place.isToken).map(({ place }) => place);
 }
 
 export function isCertain(pass: SafetyPass, places: readonly Place[]): boolean {

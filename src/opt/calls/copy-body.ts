@@ -28,13 +28,15 @@ export function copyBody(callee: Func, args: readonly Inst[], out: Builder): Ins
   const exits: Block[] = [];
   for (const block of callee.blocks) {
     const twin = blocks[block.id];
-    for (const phi of block.phis) twin.phis.push(copy(phi, twin));
-    for (const inst of block.insts) twin.insts.push(copy(inst, twin));
-    for (const pred of block.preds) twin.preds.push(blocks[pred.id]);
-    for (const succ of block.succs) twin.succs.push(blocks[succ.id]);
+    const { phis, insts, preds, succs } = block;
+    for (let at = 0; at < phis.length; at++) twin.phis.push(copy(phis[at], twin));
+    for (let at = 0; at < insts.length; at++) twin.insts.push(copy(insts[at], twin));
+    for (let at = 0; at < preds.length; at++) twin.preds.push(blocks[preds[at].id]);
+    for (let at = 0; at < succs.length; at++) twin.succs.push(blocks[succs[at].id]);
     if (block.terminator.op === Op.Return) exits.push(twin);
   }
-  for (const { args: operands } of copies) {
+  for (let index = 0; index < copies.length; index++) {
+    const operands = copies[index].args;
     for (let at = 0; at < operands.length; at++) operands[at] = values[operands[at].id] ?? sharedIn(func, operands[at]);
   }
   const returned = exits.map((exit) => exit.insts.pop()?.args ?? NO_ARGS);

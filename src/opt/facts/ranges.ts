@@ -48,6 +48,8 @@ export class Ranges {
   private bounds = new Float64Array(1024);
   /** Three entries per change that `undo` takes back: the id and its earlier bounds. */
   private readonly trail: number[] = [];
+  /** How much of the trail counts. To shorten the array itself would be a call into V8's runtime. */
+  mark = 0;
   /** The result of `compute`. */
   private low = 0;
   private high = 0;
@@ -95,22 +97,22 @@ export class Ranges {
     const newLower = Math.max(oldLower, Math.min(lower, EXACT / 2));
     const newUpper = Math.min(oldUpper, upper);
     if ((newLower === oldLower && newUpper === oldUpper) || newLower > newUpper) return;
-    this.trail.push(at, oldLower, oldUpper);
+    const { trail, mark } = this;
+    trail[mark] = at;
+    trail[mark + 1] = oldLower;
+    trail[mark + 2] = oldUpper;
+    this.mark = mark + 3;
     this.bounds[at] = newLower;
     this.bounds[at + 1] = newUpper;
   }
 
-  get mark(): number {
-    return this.trail.length;
-  }
-
   undo(mark: number): void {
     const { trail, bounds } = this;
-    for (let at = trail.length - 3; at >= mark; at -= 3) {
+    for (let at = this.mark - 3; at >= mark; at -= 3) {
       bounds[trail[at]] = trail[at + 1];
       bounds[trail[at] + 1] = trail[at + 2];
     }
-    if (trail.length > mark) trail.length = mark;
+    this.mark = mark;
   }
 
   /** Sets a new value's range from its operands'. */

@@ -29,6 +29,7 @@ export function replaceSlots(unit: Unit): boolean {
   const { func } = unit;
   if (func.slots.length === 0) return false;
   let slots = replaceableSlots(unit);
+  if (slots.size === 0) return false;
   const split = splitTransfers(func, slots);
   if (split) slots = replaceableSlots(unit);
   const candidates = [...slots.values()].flatMap(({ accesses, transfers }) =>

@@ -3,7 +3,7 @@
  * SSA form for all of them in one scan, so a pass that copies many parts stays linear. Until then, a block that
  * this made must not be copied itself.
  */
-import type { Block, Func, Inst } from "../../mir/ir.ts";
+import { type Block, emptyList, type Func, type Inst } from "../../mir/ir.ts";
 import { Op } from "../../mir/opcodes.ts";
 import { Ty } from "../../mir/types.ts";
 import { addPred, incoming, redirect, removeUnreachable } from "./edges.ts";
@@ -70,7 +70,8 @@ export class Duplicator {
   define(original: Inst, copy: Inst): void {
     let variable = this.variableOf[original.id];
     if (variable === null) {
-      variable = { original, copies: [], users: [], operands: [] };
+      const operands: number[] = [];
+      variable = { original, copies: emptyList(), users: emptyList(), operands };
       this.variableOf[original.id] = variable;
       this.variables.push(variable);
     }

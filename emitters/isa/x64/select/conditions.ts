@@ -38,7 +38,7 @@ function compareIntegers(selector: Selector, inst: Inst): Condition {
   const first = inst.args[0];
   const second = inst.args[1];
   const { facts } = selector;
-  const [direct, swapped] = CONDITIONS[inst.op] as readonly Condition[];
+  const { 0: direct, 1: swapped } = CONDITIONS[inst.op] as readonly Condition[];
   let size = Math.max(sizeOf(first.type), 1);
   // Both fit in 31 bits, so every order of their low halves is theirs.
   if (size === 8 && facts.bits(first) < 32 && facts.bits(second) < 32) size = 4;
