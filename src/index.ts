@@ -9,10 +9,10 @@ import { type DiagnosticJson, diagnosticToJson, warningsToJson } from "./diagnos
 import { registerBuiltins } from "./driver/backends/catalog.ts";
 import { compile } from "./driver/compile.ts";
 import { makePlan, type Plan } from "./driver/plan.ts";
-import { judge } from "./driver/reports/check.ts";
-import type { Readiness } from "./driver/schemas/check.ts";
 import { Session } from "./driver/session.ts";
-import { memoryHost } from "./project/host.ts";
+import { memoryHost } from "./project/file-system.ts";
+import { judge } from "./reports/check.ts";
+import type { Readiness } from "./reports/schemas/check.ts";
 
 export type { Readiness };
 

@@ -3,10 +3,10 @@ import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { Position, Range } from "vscode-languageserver";
 import { TextDocument } from "vscode-languageserver-textdocument";
-import { decode } from "../../src/lsp/lines.ts";
+import { decode } from "../../src/lsp/line-index.ts";
 import { LanguageService } from "../../src/lsp/service.ts";
 import { Workspace } from "../../src/lsp/workspace.ts";
-import { memoryHost } from "../../src/project/host.ts";
+import { memoryHost } from "../../src/project/file-system.ts";
 import { inputOf } from "../mutate/inputs.ts";
 import { Random } from "../random.ts";
 

@@ -9,7 +9,7 @@ import { prepare } from "../../src/driver/pipeline.ts";
 import { makePlan, type Plan, type Request } from "../../src/driver/plan.ts";
 import { type Observer, Session } from "../../src/driver/session.ts";
 import { check } from "../../src/index.ts";
-import { memoryHost } from "../../src/project/host.ts";
+import { memoryHost } from "../../src/project/file-system.ts";
 import { type Call, type Compiler, type Job, type Outcome, type Reply, SOURCE_PATH, WASM_TARGET } from "./protocol.ts";
 
 const registry = new BackendRegistry().register(wasm);

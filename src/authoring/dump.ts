@@ -1,8 +1,8 @@
 /** The reports of `dump` and `validate`. A graph that could be opened is valid. */
 import { decodeBytes } from "../diagnostics/display.ts";
-import type { DumpReport, ValidateReport } from "../driver/schemas/graph.ts";
 import { contentHashes, symbolOf } from "../graph/hashes.ts";
 import { FLAGS, type Graph } from "../graph/model.ts";
+import type { DumpReport, ValidateReport } from "../reports/schemas/graph.ts";
 import type { Snapshot } from "./store/snapshot.ts";
 
 const VALIDATION = { state: "shape-valid", ok: true } as const;

@@ -3,13 +3,13 @@ import { Failure, fail } from "../backend/failure.ts";
 import type { Diagnostic } from "../diagnostics/diagnostic.ts";
 import { decodeBytes } from "../diagnostics/display.ts";
 import { diagnosticToJson } from "../diagnostics/json.ts";
-import type { RepositoryReport } from "../driver/schemas/graph.ts";
 import type { Session } from "../driver/session.ts";
 import type { StoreContent } from "../graph/write/tables.ts";
+import type { RepositoryReport } from "../reports/schemas/graph.ts";
 import { exportPackage } from "./store/export.ts";
 import { importPackage } from "./store/import.ts";
+import { type PackagePlace, type Place, pathIn } from "./store/input.ts";
 import { chooseEncoding, type Encoding, matchesProjections, Package, type Store } from "./store/package.ts";
-import { type PackagePlace, type Place, pathIn } from "./store/place.ts";
 import { locking } from "./store/snapshot.ts";
 
 export type Mode = RepositoryReport["mode"];

@@ -3,8 +3,8 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fail } from "../backend/failure.ts";
 import { CODES, explain } from "../diagnostics/explain/index.ts";
-import type { SkillsReport } from "../driver/schemas/graph.ts";
 import { ROOT } from "../host/root.ts";
+import type { SkillsReport } from "../reports/schemas/graph.ts";
 import { helpOnName } from "./view.ts";
 
 type Skill = SkillsReport["data"][number];

@@ -3,11 +3,12 @@ import { utf8Bytes } from "#host";
 import type { Module } from "../mir/ir.ts";
 import type { VectorUnit } from "../mir/vector-unit.ts";
 import { verifyModule } from "../mir/verify.ts";
-import { asFileName } from "./companions.ts";
+import { asFileName } from "./extra-files.ts";
 import { Failure, isSystemError, messageOf } from "./failure.ts";
 import { identify } from "./identity.ts";
 import type { Linked } from "./link.ts";
 import { type Blocker, blocker, type Choice, cCompiler, cFlags, type Selection, toolsNeeded } from "./readiness.ts";
+import { isToolError, type Workshop } from "./tool-runner.ts";
 import type {
   CCompiler,
   Context,
@@ -21,7 +22,6 @@ import type {
   ToolchainStatus,
   ToolError,
 } from "./types.ts";
-import { isToolError, type Workshop } from "./workshop.ts";
 
 /** All that a backend's work depends on, besides the MIR. */
 export interface Job {

@@ -2,8 +2,8 @@
 import { diskHost, exists, hexText, join, loadProcesses, PLATFORM, resolve, sha256 } from "#host";
 import { describeMismatch } from "./executable-kind.ts";
 import { type CLibraries, cFlags } from "./readiness.ts";
+import { toolError, type Workshop } from "./tool-runner.ts";
 import type { Context, Emission, Link, RuntimeUnit, Target } from "./types.ts";
-import { toolError, type Workshop } from "./workshop.ts";
 
 export interface Linked {
   readonly bytes: Uint8Array;

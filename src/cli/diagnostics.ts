@@ -1,7 +1,7 @@
 /** Shows diagnostics: as text on stderr, or as the failure object on stdout. */
 import type { Diagnostic } from "../diagnostics/diagnostic.ts";
 import { renderDiagnostic } from "../diagnostics/text.ts";
-import { failureReport } from "../driver/reports/failure.ts";
+import { failureReport } from "../reports/failure.ts";
 import { printError, printJson } from "./output.ts";
 
 export function printDiagnostics(

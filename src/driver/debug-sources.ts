@@ -1,6 +1,6 @@
 /** Where a debugger is to look for the sources. The folders are absolute, so that it finds them from any other. */
 import { shippedFolder } from "#host";
-import type { Workshop } from "../backend/workshop.ts";
+import type { Workshop } from "../backend/tool-runner.ts";
 import type { DebugSources } from "../mir/debug.ts";
 import type { Project } from "../project/load.ts";
 import { moduleNames } from "./frontend.ts";

@@ -2,13 +2,13 @@
 import { currentFolder, environmentVariables, now } from "#host";
 import { createEnvironment } from "../backend/environment.ts";
 import type { BackendRegistry } from "../backend/registry.ts";
+import { type Interrupts, NO_INTERRUPTS, Workshop } from "../backend/tool-runner.ts";
 import type { Environment } from "../backend/types.ts";
-import { type Interrupts, NO_INTERRUPTS, Workshop } from "../backend/workshop.ts";
 import type { Diagnostic } from "../diagnostics/diagnostic.ts";
-import { diskHost, type Host } from "../project/host.ts";
+import { diskHost, type Host } from "../project/file-system.ts";
 import { Catalog, type Problem, registeredOffers } from "./backends/catalog.ts";
 
-export { INTERRUPTED_ON_WINDOWS } from "../backend/ending.ts";
+export { INTERRUPTED_ON_WINDOWS } from "../backend/exit-status.ts";
 export { diagnosticsOf, Failure, fail, messageOf } from "../backend/failure.ts";
 export type { Host, Interrupts };
 export { diskHost };

@@ -7,7 +7,7 @@ import type { SourceFile, SourceRange } from "../diagnostics/source.ts";
 import { typeText } from "../graph/from-ast/drafts.ts";
 import type * as ast from "../syntax/ast.ts";
 import { BYTE_ORDER_MARK } from "../syntax/lexer.ts";
-import { decode } from "./lines.ts";
+import { decode } from "./line-index.ts";
 
 const MAX_MEMBERS = 24;
 const MAX_VALUE_LENGTH = 120;

@@ -2,7 +2,7 @@
 import type { TextEdit } from "vscode-languageserver";
 import { TextFile } from "../diagnostics/source.ts";
 import { formatSource } from "../syntax/format/format.ts";
-import { decode, Lines } from "./lines.ts";
+import { decode, Lines } from "./line-index.ts";
 
 /** Null after syntax errors. The edit leaves out the lines at either end that stay, so that the editor's marks do. */
 export function formattingEdits(text: string): TextEdit[] | null {

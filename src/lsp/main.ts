@@ -8,7 +8,7 @@ import {
 } from "vscode-languageserver/node";
 import { TextDocument } from "vscode-languageserver-textdocument";
 import { VERSION } from "../driver/installation.ts";
-import { diskHost } from "../project/host.ts";
+import { diskHost } from "../project/file-system.ts";
 import { LanguageService } from "./service.ts";
 import { Workspace } from "./workspace.ts";
 

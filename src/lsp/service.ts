@@ -13,7 +13,7 @@ import { candidatesAt, wordAround } from "./candidates.ts";
 import { completionItems } from "./completion.ts";
 import { hoverText, moduleFile } from "./describe.ts";
 import { formattingEdits } from "./formatting.ts";
-import { Lines } from "./lines.ts";
+import { Lines } from "./line-index.ts";
 import { occurrencesIn } from "./occurrences.ts";
 import { documentSymbols } from "./symbols.ts";
 import type { Workspace } from "./workspace.ts";

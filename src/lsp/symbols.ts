@@ -5,7 +5,7 @@ import type { SourceRange } from "../diagnostics/source.ts";
 import { typeText } from "../graph/from-ast/drafts.ts";
 import type * as ast from "../syntax/ast.ts";
 import { functionSignature } from "./describe.ts";
-import { decode, type Lines } from "./lines.ts";
+import { decode, type Lines } from "./line-index.ts";
 
 export function documentSymbols({ decls }: ast.Module, lines: Lines): DocumentSymbol[] {
   const symbol = (

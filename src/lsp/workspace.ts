@@ -5,10 +5,10 @@ import type { Location } from "vscode-languageserver";
 import { diagnosticsOf } from "../backend/failure.ts";
 import { NameIndex } from "../check/name-index.ts";
 import type { SourceFile, SourceRange } from "../diagnostics/source.ts";
-import type { Host } from "../project/host.ts";
+import type { Host } from "../project/file-system.ts";
 import { overlayHost, realPathToBe } from "../project/overlay.ts";
 import { type Analysis, analyze, pathOf } from "./analysis.ts";
-import { Lines } from "./lines.ts";
+import { Lines } from "./line-index.ts";
 
 export interface OpenDocument {
   readonly uri: string;

@@ -1,7 +1,7 @@
 /** Finds and validates a package's path dependencies, transitively. `imports.ts` loads the code that is used. */
 import { isAbsolute, join } from "#host";
 import type { Code, Diagnostic } from "../diagnostics/diagnostic.ts";
-import { attempt, type Files } from "./files.ts";
+import { attempt, type Files } from "./file-reader.ts";
 import { type Dependency, findManifest, type Manifest, readManifest } from "./manifest.ts";
 import { dependencyOrder, describeCycle } from "./walk.ts";
 

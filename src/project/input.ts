@@ -3,7 +3,7 @@ import { basename, dirname, join, resolve } from "#host";
 import { MAX_GRAPH_BYTES } from "../graph/model.ts";
 import { containerOf } from "../graph/read.ts";
 import { MAX_SOURCE_BYTES } from "../syntax/limits.ts";
-import { type Files, refuse } from "./files.ts";
+import { type Files, refuse } from "./file-reader.ts";
 import { findManifest, MANIFEST_NAMES } from "./manifest.ts";
 
 export const STORE_NAME = "zero.graph";

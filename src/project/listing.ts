@@ -2,8 +2,8 @@
 import { basename, join } from "#host";
 import type { Diagnostic } from "../diagnostics/diagnostic.ts";
 import type { TextFile } from "../diagnostics/source.ts";
-import { attempt, Files, refuse } from "./files.ts";
-import type { Host } from "./host.ts";
+import { attempt, Files, refuse } from "./file-reader.ts";
+import type { Host } from "./file-system.ts";
 import { resolveInput, STORE_NAME } from "./input.ts";
 import type { Project } from "./load.ts";
 import { entryPathOf, findManifest, type Manifest, readManifest, refuseMissingEntry } from "./manifest.ts";

@@ -4,7 +4,7 @@ import { parse as parseToml } from "smol-toml";
 import { dirname, isAbsolute, join, latin1Bytes } from "#host";
 import type { Diagnostic } from "../diagnostics/diagnostic.ts";
 import { isUtf16 } from "../syntax/parser.ts";
-import { attempt, type Files, refuse } from "./files.ts";
+import { attempt, type Files, refuse } from "./file-reader.ts";
 
 /** In order of precedence. */
 export const MANIFEST_NAMES: readonly string[] = ["zero.toml", "zero.json"];

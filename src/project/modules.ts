@@ -5,7 +5,7 @@ import { TextFile } from "../diagnostics/source.ts";
 import type { Module, UseDecl } from "../syntax/ast.ts";
 import { MAX_SOURCE_BYTES, sourceTooLarge } from "../syntax/limits.ts";
 import { parseModule } from "../syntax/parser.ts";
-import { attempt, type Files, Refusal } from "./files.ts";
+import { attempt, type Files, Refusal } from "./file-reader.ts";
 import type { Dependency } from "./manifest.ts";
 import { dependencyOrder, describeCycle } from "./walk.ts";
 

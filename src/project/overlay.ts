@@ -1,6 +1,6 @@
 /** Files in memory, laid over those of another host. */
 import { basename, dirname, join, resolve } from "#host";
-import type { Host } from "./host.ts";
+import type { Host } from "./file-system.ts";
 
 /** The real path that a file has, or will have once it is written. */
 export function realPathToBe(path: string, host: Host): string {

@@ -6,7 +6,7 @@ import { sourceHash } from "../graph/hashes.ts";
 import { GraphError, type GraphFile, MAX_GRAPH_BYTES } from "../graph/model.ts";
 import { containerOf, type LinkedGraph, readGraph } from "../graph/read.ts";
 import { MAX_SOURCE_BYTES } from "../syntax/limits.ts";
-import { type Files, Refusal, refuse } from "./files.ts";
+import { type Files, Refusal, refuse } from "./file-reader.ts";
 
 /**
  * How the source files stand to the graph: they agree, some are `missing`, the graph was patched since they were

@@ -1,6 +1,6 @@
 /** Puts into words the first way in which a process differs from the interpreter. */
 import type { SpawnSyncReturns } from "node:child_process";
-import { endingOf } from "../backend/ending.ts";
+import { endingOf } from "../backend/exit-status.ts";
 import type { Execution } from "../mir/interpret/index.ts";
 import type { CallLog } from "./call-log.ts";
 import type { Case } from "./case.ts";

@@ -6,7 +6,7 @@ import { replaceInFunction } from "../../src/authoring/patch/declaration-operati
 import { PatchFault } from "../../src/authoring/patch/fault.ts";
 import { OPERATIONS } from "../../src/authoring/patch/operations.ts";
 import { patchedModules } from "../../src/authoring/patch/result.ts";
-import { Workspace } from "../../src/authoring/patch/workspace.ts";
+import { Workspace } from "../../src/authoring/patch/tree-editor.ts";
 import { firstGraph } from "../../src/authoring/store/import.ts";
 import { parseProjection } from "../../src/authoring/store/package.ts";
 import { parsedModule, parseText } from "../../src/authoring/store/sources.ts";

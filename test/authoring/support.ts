@@ -5,7 +5,7 @@ import { patch } from "../../src/authoring/patch/patch.ts";
 import { readRequest } from "../../src/authoring/patch/request.ts";
 import { Query } from "../../src/authoring/query/query.ts";
 import { repository } from "../../src/authoring/repository.ts";
-import { locate } from "../../src/authoring/store/place.ts";
+import { locate } from "../../src/authoring/store/input.ts";
 import { openProgram } from "../../src/authoring/store/snapshot.ts";
 import { view } from "../../src/authoring/view.ts";
 import { Failure, Session } from "../../src/driver/session.ts";

@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { TextFile } from "../../src/diagnostics/source.ts";
 import { Headers } from "../../src/driver/c/headers.ts";
 import { HOST } from "../../src/driver/targets.ts";
-import { diskHost } from "../../src/project/host.ts";
+import { diskHost } from "../../src/project/file-system.ts";
 import { execute, hasTool } from "../support/cli.ts";
 
 /** With a function that each must offer. */

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { makePlan } from "../../src/driver/plan.ts";
-import { judge } from "../../src/driver/reports/check.ts";
 import { Session } from "../../src/driver/session.ts";
-import { memoryHost } from "../../src/project/host.ts";
+import { memoryHost } from "../../src/project/file-system.ts";
+import { judge } from "../../src/reports/check.ts";
 import { HELLO } from "../support/cli.ts";
 
 test.each([

@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { retryWhileInUse } from "../../src/driver/replace.ts";
+import { retryWhileInUse } from "../../src/driver/output/replace.ts";
 
 const failing = (code: string) => () => {
   throw Object.assign(new Error(code), { code });

@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { SCHEMAS } from "../../src/driver/schemas/index.ts";
 import { TARGETS } from "../../src/driver/targets.ts";
+import { SCHEMAS } from "../../src/reports/schemas/index.ts";
 import { ROOT } from "../support/cli.ts";
 import { conforming } from "../support/reports.ts";
 

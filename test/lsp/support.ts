@@ -5,7 +5,7 @@ import type { Location } from "vscode-languageserver";
 import { TextDocument } from "vscode-languageserver-textdocument";
 import { LanguageService } from "../../src/lsp/service.ts";
 import { Workspace } from "../../src/lsp/workspace.ts";
-import { diskHost } from "../../src/project/host.ts";
+import { diskHost } from "../../src/project/file-system.ts";
 import { folderWith } from "../support/cli.ts";
 
 export const MANIFEST =

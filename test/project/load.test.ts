@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { memoryHost } from "../../src/project/host.ts";
+import { memoryHost } from "../../src/project/file-system.ts";
 import { loadProject, readBuildSettings } from "../../src/project/load.ts";
 import { patchedStore, sample } from "../graph/support.ts";
 import { bytes, load } from "./support.ts";

@@ -1,5 +1,5 @@
 import { diagnosticToJson } from "../../src/diagnostics/json.ts";
-import { memoryHost } from "../../src/project/host.ts";
+import { memoryHost } from "../../src/project/file-system.ts";
 import { loadProject } from "../../src/project/load.ts";
 
 export const bytes = (text: string): Buffer => Buffer.from(text, "latin1");

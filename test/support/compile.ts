@@ -20,7 +20,7 @@ import type { VectorUnit } from "../../src/mir/vector-unit.ts";
 import { verifyFunc, verifyModule } from "../../src/mir/verify.ts";
 import { optimize } from "../../src/opt/pipeline.ts";
 import { DEFAULT_VECTOR_UNIT, X64_VECTOR_UNITS } from "../../src/opt/vector/costs.ts";
-import { memoryHost } from "../../src/project/host.ts";
+import { memoryHost } from "../../src/project/file-system.ts";
 import { loadProject } from "../../src/project/load.ts";
 import type { Module as SyntaxTree } from "../../src/syntax/ast.ts";
 import { parseModule } from "../../src/syntax/parser.ts";

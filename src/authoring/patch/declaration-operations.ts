@@ -11,7 +11,7 @@ import { reconcile } from "../tree/reconcile.ts";
 import { reject } from "./fault.ts";
 import { readFlag, writeFields } from "./fields.ts";
 import { parseDeclarations, parseExpression, parseLiteral, parseRows, requireName, requireType } from "./fragments.ts";
-import { only, requireKind, type Values, type Workspace } from "./workspace.ts";
+import { only, requireKind, type Values, type Workspace } from "./tree-editor.ts";
 
 function bodyOf(func: Draft): Draft {
   const body = func.parent?.kind === "Interface" ? null : func.child("body");

@@ -6,7 +6,7 @@ import { NUMBER } from "../../graph/to-ast/context.ts";
 import { isCall, isExpression, isText, typeRefOf } from "../tree/nodes.ts";
 import { reject } from "./fault.ts";
 import { parseLiteral, requireName, requireOperator, requireType } from "./fragments.ts";
-import type { Workspace } from "./workspace.ts";
+import type { Workspace } from "./tree-editor.ts";
 
 export const FIELDS = ["name", "type", "value", "public", "mutable", "static", "fallible", "exportC"] as const;
 

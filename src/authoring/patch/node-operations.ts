@@ -7,7 +7,7 @@ import { copyTree, expectation, isExpression, isStatement, newNode } from "../tr
 import { reject } from "./fault.ts";
 import { FIELDS, type Field, hasField, readField, requireField, storeField, writeFields } from "./fields.ts";
 import { parseExpression } from "./fragments.ts";
-import type { Values, Workspace } from "./workspace.ts";
+import type { Values, Workspace } from "./tree-editor.ts";
 
 export const SHAPES = nodeShapes();
 

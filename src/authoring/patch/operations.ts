@@ -5,7 +5,7 @@ import * as declarations from "./declaration-operations.ts";
 import { FIELDS } from "./fields.ts";
 import { parseExpression, requireName, requireOperator, requireType } from "./fragments.ts";
 import * as nodes from "./node-operations.ts";
-import type { Values, Workspace } from "./workspace.ts";
+import type { Values, Workspace } from "./tree-editor.ts";
 
 export interface Operation {
   readonly op: string;

@@ -25,7 +25,7 @@ import { newNode } from "../tree/nodes.ts";
 import { groupBy } from "../tree/subsequence.ts";
 import { reject } from "./fault.ts";
 import { SHAPES } from "./node-operations.ts";
-import type { Workspace } from "./workspace.ts";
+import type { Workspace } from "./tree-editor.ts";
 
 /** `originals` are the parses of the old texts, for the modules that have a text of their program. */
 export function patchedModules(

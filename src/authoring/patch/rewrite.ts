@@ -1,8 +1,8 @@
 /** `--rewrite`: finds the expressions that match a pattern, and what a template makes of each. */
 import { fail } from "../../backend/failure.ts";
 import { decodeBytes, encodeBytes } from "../../diagnostics/display.ts";
-import type { RewriteReport } from "../../driver/schemas/graph.ts";
 import { type Draft, subtree } from "../../graph/draft.ts";
+import type { RewriteReport } from "../../reports/schemas/graph.ts";
 import type { Snapshot } from "../store/snapshot.ts";
 import { canonicalText } from "../text/canonical.ts";
 import { LITERAL_OR_COMMENT } from "../text/comments.ts";

@@ -1,11 +1,11 @@
 /** `query`: functions, nodes and references, as a report. Every filter is a test for a substring. */
 import { fail } from "../../backend/failure.ts";
 import { decodeBytes, encodeBytes } from "../../diagnostics/display.ts";
-import type { QueryEdge, QueryNode, QueryReport } from "../../driver/schemas/graph.ts";
 import { type Draft, type DraftLink, subtree } from "../../graph/draft.ts";
 import { isTest } from "../../graph/from-ast/declarations.ts";
 import { symbolIds } from "../../graph/hashes.ts";
 import { FLAGS, hasValue } from "../../graph/model.ts";
+import type { QueryEdge, QueryNode, QueryReport } from "../../reports/schemas/graph.ts";
 import { countsOf, identityFacts } from "../dump.ts";
 import type { Snapshot } from "../store/snapshot.ts";
 import { resolveHandle } from "../tree/handles.ts";

@@ -1,5 +1,5 @@
 /** The text form of a query's report. */
-import type { QueryEdge, QueryNode, QueryReport } from "../../driver/schemas/graph.ts";
+import type { QueryEdge, QueryNode, QueryReport } from "../../reports/schemas/graph.ts";
 import { operationHelp } from "../patch/operations.ts";
 import type { Snapshot } from "../store/snapshot.ts";
 import { functionsOf } from "../tree/nodes.ts";

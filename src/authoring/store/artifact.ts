@@ -3,7 +3,7 @@ import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { basename, dirname, relative, resolve, sep } from "node:path";
 import { fail } from "../../backend/failure.ts";
 import { decodeBytes, encodeBytes } from "../../diagnostics/display.ts";
-import { replaceFiles } from "../../driver/replace-files.ts";
+import { replaceFiles } from "../../driver/output/replace-files.ts";
 import { subtree } from "../../graph/draft.ts";
 import type { HashedGraph } from "../../graph/from-ast/graph.ts";
 import { sourceHash } from "../../graph/hashes.ts";
@@ -12,8 +12,8 @@ import { writeTextArtifact } from "../../graph/write/text.ts";
 import { STORE_NAME } from "../../project/input.ts";
 import { MANIFEST_NAMES } from "../../project/manifest.ts";
 import { moduleText } from "../text/canonical.ts";
+import { staysInside } from "./input.ts";
 import { type Encoding, projectionsOf, requireStorable } from "./package.ts";
-import { staysInside } from "./place.ts";
 import type { Snapshot } from "./snapshot.ts";
 
 export function textArtifact(snapshot: Snapshot): Uint8Array {

@@ -5,9 +5,9 @@ import { fail } from "../../backend/failure.ts";
 import { decodeBytes } from "../../diagnostics/display.ts";
 import { sourceHash } from "../../graph/hashes.ts";
 import { readManifest } from "../../project/manifest.ts";
+import { pathIn, reading, staysInside } from "./input.ts";
 import type { Lock } from "./lock.ts";
 import { type Encoding, encodeStore, matchesProjections, type Package, projectionsOf, type Store } from "./package.ts";
-import { pathIn, reading, staysInside } from "./place.ts";
 
 /** Gives the paths that it wrote. */
 export function exportPackage(pkg: Package, store: Store, lock: Lock, encoding: Encoding = store.encoding): string[] {

@@ -7,8 +7,8 @@ import { existsSync, readdirSync, rmdirSync, rmSync, statSync, writeFileSync } f
 import { hostname } from "node:os";
 import { dirname, join } from "node:path";
 import { fail, isSystemError, reasonOf } from "../../backend/failure.ts";
-import { pause } from "../../driver/replace.ts";
-import { ignoringFailure } from "../../driver/replace-files.ts";
+import { pause } from "../../driver/output/replace.ts";
+import { ignoringFailure } from "../../driver/output/replace-files.ts";
 import { makeFolders } from "../../host/folders.ts";
 
 /** A process on another machine cannot be asked whether it lives, and a dead one's id may have gone to another. */

@@ -12,9 +12,9 @@ import {
   requireIdentity,
 } from "../../project/store.ts";
 import { firstGraph, importPackage } from "./import.ts";
+import { type PackagePlace, type Place, reading } from "./input.ts";
 import { type Lock, withLock } from "./lock.ts";
 import { type Encoding, Package, textModulesOf } from "./package.ts";
-import { type PackagePlace, type Place, reading } from "./place.ts";
 import { readSources, type TextModule } from "./sources.ts";
 
 export interface Snapshot {

@@ -4,7 +4,7 @@ import { patch as applyPatch, type Patched } from "../../authoring/patch/patch.t
 import { readRequest } from "../../authoring/patch/request.ts";
 import { escapeControls } from "../../diagnostics/display.ts";
 import { fail } from "../../driver/failure.ts";
-import type { PatchReport, RewriteReport } from "../../driver/schemas/graph.ts";
+import type { PatchReport, RewriteReport } from "../../reports/schemas/graph.ts";
 import { print, printError, printJson, printLines } from "../output.ts";
 import type { Invocation } from "./flags.ts";
 

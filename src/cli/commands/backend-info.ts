@@ -1,5 +1,5 @@
-import { backendInfoReport } from "../../driver/reports/backends.ts";
-import type { BackendInfoReport } from "../../driver/schemas/installation.ts";
+import { backendInfoReport } from "../../reports/backends.ts";
+import type { BackendInfoReport } from "../../reports/schemas/installation.ts";
 import type { Invocation } from "../commands.ts";
 import { list, printJson, printLines, table } from "../output.ts";
 

@@ -1,4 +1,4 @@
-import { backendManifest } from "../../driver/reports/backends.ts";
+import { backendManifest } from "../../reports/backends.ts";
 import type { Invocation } from "../commands.ts";
 import { printJson } from "../output.ts";
 

@@ -1,4 +1,4 @@
-import { backendsReport } from "../../driver/reports/backends.ts";
+import { backendsReport } from "../../reports/backends.ts";
 import type { Invocation } from "../commands.ts";
 import { list, printJson, printLines, table } from "../output.ts";
 

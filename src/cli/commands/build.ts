@@ -1,4 +1,4 @@
-import { write } from "../../driver/build.ts";
+import { write } from "../../driver/commands/build.ts";
 import { compile } from "../../driver/compile.ts";
 import { makePlan } from "../../driver/plan.ts";
 import { stopwatch } from "../../driver/session.ts";
@@ -11,7 +11,7 @@ export async function run({ request, flags, session }: Invocation): Promise<numb
   const written = write(built, flags.out, session);
   const elapsedMs = Math.round(elapsed());
   if (flags.json) {
-    const { buildReport } = await import("../../driver/reports/build.ts");
+    const { buildReport } = await import("../../reports/build.ts");
     printJson(buildReport(built, written, elapsedMs));
   } else {
     printLines([`${written.path} (${formatSize(written.bytes)}, ${elapsedMs} ms)`]);

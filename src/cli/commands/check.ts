@@ -9,7 +9,7 @@ export async function run({ request, flags, session }: Invocation): Promise<numb
   if (flags.out !== undefined)
     fail("BLD002", "'zero check' writes nothing", { help: "drop --out, or use 'zero build'" });
   if (flags.json) {
-    const { checkReport } = await import("../../driver/reports/check.ts");
+    const { checkReport } = await import("../../reports/check.ts");
     const report = checkReport(plan, session);
     printJson(report);
     return report.ok ? 0 : 1;

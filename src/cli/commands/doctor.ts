@@ -1,4 +1,4 @@
-import { doctorReport } from "../../driver/reports/doctor.ts";
+import { doctorReport } from "../../reports/doctor.ts";
 import type { Invocation } from "../commands.ts";
 import { printJson, printLines } from "../output.ts";
 

@@ -1,4 +1,4 @@
-import { explainReport } from "../../driver/reports/explain.ts";
+import { explainReport } from "../../reports/explain.ts";
 import type { Invocation } from "../commands.ts";
 import { printJson, printLines } from "../output.ts";
 

@@ -1,5 +1,5 @@
 import { escapeControls } from "../../diagnostics/display.ts";
-import { format } from "../../driver/fmt.ts";
+import { format } from "../../driver/commands/fmt.ts";
 import type { Invocation } from "../commands.ts";
 import { UsageError } from "../flags.ts";
 import { print, printError, printLines } from "../output.ts";

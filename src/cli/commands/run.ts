@@ -1,5 +1,5 @@
+import { run as buildAndRun } from "../../driver/commands/run.ts";
 import { makePlan } from "../../driver/plan.ts";
-import { run as buildAndRun } from "../../driver/run.ts";
 import { fail } from "../../driver/session.ts";
 import type { Invocation } from "../commands.ts";
 

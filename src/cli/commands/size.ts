@@ -1,5 +1,5 @@
 import { makePlan } from "../../driver/plan.ts";
-import { sizeReport } from "../../driver/reports/size.ts";
+import { sizeReport } from "../../reports/size.ts";
 import type { Invocation } from "../commands.ts";
 import { printJson } from "../output.ts";
 

@@ -1,4 +1,4 @@
-import { targetsReport } from "../../driver/reports/targets.ts";
+import { targetsReport } from "../../reports/targets.ts";
 import type { Invocation } from "../commands.ts";
 import { printJson } from "../output.ts";
 

@@ -1,9 +1,9 @@
 import { escapeControls } from "../../diagnostics/display.ts";
+import { headline, isFailure, runTests, summary } from "../../driver/commands/test.ts";
+import type { TestResult } from "../../driver/commands/test-result.ts";
 import { makePlan } from "../../driver/plan.ts";
-import { testReport } from "../../driver/reports/test.ts";
-import type { TestResult } from "../../driver/schemas/test.ts";
 import { fail, stopwatch } from "../../driver/session.ts";
-import { headline, isFailure, runTests, summary } from "../../driver/test.ts";
+import { testReport } from "../../reports/test.ts";
 import type { Invocation } from "../commands.ts";
 import { printError, printJson, printLines } from "../output.ts";
 

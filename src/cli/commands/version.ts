@@ -1,4 +1,4 @@
-import { versionReport } from "../../driver/reports/version.ts";
+import { versionReport } from "../../reports/version.ts";
 import type { Invocation } from "../commands.ts";
 import { printJson, printLines } from "../output.ts";
 

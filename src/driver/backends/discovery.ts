@@ -6,8 +6,8 @@ import { basename, delimiter, dirname, diskHost, exists, join, resolve, utf8Text
 import { messageOf, reasonOf } from "../../backend/failure.ts";
 import { versionMismatch } from "../../backend/registry.ts";
 import { API_VERSION, type Backend, type Options } from "../../backend/types.ts";
-import type { BackendEntry } from "../schemas/manifests.ts";
-import { schemaFault } from "../schemas/validate.ts";
+import { schemaFault } from "../../json-schema/validate.ts";
+import type { BackendEntry } from "../manifest-schemas.ts";
 import type { Offer, Problem } from "./catalog.ts";
 import { isObject } from "./guard.ts";
 import { loadBackend } from "./load.ts";

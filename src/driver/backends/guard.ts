@@ -3,7 +3,7 @@
  * the fault is laid at the backend's door and not met later, inside the compiler.
  */
 import { settled } from "#host";
-import { isCompanionSuffix } from "../../backend/companions.ts";
+import { isCompanionSuffix } from "../../backend/extra-files.ts";
 import type { VectorUnit } from "../../backend/index.ts";
 import type { Backend, Emission, Output } from "../../backend/types.ts";
 

@@ -4,7 +4,7 @@ import type { Target } from "../../backend/types.ts";
 import type { FindInclude, HeaderFile } from "../../c/api.ts";
 import type { ImportedHeader } from "../../check/declare/c-imports.ts";
 import type { SourceFile } from "../../diagnostics/source.ts";
-import type { Host } from "../../project/host.ts";
+import type { Host } from "../../project/file-system.ts";
 import type { Project } from "../../project/load.ts";
 import type { CLibrary } from "../../project/manifest.ts";
 

@@ -2,7 +2,7 @@
 import { isAbsolute, posix, resolve } from "#host";
 import { type Blocker, blocker, type CLibraries, type Selection } from "../../backend/readiness.ts";
 import type { CCall } from "../../lower/lower.ts";
-import type { Host } from "../../project/host.ts";
+import type { Host } from "../../project/file-system.ts";
 import type { Project } from "../../project/load.ts";
 import type { CLibrary } from "../../project/manifest.ts";
 import { librariesOf } from "./headers.ts";
