@@ -1,4 +1,6 @@
-/** The direct emitters, which need no external tool. Each is an instruction set, a convention, a system and a format. */
+/**
+ * The direct emitters, which need no external tool. Each is an instruction set, a convention, a system and a format.
+ */
 import {
   type Backend,
   type Context,
@@ -8,7 +10,7 @@ import {
   type Refusal,
 } from "../src/backend/index.ts";
 import { X64_CPUS } from "./cpu.ts";
-import { emitModule, type Parts } from "./emit.ts";
+import { type EmitterConfig, emitModule } from "./emit.ts";
 import { findShadowingExport, type LinkOptions, type RuntimeCompiler } from "./link.ts";
 
 interface Emitter {
@@ -18,7 +20,7 @@ interface Emitter {
   readonly flavor: string;
   readonly format: string;
   /** Only the parts that a build needs are ever evaluated. */
-  load(): Promise<Parts>;
+  load(): Promise<EmitterConfig>;
 }
 
 const x64 = () => import("./isa/x64/index.ts");

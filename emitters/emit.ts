@@ -9,7 +9,7 @@ import { Section } from "./object/sections.ts";
 import type { System } from "./system/system.ts";
 
 /** One choice on each of the four axes. */
-export interface Parts {
+export interface EmitterConfig {
   readonly generate: CodeGenerator;
   /** Those beyond the baseline. */
   readonly cpus?: readonly Cpu[];
@@ -26,7 +26,11 @@ export interface EmitOptions extends Pick<Context, "target" | "profile" | "cpu">
 }
 
 /** It uses the module up. */
-export function compileModule(module: Module, { generate, convention, system }: Parts, options: EmitOptions): Compiled {
+export function compileModule(
+  module: Module,
+  { generate, convention, system }: EmitterConfig,
+  options: EmitOptions,
+): Compiled {
   const { target, profile, cpu = "baseline", executable, compiler, allocated } = options;
   const platform = { ...system.platform(executable), convention };
   return generate(linkRuntime(module, { system, target, cpu, executable, compiler }), {
@@ -38,7 +42,7 @@ export function compileModule(module: Module, { generate, convention, system }: 
   });
 }
 
-export function emitModule(module: Module, parts: Parts, options: EmitOptions): Emission {
+export function emitModule(module: Module, parts: EmitterConfig, options: EmitOptions): Emission {
   const code = compileModule(module, parts, options);
   const image = parts.fileFormat[options.executable ? "writeExecutable" : "writeObject"](code, options.profile);
   return { contents: image.bytes, files: image.files, measurements: measure(code, image) };

@@ -18,7 +18,7 @@ import {
   Ty,
 } from "../src/backend/index.ts";
 import { ENTERS_SYSTEM } from "./codegen/flow.ts";
-import type { External, Linked } from "./codegen/platform.ts";
+import type { External, LinkedProgram } from "./codegen/platform.ts";
 import { cpuTestOf } from "./cpu.ts";
 import { guardStart, writeStart } from "./start.ts";
 import type { System } from "./system/system.ts";
@@ -86,7 +86,7 @@ export interface LinkOptions {
   readonly compiler: RuntimeCompiler;
 }
 
-export function linkRuntime(module: Module, options: LinkOptions): Linked {
+export function linkRuntime(module: Module, options: LinkOptions): LinkedProgram {
   const { system, target, cpu = "baseline", executable, compiler } = options;
   const exports = executable ? [] : exportsOf(module);
   // An exported `main` is already the one that C starts.

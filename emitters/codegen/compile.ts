@@ -2,7 +2,7 @@
 
 import { utf8Bytes } from "#host";
 import { type Cpu, type DebugInfo, type Func, Op, type Profile, TRAPS } from "../../src/backend/index.ts";
-import type { Code, Procedure } from "../object/code.ts";
+import type { ObjectCode, Procedure } from "../object/code.ts";
 import { Label, Section } from "../object/sections.ts";
 import { allocateRegisters } from "./allocate/allocate.ts";
 import { Occupancy } from "./allocate/occupancy.ts";
@@ -11,15 +11,15 @@ import type { FunctionEncoder } from "./encoder.ts";
 import { STACK_ALIGNMENT } from "./frame.ts";
 import { Instruction, usesFrame } from "./inst.ts";
 import type { MachineBlock, MachineFunction } from "./ir.ts";
-import type { InstructionSet, Text } from "./isa.ts";
+import type { InstructionSet, TextSection } from "./isa.ts";
 import { chainBlocks, rareLast } from "./layout.ts";
-import type { Linked, Platform } from "./platform.ts";
+import type { LinkedProgram, Platform } from "./platform.ts";
 import { ALL_REGISTERS, NO_REGISTERS } from "./registers.ts";
-import { Facts } from "./select/facts.ts";
+import { SelectionFacts } from "./select/facts.ts";
 import { selectInstructions } from "./select/select.ts";
 import type { Selector } from "./select/selector.ts";
-import { threadDispatches } from "./threading.ts";
-import { Unit } from "./unit.ts";
+import { threadDispatches } from "./tail-duplication.ts";
+import { CompilationUnit } from "./unit.ts";
 
 export interface CompileOptions {
   readonly platform: Platform;
@@ -30,42 +30,42 @@ export interface CompileOptions {
   readonly allocated?: (machine: MachineFunction, func: Func) => void;
 }
 
-export interface Compiled extends Code {
+export interface Compiled extends ObjectCode {
   /** The program's own functions. The other procedures are the runtime's. */
   readonly functions: ReadonlyMap<Procedure, { readonly func: Func; readonly frameBytes: number }>;
 }
 
 /** `compile`, for one instruction set. */
-export type CodeGenerator = (program: Linked, options: CompileOptions) => Compiled;
+export type CodeGenerator = (program: LinkedProgram, options: CompileOptions) => Compiled;
 
 const FUNCTION_ALIGNMENT = 16;
 /** How many instructions a function may grow by for the sake of its jump tables. */
 const THREADING_BUDGET = { speed: 2000, size: 200 };
 
-export function generatorFor<Asm extends Text, Enc extends FunctionEncoder<Asm>, Sel extends Selector<Asm, Enc>>(
+export function generatorFor<Asm extends TextSection, Enc extends FunctionEncoder<Asm>, Sel extends Selector<Asm, Enc>>(
   isa: InstructionSet<Asm, Enc, Sel>,
 ): CodeGenerator {
-  return (program, options) => new Compiler(isa, program, options).run();
+  return (program, options) => new ProgramCompiler(isa, program, options).run();
 }
 
-class Compiler<Asm extends Text, Enc extends FunctionEncoder<Asm>, Sel extends Selector<Asm, Enc>> {
+class ProgramCompiler<Asm extends TextSection, Enc extends FunctionEncoder<Asm>, Sel extends Selector<Asm, Enc>> {
   private readonly isa: InstructionSet<Asm, Enc, Sel>;
-  private readonly program: Linked;
+  private readonly program: LinkedProgram;
   private readonly options: CompileOptions;
-  private readonly unit: Unit<Asm>;
+  private readonly unit: CompilationUnit<Asm>;
   private readonly occupancy = new Occupancy();
-  private readonly facts = new Facts();
+  private readonly facts = new SelectionFacts();
   private readonly functions = new Map<Procedure, { func: Func; frameBytes: number }>();
   private readonly seen = new Set<Func>();
   /** By any function but the start. */
   private readonly called = new Set<Func>();
   private entry: Procedure | null = null;
 
-  constructor(isa: InstructionSet<Asm, Enc, Sel>, program: Linked, options: CompileOptions) {
+  constructor(isa: InstructionSet<Asm, Enc, Sel>, program: LinkedProgram, options: CompileOptions) {
     this.isa = isa;
     this.program = program;
     this.options = options;
-    this.unit = new Unit(isa, options.platform, options.profile, options.cpu ?? "baseline", program);
+    this.unit = new CompilationUnit(isa, options.platform, options.profile, options.cpu ?? "baseline", program);
   }
 
   run(): Compiled {

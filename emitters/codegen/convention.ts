@@ -35,7 +35,7 @@ export function isGeneral(type: Ty): boolean {
   return type <= Ty.Ptr;
 }
 
-export class Signature {
+export class CallLayout {
   readonly params: Passing[];
   readonly results: Passing[];
   /** What the caller sets aside for both. */

@@ -1,4 +1,7 @@
-/** Gives the moves on an allocated function's edges a place. From here on, `preds` and `phis` mean nothing. */
+/**
+ * Critical edge splitting, for the moves on an allocated function's edges. From here on, `preds` and `phis` mean
+ * nothing.
+ */
 import { commonLoop } from "./flow.ts";
 import { MachineBlock, type MachineFunction, type MachineInst, type Move } from "./ir.ts";
 

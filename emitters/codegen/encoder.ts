@@ -5,9 +5,9 @@ import { Label } from "../object/sections.ts";
 import type { Frame } from "./frame.ts";
 import type { Instruction } from "./inst.ts";
 import type { MachineBlock, Move } from "./ir.ts";
-import type { Text } from "./isa.ts";
+import type { TextSection } from "./isa.ts";
 import type { RegisterSet } from "./registers.ts";
-import type { Unit } from "./unit.ts";
+import type { CompilationUnit } from "./unit.ts";
 
 /** An instruction set's way to set up a frame that is laid out, and to take it down. */
 export interface Prologue {
@@ -30,8 +30,8 @@ interface Detour {
   readonly write: () => void;
 }
 
-export abstract class FunctionEncoder<Asm extends Text> {
-  readonly unit: Unit<Asm>;
+export abstract class FunctionEncoder<Asm extends TextSection> {
+  readonly unit: CompilationUnit<Asm>;
   readonly asm: Asm;
   readonly frame: Frame;
   readonly prologue: Prologue;
@@ -54,7 +54,7 @@ export abstract class FunctionEncoder<Asm extends Text> {
   private location: Location | null = null;
   private origin: Location | null = null;
 
-  constructor(unit: Unit<Asm>, func: Func, frame: Frame, prologue: Prologue) {
+  constructor(unit: CompilationUnit<Asm>, func: Func, frame: Frame, prologue: Prologue) {
     this.unit = unit;
     this.asm = unit.asm;
     this.func = func;
@@ -65,8 +65,8 @@ export abstract class FunctionEncoder<Asm extends Text> {
 
   protected abstract writeMoves(moves: readonly Move[], keepFlags: boolean): void;
   /**
-   * Pads before an innermost loop, `sparingly` if the padding is run through and the loop, having branches, may soon end.
-   * It may return a label, to be bound at the loop's end.
+   * Pads before an innermost loop, `sparingly` if the padding is run through and the loop, having branches, may soon
+   * end. It may return a label, to be bound at the loop's end.
    */
   protected abstract alignLoop(sparingly: boolean): Label | null;
   /** Forgets what it knew of the flags. */

@@ -1,4 +1,7 @@
-/** Turns MIR's control flow into empty machine blocks, with each loop contiguous and a guess at every frequency. */
+/**
+ * Turns MIR's control flow into empty machine blocks, with each loop contiguous and a static estimate of each block's
+ * frequency.
+ */
 import {
   type Block,
   type Func,
@@ -23,7 +26,7 @@ export interface Flow {
 /** The `imm` of a call into the runtime that reaches the system. Its path is taken to be the less likely. */
 export const ENTERS_SYSTEM = 1;
 
-export const TRIPS_PER_LOOP = 8;
+export const ASSUMED_TRIP_COUNT = 8;
 const MAX_PREDS = 64;
 const RARE_SHARE = 1 / 1024;
 /** Frequencies stay in a range where sums and quotients of them are still exact enough to compare. */
@@ -159,7 +162,7 @@ function estimateFrequencies(flow: Flow): void {
     const block = blocks[index];
     const { succs } = block;
     if (block.loop !== null && block.loop.header === block) {
-      block.frequency = Math.min(block.frequency * TRIPS_PER_LOOP, GREATEST_FREQUENCY);
+      block.frequency = Math.min(block.frequency * ASSUMED_TRIP_COUNT, GREATEST_FREQUENCY);
     }
     if (succs.length > 1) block.shares = sharesOf(flow, block);
     for (let at = 0; at < succs.length; at++) {
@@ -167,7 +170,7 @@ function estimateFrequencies(flow: Flow): void {
       if (succ.index <= index) continue;
       const left = succ.rare ? null : loopLeft(block, succ);
       if (left === null) succ.frequency += block.frequency * block.shares[at];
-      else succ.frequency += left.header.frequency / TRIPS_PER_LOOP / exitCounts[left.header.index];
+      else succ.frequency += left.header.frequency / ASSUMED_TRIP_COUNT / exitCounts[left.header.index];
     }
   }
 }
@@ -187,7 +190,7 @@ function sharesOf(flow: Flow, block: MachineBlock): number[] {
 function likelihood({ sources }: Flow, block: MachineBlock, at: number): number {
   const succ = block.succs[at];
   if (succ.rare) return RARE_SHARE;
-  if (block.loop !== null && !contains(block.loop, succ)) return 1 / TRIPS_PER_LOOP;
+  if (block.loop !== null && !contains(block.loop, succ)) return 1 / ASSUMED_TRIP_COUNT;
   const share = succ.preds.length === 1 ? shareOfCalls(sources[succ.index]) : 1;
   if (share < 1) return share;
   if (returnsConstants(sources[succ.index], sources[block.index])) return 1 / 4;

@@ -9,7 +9,7 @@ import { NO_REGISTERS, type RegisterSet } from "./registers.ts";
 export const ALWAYS = 16;
 
 /** `anchor + base + index * scale + offset`. One in the frame has no base. */
-export class Place {
+export class MemoryOperand {
   readonly anchor: FrameObject | Label | null;
   readonly base: Value | null;
   readonly index: Value | null;
@@ -30,8 +30,8 @@ export class Place {
     this.offset = offset;
   }
 
-  plus(bytes: number): Place {
-    return new Place(this.anchor, this.base, this.index, this.scale, this.offset + bytes);
+  plus(bytes: number): MemoryOperand {
+    return new MemoryOperand(this.anchor, this.base, this.index, this.scale, this.offset + bytes);
   }
 }
 
@@ -52,11 +52,11 @@ export class Instruction<Encoder> implements MachineInst {
   dst: Operand | null;
   /** The first source. */
   left: Operand | null;
-  /** The second source, or the base of `place`. */
+  /** The second source, or the base of `memory`. */
   right: Operand | null;
-  /** The third source, or the index of `place`. */
+  /** The third source, or the index of `memory`. */
   index: Operand | null;
-  place: Place | null;
+  memory: MemoryOperand | null;
   immediate: number;
   condition: number;
   /** Whether it reads flags that were set before it, which no move in between may then change. */
@@ -77,7 +77,7 @@ export class Instruction<Encoder> implements MachineInst {
     this.left = null;
     this.right = null;
     this.index = null;
-    this.place = null;
+    this.memory = null;
     this.immediate = 0;
     this.condition = ALWAYS;
     this.readsFlags = false;
@@ -86,14 +86,14 @@ export class Instruction<Encoder> implements MachineInst {
 }
 
 /** Whether an allocated instruction, with its moves, needs its function's frame. */
-export function usesFrame<Encoder>({ place, operands, before, after }: Instruction<Encoder>): boolean {
+export function usesFrame<Encoder>({ memory, operands, before, after }: Instruction<Encoder>): boolean {
   const inFrame = (where: unknown): boolean =>
-    where instanceof Place && where.anchor !== null && !(where.anchor instanceof Label);
+    where instanceof MemoryOperand && where.anchor !== null && !(where.anchor instanceof Label);
   for (let operand = operands; operand !== null; operand = operand.next) {
     if (operand.location >= FIRST_SLOT || inFrame(operand.value.constant)) return true;
   }
   const moves = [...(before ?? []), ...(after ?? [])];
   return (
-    inFrame(place) || moves.some(({ from, to, value }) => Math.max(from, to) >= FIRST_SLOT || inFrame(value.constant))
+    inFrame(memory) || moves.some(({ from, to, value }) => Math.max(from, to) >= FIRST_SLOT || inFrame(value.constant))
   );
 }

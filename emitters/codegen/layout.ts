@@ -1,7 +1,7 @@
 /**
  * The order of blocks in memory, after Pettis and Hansen: the most frequent edges become fall-throughs, and so join
  * blocks into chains. Inner loops go first and each ends as one chain, which keeps it contiguous. A loop comes out
- * rotated where that saves a taken branch on each trip.
+ * rotated where that saves a taken branch on each iteration.
  */
 import { commonLoop } from "./flow.ts";
 import type { MachineBlock, MachineLoop } from "./ir.ts";
@@ -13,19 +13,19 @@ const BACK_WEIGHT = 0.75;
 /** Guesses often tie, and then the order of the source is as good as any. */
 const ADJACENT_WEIGHT = 1.05;
 
-interface Edge {
+interface WeightedEdge {
   readonly from: MachineBlock;
   readonly to: MachineBlock;
   readonly weight: number;
 }
 
 /** What lies in a loop, or in the function, but in no loop within it. */
-interface Level {
-  readonly edges: Edge[];
+interface LoopLevel {
+  readonly edges: WeightedEdge[];
   /** An inner loop is here by the first block of its chain, once it has one. */
   readonly blocks: MachineBlock[];
   /** Its place in the `blocks` of the level around it. */
-  readonly outer: Level | null;
+  readonly outer: LoopLevel | null;
   readonly at: number;
 }
 
@@ -56,15 +56,15 @@ export function chainBlocks(order: MachineBlock[], count: number): MachineBlock[
   return chained;
 }
 
-function heaviestFirst(one: Edge, other: Edge): number {
+function heaviestFirst(one: WeightedEdge, other: WeightedEdge): number {
   return other.weight - one.weight;
 }
 
 /** Outer ones first. */
-function findLevels(order: MachineBlock[]): Level[] {
-  const levels = new Map<MachineLoop | null, Level>();
+function findLevels(order: MachineBlock[]): LoopLevel[] {
+  const levels = new Map<MachineLoop | null, LoopLevel>();
   levels.set(null, { edges: [], blocks: [], outer: null, at: 0 });
-  const levelOf = (loop: MachineLoop | null): Level => {
+  const levelOf = (loop: MachineLoop | null): LoopLevel => {
     let level = levels.get(loop);
     if (level === undefined) {
       const { parent, header } = loop as MachineLoop;

@@ -33,7 +33,7 @@ export interface External {
 }
 
 /** A program with its runtime linked in, so that it makes no runtime call. */
-export interface Linked {
+export interface LinkedProgram {
   /** The functions that other objects or the system can name, with all that they call. */
   readonly roots: readonly Func[];
   /** The root that calls the program's entry, if it has one. */

@@ -1,6 +1,6 @@
 /**
  * A counter that is still needed after its next value is made, as in `a[i] = a[i - 1]`, takes two registers and a move
- * on each trip. So the step is made again at the end of the loop, where it can happen in place. The first one then
+ * on each iteration. So the step is made again at the end of the loop, where it can happen in place. The first one then
  * serves only the uses before that, and is not made at all if they are addresses. This changes the MIR.
  */
 import { type Block, type Func, type Inst, Op } from "../../src/backend/index.ts";

@@ -4,12 +4,12 @@ import { TRAPS } from "../../src/backend/index.ts";
 import type { FrameStep, Import, Procedure, Unwinding } from "../object/code.ts";
 import { DataSection, Label, Section } from "../object/sections.ts";
 import type { Convention } from "./convention.ts";
-import type { Machine, Routine, Text } from "./isa.ts";
-import type { External, Linked, Platform } from "./platform.ts";
+import type { Machine, Routine, TextSection } from "./isa.ts";
+import type { External, LinkedProgram, Platform } from "./platform.ts";
 import { ALL_REGISTERS, type RegisterSet } from "./registers.ts";
 
 /** What a caller must know. It assumes the worst of a function until that is compiled. */
-export interface Callee {
+export interface CallTarget {
   readonly label: Label;
   readonly convention: Convention;
   /** Null for code of this unit. */
@@ -21,7 +21,7 @@ export interface Callee {
 /** Read-only zeros of more than this many bytes are not worth their room in the file. */
 const STORED_ZEROS = 64;
 
-export class Unit<Asm extends Text = Text> {
+export class CompilationUnit<Asm extends TextSection = TextSection> {
   readonly machine: Machine<Asm>;
   readonly platform: Platform;
   readonly profile: Profile;
@@ -32,21 +32,27 @@ export class Unit<Asm extends Text = Text> {
   readonly zeroed = new DataSection(Section.Zeroed);
   readonly procedures: Procedure[] = [];
   /** These three are in the order that they were first reached. */
-  readonly routines = new Map<Routine<Asm>, Callee>();
+  readonly routines = new Map<Routine<Asm>, CallTarget>();
   readonly traps = new Map<TrapCode, Label>();
   readonly imports = new Map<string, Import>();
   /** Whether a trap needs a return address, for a debugger or the system to tell where it came from. */
   readonly callsTraps: boolean;
   readonly trapPlaces: TrapPlaces | null;
   readonly recordsUnwinding: boolean;
-  private readonly runtime: Linked["runtime"];
-  private readonly functions = new Map<Func, Callee>();
+  private readonly runtime: LinkedProgram["runtime"];
+  private readonly functions = new Map<Func, CallTarget>();
   private readonly objects = new Map<DataObject, Label>();
   private readonly pools = [8, 16, 32].map(() => new Map<bigint, Label>());
   /** That of the procedure being written. */
   private unwinding: Unwinding | null = null;
 
-  constructor(machine: Machine<Asm>, platform: Platform, profile: Profile, cpu: Cpu, { runtime, trapPlaces }: Linked) {
+  constructor(
+    machine: Machine<Asm>,
+    platform: Platform,
+    profile: Profile,
+    cpu: Cpu,
+    { runtime, trapPlaces }: LinkedProgram,
+  ) {
     this.trapPlaces = trapPlaces ?? null;
     this.machine = machine;
     this.platform = platform;
@@ -72,7 +78,7 @@ export class Unit<Asm extends Text = Text> {
     return this.runtime.has(func);
   }
 
-  function(func: Func): Callee {
+  function(func: Func): CallTarget {
     let callee = this.functions.get(func);
     if (callee === undefined) {
       callee = this.describe(func);
@@ -81,7 +87,7 @@ export class Unit<Asm extends Text = Text> {
     return callee;
   }
 
-  private describe(func: Func): Callee {
+  private describe(func: Func): CallTarget {
     const { machine, platform } = this;
     const imported = func.linkage?.kind === "import";
     const external: External | null = imported
@@ -104,7 +110,7 @@ export class Unit<Asm extends Text = Text> {
     return known.label;
   }
 
-  routine(routine: Routine<Asm>): Callee {
+  routine(routine: Routine<Asm>): CallTarget {
     let callee = this.routines.get(routine);
     if (callee === undefined) {
       const { name, clobbers } = routine;

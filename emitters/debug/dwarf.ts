@@ -1,10 +1,10 @@
 /** DWARF 4: one compilation unit, with the program's functions, their variables and their lines. */
 import type { DebugType } from "../../src/backend/index.ts";
 import { Bytes } from "../object/bytes.ts";
-import { type Code, type Procedure, sizeOf } from "../object/code.ts";
-import { type Contents, RelocationKind, Section } from "../object/sections.ts";
+import { type ObjectCode, type Procedure, sizeOf } from "../object/code.ts";
+import { RelocationKind, Section, type SectionContents } from "../object/sections.ts";
 import { ADDRESS_BYTES, At, type Attribute, EntryWriter, referToSection, Tag, VERSION } from "./entries.ts";
-import { Files, lineTable } from "./lines.ts";
+import { FileTable, lineTable } from "./lines.ts";
 import type { TypeWriter } from "./types.ts";
 import { frameBase, VariableWriter } from "./variables.ts";
 
@@ -16,7 +16,7 @@ const SCALARS: readonly DebugType["kind"][] = ["signed", "unsigned", "float", "b
 export interface DebugSection {
   /** Without its format's prefix, such as `debug_info`. */
   readonly name: string;
-  readonly contents: Contents;
+  readonly contents: SectionContents;
   /** Labels name it by this. Null if none does. */
   readonly id: Section | null;
 }
@@ -25,10 +25,10 @@ export interface DebugSection {
 export type Dialect = new (entries: EntryWriter, types: readonly DebugType[]) => TypeWriter;
 
 /** None if no procedure has lines. A reference from one section to another is `Absolute32`. */
-export function debugSections(code: Code, dialect: Dialect): DebugSection[] {
+export function debugSections(code: ObjectCode, dialect: Dialect): DebugSection[] {
   const functions = code.procedures.filter(({ lines }) => lines.length > 0);
   if (functions.length === 0) return [];
-  const files = new Files();
+  const files = new FileTable();
   const info = new Bytes();
   const entries = new EntryWriter(info);
   const types = new dialect(entries, code.debug?.types ?? []);
@@ -66,7 +66,7 @@ export function debugSections(code: Code, dialect: Dialect): DebugSection[] {
   ].filter(({ contents }) => contents.size > 0);
 }
 
-function describeUnit({ debug }: Code, functions: readonly Procedure[]): Attribute[] {
+function describeUnit({ debug }: ObjectCode, functions: readonly Procedure[]): Attribute[] {
   const [{ start }] = functions;
   const last = functions[functions.length - 1];
   const own = functions.findLast(({ lines }) => !debug?.sources.inLibrary(lines[0].location.file)) ?? last;
@@ -81,7 +81,7 @@ function describeUnit({ debug }: Code, functions: readonly Procedure[]): Attribu
 }
 
 /** `debug_aranges`: which addresses the one compilation unit of `debugSections` covers. */
-export function addressRanges({ procedures }: Code): Contents {
+export function addressRanges({ procedures }: ObjectCode): SectionContents {
   const functions = procedures.filter(({ lines }) => lines.length > 0);
   const [{ start }] = functions;
   const out = new Bytes();

@@ -67,12 +67,12 @@ const FORM = {
 };
 
 /** Stands for an entry, which may be written before or after those that refer to it. */
-export class Reference {
+export class EntryReference {
   offset = -1;
 }
 
 /** Bytes that are no expression. */
-export class Block {
+export class DataBlock {
   readonly bytes: Bytes;
 
   constructor(bytes: Bytes) {
@@ -87,8 +87,8 @@ export interface SectionOffset {
 }
 
 /** Its type gives its form. A `Label` is an address in the text, `Bytes` are an expression, and `true` is a flag. */
-type Value = string | number | true | Label | Reference | Bytes | Block | SectionOffset;
-export type Attribute = readonly [At, Value];
+type AttributeValue = string | number | true | Label | EntryReference | Bytes | DataBlock | SectionOffset;
+export type Attribute = readonly [At, AttributeValue];
 
 export function referToSection(out: Bytes, { section, offset }: SectionOffset): void {
   const label = new Label(section);
@@ -101,14 +101,14 @@ export class EntryWriter {
   private readonly out: Bytes;
   private readonly abbreviations = new Bytes();
   private readonly codes = new Map<string, number>();
-  private readonly uses: [at: number, Reference][] = [];
+  private readonly uses: [at: number, EntryReference][] = [];
 
   constructor(out: Bytes) {
     this.out = out;
   }
 
   /** Makes `reference` stand for the next entry. */
-  bind(reference: Reference): this {
+  bind(reference: EntryReference): this {
     reference.offset = this.out.length;
     return this;
   }
@@ -147,26 +147,26 @@ export class EntryWriter {
     for (const [, value] of attributes) this.writeValue(value);
   }
 
-  private writeValue(value: Value): void {
+  private writeValue(value: AttributeValue): void {
     const { out } = this;
     if (typeof value === "string") out.text(value);
     else if (typeof value === "number") out.unsignedLeb(value);
     else if (value instanceof Label) out.refer(RelocationKind.Absolute64, value);
     else if (value instanceof Bytes) out.unsignedLeb(value.length).append(value.finish().bytes);
-    else if (value instanceof Block) this.writeValue(value.bytes);
-    else if (value instanceof Reference) {
+    else if (value instanceof DataBlock) this.writeValue(value.bytes);
+    else if (value instanceof EntryReference) {
       this.uses.push([out.length, value]);
       out.integers(4, 0);
     } else if (value !== true) referToSection(out, value);
   }
 }
 
-function formOf(value: Value): number {
+function formOf(value: AttributeValue): number {
   if (typeof value === "string") return FORM.string;
   if (typeof value === "number") return FORM.udata;
   if (value instanceof Label) return FORM.addr;
   if (value instanceof Bytes) return FORM.exprloc;
-  if (value instanceof Block) return FORM.block;
-  if (value instanceof Reference) return FORM.ref4;
+  if (value instanceof DataBlock) return FORM.block;
+  if (value instanceof EntryReference) return FORM.ref4;
   return value === true ? FORM.flagPresent : FORM.secOffset;
 }

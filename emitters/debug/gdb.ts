@@ -1,7 +1,7 @@
 /** Types for gdb, whose mode for Rust shows slices, strings and the active case of a tagged union. */
 import type { DebugField, DebugType } from "../../src/backend/index.ts";
 import { Bytes } from "../object/bytes.ts";
-import { At, Block, Reference, Tag } from "./entries.ts";
+import { At, DataBlock, EntryReference, Tag } from "./entries.ts";
 import { sized, type TypeOf, TypeWriter } from "./types.ts";
 
 const LANG_RUST = 0x1c;
@@ -19,7 +19,7 @@ export class GdbTypes extends TypeWriter {
   protected writeSequence(type: TypeOf<"sequence" | "text">): void {
     const { entries } = this;
     const { kind, name, size, length } = type;
-    const pointer = new Reference();
+    const pointer = new EntryReference();
     if (kind === "text") entries.bind(this.writeAlias(name));
     entries.open(Tag.StructureType, ...sized({ name: kind === "text" ? "&str" : name, size }));
     this.writeMember("data_ptr", pointer, type.pointer);
@@ -47,8 +47,8 @@ export class GdbTypes extends TypeWriter {
   /** Each variant is a record of the whole value's size, and is chosen by the tag at the start. */
   private writeVariants(type: DebugType, tag: number, variants: readonly Variant[]): void {
     const { entries } = this;
-    const discriminant = new Reference();
-    const records = variants.map(() => new Reference());
+    const discriminant = new EntryReference();
+    const records = variants.map(() => new EntryReference());
     entries.open(Tag.StructureType, ...sized(type));
     entries.bind(discriminant);
     this.writeHidden(this.references[tag]);
@@ -72,7 +72,7 @@ export class GdbTypes extends TypeWriter {
    * all of them, active or not. It would show another case's payload, or abort. So each variant has a hidden member of
    * its type first, which is active for the later tags: both counts then lead to the same type.
    */
-  private writeStandIns(discriminant: Reference, records: readonly Reference[]): void {
+  private writeStandIns(discriminant: EntryReference, records: readonly EntryReference[]): void {
     const { entries } = this;
     for (const [index, record] of records.entries()) {
       const later = new Bytes()
@@ -80,14 +80,14 @@ export class GdbTypes extends TypeWriter {
         .unsignedLeb(index + 1)
         .unsignedLeb(records.length);
       entries.open(Tag.VariantPart, [At.Discr, discriminant]);
-      entries.open(Tag.Variant, [At.DiscrList, new Block(later)]);
+      entries.open(Tag.Variant, [At.DiscrList, new DataBlock(later)]);
       this.writeHidden(record);
       entries.close();
       entries.close();
     }
   }
 
-  private writeHidden(type: Reference): void {
+  private writeHidden(type: EntryReference): void {
     this.entries.leaf(Tag.Member, [At.Type, type], [At.DataMemberLocation, 0], [At.Artificial, true]);
   }
 }

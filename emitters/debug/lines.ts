@@ -11,7 +11,7 @@ const LNE = { endSequence: 1, setAddress: 2 };
 const LNS_OPERANDS = [0, 1, 1, 1, 1, 0, 0, 0, 1, 0, 0, 1];
 
 /** The source files, numbered from 1 as they are met. */
-export class Files {
+export class FileTable {
   readonly numbers = new Map<SourceFile, number>();
 
   numberOf(file: SourceFile): number {
@@ -34,7 +34,7 @@ interface Row {
   readonly stops: boolean;
 }
 
-export function lineTable(functions: readonly Procedure[], files: Files, sources: DebugSources | undefined): Bytes {
+export function lineTable(functions: readonly Procedure[], files: FileTable, sources: DebugSources | undefined): Bytes {
   const sequences = functions.map((procedure) => rowsOf(procedure, files));
   const out = new Bytes();
   return out.counted(() => {
@@ -56,7 +56,7 @@ export function lineTable(functions: readonly Procedure[], files: Files, sources
  * A function's first row is its declaration, and the second is where its prologue ends. A debugger stops where a
  * statement starts, and on the further lines of one that has several. It never stops in code that has no statement.
  */
-function rowsOf({ lines, end }: Procedure, files: Files): Row[] {
+function rowsOf({ lines, end }: Procedure, files: FileTable): Row[] {
   const all = lines.map(({ at, location: { file, start, statement } }) => ({
     offset: at.offset,
     file: files.numberOf(file),

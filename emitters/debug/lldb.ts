@@ -1,5 +1,5 @@
 /** Types for lldb. It shows every case of a variant at once, so a choice is a tag and a union, as in C. */
-import { At, Reference, Tag } from "./entries.ts";
+import { At, EntryReference, Tag } from "./entries.ts";
 import { sized, type TypeOf, TypeWriter } from "./types.ts";
 
 const LANG_C99 = 0x0c;
@@ -11,7 +11,7 @@ export class LldbTypes extends TypeWriter {
   protected writeSequence(type: TypeOf<"sequence" | "text">, index: number): void {
     const { entries } = this;
     const { kind, name, size, element, length } = type;
-    const pointer = new Reference();
+    const pointer = new EntryReference();
     const slice = this.writeAlias(name);
     entries.open(Tag.Namespace, [At.Name, "std"]);
     entries.open(Tag.Namespace, [At.Name, `__zero${index}`]);
@@ -36,8 +36,8 @@ export class LldbTypes extends TypeWriter {
 
   protected writeChoice(type: TypeOf<"choice">): void {
     const { entries } = this;
-    const tag = new Reference();
-    const union = new Reference();
+    const tag = new EntryReference();
+    const union = new EntryReference();
     const payloads = type.cases.flatMap(({ name, payload }) => (payload === null ? [] : [{ name, ...payload }]));
     entries.open(Tag.StructureType, ...sized(type));
     this.writeMember("tag", tag, 0);

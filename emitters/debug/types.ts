@@ -3,7 +3,7 @@
  * debuggers show with no script, so each gets those in the forms that it knows from another language.
  */
 import type { DebugField, DebugType } from "../../src/backend/index.ts";
-import { ADDRESS_BYTES, At, type Attribute, type EntryWriter, Reference, Tag } from "./entries.ts";
+import { ADDRESS_BYTES, At, type Attribute, EntryReference, type EntryWriter, Tag } from "./entries.ts";
 
 /** `DW_ATE_`. A `char` is `UTF`, as gdb takes any other byte for a number. */
 const ENCODINGS = { bool: 0x02, float: 0x04, signed: 0x05, unsigned: 0x07, char: 0x10 };
@@ -15,14 +15,14 @@ export abstract class TypeWriter {
   /** `DW_LANG_`. Zero has no code of its own. */
   abstract readonly language: number;
   /** By index. */
-  readonly references: readonly Reference[];
+  readonly references: readonly EntryReference[];
   protected readonly entries: EntryWriter;
   private readonly types: readonly DebugType[];
 
   constructor(entries: EntryWriter, types: readonly DebugType[]) {
     this.entries = entries;
     this.types = types;
-    this.references = types.map(() => new Reference());
+    this.references = types.map(() => new EntryReference());
   }
 
   protected abstract writeSequence(type: TypeOf<"sequence" | "text">, index: number): void;
@@ -90,18 +90,18 @@ export abstract class TypeWriter {
     this.entries.close();
   }
 
-  protected writeMember(name: string, type: Reference, offset: number): void {
+  protected writeMember(name: string, type: EntryReference, offset: number): void {
     this.entries.leaf(Tag.Member, [At.Name, name], [At.Type, type], [At.DataMemberLocation, offset]);
   }
 
   /** Gives the entry that the new name is for, which is yet to be written. */
-  protected writeAlias(name: string): Reference {
-    const target = new Reference();
+  protected writeAlias(name: string): EntryReference {
+    const target = new EntryReference();
     this.entries.leaf(Tag.Typedef, [At.Name, name], [At.Type, target]);
     return target;
   }
 
-  protected writePointer(pointer: Reference, target: number): void {
+  protected writePointer(pointer: EntryReference, target: number): void {
     this.entries.bind(pointer).leaf(Tag.PointerType, this.typed(target), [At.ByteSize, ADDRESS_BYTES]);
   }
 }

@@ -1,7 +1,7 @@
 /** DWARF's call frame information: for each address, where the caller's stack pointer and saved registers are. */
 import { Bytes } from "../object/bytes.ts";
-import { type Code, type FrameStep, type Processor, sizeOf, type Unwinding } from "../object/code.ts";
-import { type Contents, type Label, RelocationKind } from "../object/sections.ts";
+import { type FrameStep, type ObjectCode, type Processor, sizeOf, type Unwinding } from "../object/code.ts";
+import { type Label, RelocationKind, type SectionContents } from "../object/sections.ts";
 
 const WORD = 8;
 const CFA = {
@@ -26,7 +26,11 @@ interface FrameState {
  * In the form of `.eh_frame` if it is `loaded` with the program, and otherwise in that of `.debug_frame`. The first
  * gives an address as a distance of `distanceBytes`. With 8, the table must lie after the text.
  */
-export function frameTable({ procedures, processor }: Code, loaded: boolean, distanceBytes: 4 | 8 = 4): Contents {
+export function frameTable(
+  { procedures, processor }: ObjectCode,
+  loaded: boolean,
+  distanceBytes: 4 | 8 = 4,
+): SectionContents {
   const { returnColumn, callBytes } = processor;
   const out = new Bytes();
   out.counted(() => {

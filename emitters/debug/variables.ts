@@ -1,10 +1,10 @@
 /** A function's parameters and locals. Each local is in a lexical block of its own, within that of the one before. */
 import type { DebugVariable } from "../../src/backend/index.ts";
 import { Bytes } from "../object/bytes.ts";
-import type { Procedure, Variables } from "../object/code.ts";
+import type { FrameVariables, Procedure } from "../object/code.ts";
 import { Section } from "../object/sections.ts";
-import { ADDRESS_BYTES, At, type EntryWriter, type Reference, Tag } from "./entries.ts";
-import type { Files } from "./lines.ts";
+import { ADDRESS_BYTES, At, type EntryReference, type EntryWriter, Tag } from "./entries.ts";
+import type { FileTable } from "./lines.ts";
 
 const OP = { deref: 0x06, fbreg: 0x91, callFrameCfa: 0x9c };
 
@@ -16,18 +16,18 @@ export class VariableWriter {
   /** `debug_ranges`: the addresses of each block, which count from the unit's first. */
   readonly ranges = new Bytes();
   private readonly entries: EntryWriter;
-  private readonly types: readonly Reference[];
-  private readonly files: Files;
+  private readonly types: readonly EntryReference[];
+  private readonly files: FileTable;
   private readonly base: number;
 
-  constructor(entries: EntryWriter, types: readonly Reference[], files: Files, base: number) {
+  constructor(entries: EntryWriter, types: readonly EntryReference[], files: FileTable, base: number) {
     this.entries = entries;
     this.types = types;
     this.files = files;
     this.base = base;
   }
 
-  write(procedure: Procedure, { variables, parameterCount, offsets }: Variables): void {
+  write(procedure: Procedure, { variables, parameterCount, offsets }: FrameVariables): void {
     const { entries, ranges } = this;
     const bounds = boundsOfScopes(procedure, variables);
     const open: number[] = [];

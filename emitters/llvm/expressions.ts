@@ -5,7 +5,7 @@
  */
 import { bitsOf, type Inst, isVector, laneOf, OPS, Op, TrapCode, Ty } from "../../src/backend/index.ts";
 import { laneCount, overloadName, typeName, vectorConstant } from "./syntax.ts";
-import type { Writer } from "./writer.ts";
+import type { InstructionWriter } from "./writer.ts";
 
 /** Where LLVM's name for an operation is not MIR's. */
 const NAMES: Readonly<Partial<Record<Op, string>>> = {
@@ -38,7 +38,7 @@ function nameOf(op: Op): string {
 }
 
 /** It writes the steps that the expression needs first. */
-export function expression(inst: Inst, out: Writer): string {
+export function expression(inst: Inst, out: InstructionWriter): string {
   const { op, type, args } = inst;
   switch (OPS[op].shape) {
     case "intBinary":
@@ -62,15 +62,15 @@ export function expression(inst: Inst, out: Writer): string {
   }
 }
 
-function binary({ op, args }: Inst, out: Writer): string {
+function binary({ op, args }: Inst, out: InstructionWriter): string {
   return `${nameOf(op)} ${out.operand(args[0])}, ${out.value(args[1])}`;
 }
 
-function intrinsic({ op, type, args }: Inst, out: Writer, ...more: [Ty, string][]): string {
+function intrinsic({ op, type, args }: Inst, out: InstructionWriter, ...more: [Ty, string][]): string {
   return out.external(`llvm.${nameOf(op)}.${overloadName(type)}`, type, [[type, out.value(args[0])], ...more]);
 }
 
-function integerBinary(inst: Inst, out: Writer): string {
+function integerBinary(inst: Inst, out: InstructionWriter): string {
   const { op, type, args } = inst;
   if (op === Op.RotL) return intrinsic(inst, out, [type, out.value(args[0])], [type, out.value(args[1])]);
   if (op === Op.Shl || op === Op.LShr || op === Op.AShr) {
@@ -81,14 +81,14 @@ function integerBinary(inst: Inst, out: Writer): string {
   return binary(inst, out);
 }
 
-function highProduct({ op, args }: Inst, out: Writer): string {
+function highProduct({ op, args }: Inst, out: InstructionWriter): string {
   const [left, right] = args.map((arg) =>
     out.step(`${op === Op.SMulHigh ? "sext" : "zext"} ${out.operand(arg)} to i128`),
   );
   return `trunc i128 ${out.step(`lshr i128 ${out.step(`mul i128 ${left}, ${right}`)}, 64`)} to i64`;
 }
 
-function shiftCount(count: Inst, out: Writer): string {
+function shiftCount(count: Inst, out: InstructionWriter): string {
   const lane = laneOf(count.type);
   const mask = bitsOf(lane) - 1;
   if (count.op === Op.Const) return String(count.value & BigInt(mask));
@@ -96,7 +96,7 @@ function shiftCount(count: Inst, out: Writer): string {
   return out.step(`and ${out.operand(count)}, ${masks}`);
 }
 
-function guardDivision({ op, type, args: [dividend, divisor] }: Inst, out: Writer): void {
+function guardDivision({ op, type, args: [dividend, divisor] }: Inst, out: InstructionWriter): void {
   const mayBe = (value: bigint): boolean => divisor.op !== Op.Const || divisor.value === value;
   if (mayBe(0n)) out.require(out.step(`icmp ne ${out.operand(divisor)}, 0`), TrapCode.DivisionByZero);
   if ((op === Op.SDiv || op === Op.SRem) && mayBe(-1n)) {
@@ -106,7 +106,7 @@ function guardDivision({ op, type, args: [dividend, divisor] }: Inst, out: Write
   }
 }
 
-function conversion({ op, type, args: [from] }: Inst, out: Writer): string {
+function conversion({ op, type, args: [from] }: Inst, out: InstructionWriter): string {
   if (op === Op.FToS || op === Op.FToU) {
     const name = `llvm.${nameOf(op)}.${overloadName(type)}.${overloadName(from.type)}`;
     return out.external(name, type, [[from.type, out.value(from)]]);
@@ -118,19 +118,19 @@ function conversion({ op, type, args: [from] }: Inst, out: Writer): string {
   return `${name} ${out.operand(from)} to ${typeName(type)}`;
 }
 
-function pointerSum({ args: [pointer, index], imm }: Inst, out: Writer): string {
+function pointerSum({ args: [pointer, index], imm }: Inst, out: InstructionWriter): string {
   const bytes = imm === 1 ? out.value(index) : out.step(`mul ${out.operand(index)}, ${imm}`);
   return `getelementptr i8, ${out.operand(pointer)}, i64 ${bytes}`;
 }
 
-function selection({ type, args: [condition, ifTrue, ifFalse] }: Inst, out: Writer): string {
+function selection({ type, args: [condition, ifTrue, ifFalse] }: Inst, out: InstructionWriter): string {
   const chooser = isVector(type)
     ? `<${laneCount(type)} x i1> ${out.step(`icmp slt ${out.operand(condition)}, zeroinitializer`)}`
     : out.operand(condition);
   return `select ${chooser}, ${out.operand(ifTrue)}, ${out.operand(ifFalse)}`;
 }
 
-function laneOperation({ op, type, args, imm }: Inst, out: Writer): string {
+function laneOperation({ op, type, args, imm }: Inst, out: InstructionWriter): string {
   const first = out.operand(args[0]);
   if (op === Op.Lane) return `extractelement ${first}, i32 ${imm}`;
   if (op === Op.SignBits) {

@@ -5,7 +5,7 @@ import type { Globals } from "./globals.ts";
 import { DEFINITION_ATTRIBUTES } from "./platform.ts";
 import { runtimeSymbols } from "./runtime.ts";
 import { extensionAttribute, resultType, typeName } from "./syntax.ts";
-import { isSoleResult, Writer } from "./writer.ts";
+import { InstructionWriter, isSoleResult } from "./writer.ts";
 
 const LARGEST_ZEROED_SLOT = 64;
 
@@ -30,14 +30,14 @@ function signature(func: Func, globals: Globals, values: readonly string[] | nul
 
 class FunctionPrinter {
   private readonly func: Func;
-  private readonly out: Writer;
+  private readonly out: InstructionWriter;
   /** By block id: the labels of its first and last LLVM blocks. */
   private readonly entries: string[];
   private readonly exits: string[];
 
   constructor(func: Func, globals: Globals) {
     this.func = func;
-    this.out = new Writer(func, globals);
+    this.out = new InstructionWriter(func, globals);
     this.entries = new Array(func.blockLimit);
     this.exits = new Array(func.blockLimit);
     for (const [index, block] of func.blocks.entries()) this.entries[block.id] = `b${index}`;

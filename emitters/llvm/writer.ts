@@ -8,7 +8,7 @@ export function isSoleResult({ args: [call], imm }: Inst): boolean {
   return call.op === Op.Runtime ? imm === 0 : call.callee.results.length === 1;
 }
 
-export class Writer {
+export class InstructionWriter {
   readonly globals: Globals;
   readonly lines: string[] = [];
   /** The label of the LLVM block being written. One MIR block becomes several when it holds checks. */

@@ -1,6 +1,6 @@
 /** Little-endian records, for every file format and for DWARF. */
 import { utf8Bytes } from "#host";
-import { alignUp, type Contents, type Label, type Relocation, RelocationKind } from "./sections.ts";
+import { alignUp, type Label, type Relocation, RelocationKind, type SectionContents } from "./sections.ts";
 
 export class Bytes {
   length = 0;
@@ -77,7 +77,7 @@ export class Bytes {
     return this;
   }
 
-  finish(align = 1): Contents {
+  finish(align = 1): SectionContents {
     return { size: this.length, align, bytes: this.buffer.subarray(0, this.length), relocations: this.relocations };
   }
 }

@@ -1,11 +1,11 @@
 /** A compiled program, as an instruction set hands it to a file format. Neither knows the other. */
 import type { DebugFunction, DebugInfo, Location } from "../../src/backend/index.ts";
-import type { Contents, Label, RelocationKind } from "./sections.ts";
+import type { Label, RelocationKind, SectionContents } from "./sections.ts";
 
-export interface Code {
+export interface ObjectCode {
   readonly processor: Processor;
   /** By `Section`, up to `Section.Zeroed`. References within the text are resolved. */
-  readonly sections: readonly Contents[];
+  readonly sections: readonly SectionContents[];
   /** In the order of their addresses. */
   readonly procedures: readonly Procedure[];
   /** Where an executable starts. Null in an object. */
@@ -24,7 +24,9 @@ export interface Import {
 export interface Processor {
   /** As `Target.arch`. */
   readonly name: "x86_64" | "aarch64";
-  /** Fills in the field at `offset`, whose own address is `place`. For a slot's kind, `target` is the slot's address. */
+  /**
+   * Fills in the field at `offset`, whose own address is `place`. For a slot's kind, `target` is the slot's address.
+   */
   patch(bytes: DataView, offset: number, kind: RelocationKind, place: number, target: number): void;
   readonly stackPointer: number;
   /** What a call pushes: the return address, or nothing. */
@@ -46,12 +48,12 @@ export interface Procedure {
   /** Empty unless the profile has debug information. */
   readonly lines: LineRow[];
   /** Null unless the module describes it to a debugger. */
-  variables: Variables | null;
+  variables: FrameVariables | null;
   /** Null if the artifact has no unwind tables. */
   readonly unwinding: Unwinding | null;
 }
 
-export interface Variables extends DebugFunction {
+export interface FrameVariables extends DebugFunction {
   /** Of each variable's slot, from the stack pointer before the call. */
   readonly offsets: readonly number[];
 }

@@ -1,12 +1,12 @@
 /** What a file format offers, and the step of linking that all share. */
 import type { Emission, Profile } from "../../src/backend/index.ts";
-import type { Code } from "./code.ts";
-import type { Contents, Label } from "./sections.ts";
+import type { ObjectCode } from "./code.ts";
+import type { Label, SectionContents } from "./sections.ts";
 
 export interface FileFormat {
-  writeExecutable(code: Code, profile: Profile): Image;
+  writeExecutable(code: ObjectCode, profile: Profile): Image;
   /** Its code works at any address. */
-  writeObject(code: Code, profile: Profile): Image;
+  writeObject(code: ObjectCode, profile: Profile): Image;
 }
 
 export interface Image {
@@ -20,8 +20,8 @@ export interface Image {
 
 /** Applies the relocations of a section at `address`. The address of an external label is that of its slot. */
 export function relocate(
-  { processor }: Code,
-  { bytes, relocations }: Contents,
+  { processor }: ObjectCode,
+  { bytes, relocations }: SectionContents,
   address: number,
   addressOf: (label: Label) => number,
 ): void {

@@ -62,7 +62,7 @@ export interface Relocation {
   readonly addend: number;
 }
 
-export interface Contents {
+export interface SectionContents {
   readonly size: number;
   readonly align: number;
   /** Empty for `Section.Zeroed`. */
@@ -74,7 +74,7 @@ export function alignUp(offset: number, align: number): number {
   return Math.ceil(offset / align) * align;
 }
 
-interface Item {
+interface SectionItem {
   readonly label: Label;
   readonly size: number;
   readonly align: number;
@@ -85,7 +85,7 @@ interface Item {
 
 export class DataSection {
   private readonly section: Section;
-  private readonly items: Item[] = [];
+  private readonly items: SectionItem[] = [];
 
   constructor(section: Section) {
     this.section = section;
@@ -98,7 +98,7 @@ export class DataSection {
   }
 
   /** The most aligned items go first, which leaves the least padding. */
-  finish(): Contents {
+  finish(): SectionContents {
     const items = this.items.sort((one, other) => other.align - one.align);
     let size = 0;
     for (const item of items) {

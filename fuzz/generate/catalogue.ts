@@ -52,8 +52,9 @@ const FEATURES = {
 };
 
 /**
- * A `mixed` program has a little of everything, but seldom in the pure form that the deepest optimisations need. `memory`
- * is loops that read, write and call through references to a few records. Each other theme has a file of its name.
+ * A `mixed` program has a little of everything, but seldom in the pure form that the deepest optimisations need.
+ * `memory` is loops that read, write and call through references to a few records. Each other theme has a file of its
+ * name.
  */
 export type Theme = "mixed" | "kernels" | "lanes" | "relations" | "memory" | "bytes";
 
@@ -104,7 +105,7 @@ export class Catalogue {
     this.risk = this.theme === "lanes" ? 0 : random.pick([0, 0, 0, 0.03, 0.1]);
     if (this.uses("choices"))
       this.add({ kind: "enum", name: this.name("Enum"), backing: random.pick(UNSIGNED), cases: random.between(1, 7) });
-    for (let round = random.between(1, 2); round > 0; round--) {
+    for (let iteration = random.between(1, 2); iteration > 0; iteration--) {
       if (this.uses("records")) this.addRecord();
       if (this.uses("choices")) this.addChoice();
     }

@@ -172,9 +172,9 @@ function loopFunction(catalogue: Catalogue): Func {
   const types = [...shared.slice(0, 1), parameterType(catalogue), refOf(catalogue.records[0], true)];
   const scope = begin(catalogue, [USIZE, ...types], U64);
   for (let count = random.between(1, 2); count > 0; count--) {
-    const rounds = scope.declareHidden(USIZE, binary(scope.value(USIZE, 0), "%", size(7)), false);
+    const iterations = scope.declareHidden(USIZE, binary(scope.value(USIZE, 0), "%", size(7)), false);
     scope.fill(0, 1);
-    countOver(scope, { type: USIZE, from: size(0), to: binary(rounds, "+", size(random.below(3))) }, (body) => {
+    countOver(scope, { type: USIZE, from: size(0), to: binary(iterations, "+", size(random.below(3))) }, (body) => {
       body.fill(1, 2);
       if (random.chance(0.5)) addCall(body);
       body.fill(0, 2);
@@ -301,8 +301,8 @@ function crowdedFunction(catalogue: Catalogue): Func {
   const variables = random
     .list(8, 18, () => random.pick(numbers))
     .map((type) => scope.declare(type, scope.value(type, 1), true).expr);
-  const rounds = binary(scope.declareHidden(USIZE, scope.value(USIZE, 0), false), "%", size(6));
-  countOver(scope, { type: USIZE, from: size(0), to: rounds }, (body) => {
+  const iterations = binary(scope.declareHidden(USIZE, scope.value(USIZE, 0), false), "%", size(6));
+  countOver(scope, { type: USIZE, from: size(0), to: iterations }, (body) => {
     for (const variable of random.shuffled(variables).slice(0, 10)) {
       if (random.chance(0.25))
         swap(body, variable, random.pick(variables.filter(({ type }) => same(type, variable.type))));

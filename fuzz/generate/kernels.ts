@@ -1,6 +1,7 @@
 /**
  * Counted loops over arrays and spans, of the kind that the optimiser vectorises, unrolls, or turns into a fill or a
- * copy, and near misses of them: dependences between rounds, early exits, output, and an index that runs off the end.
+ * copy, and near misses of them: dependences between iterations, early exits, output, and an index that runs off the
+ * end.
  */
 import {
   assign,

@@ -1,4 +1,6 @@
-/** Loops that have nothing to keep them from being vectorised, so that they try each operation in each width of lane. */
+/**
+ * Loops that have nothing to keep them from being vectorised, so that they try each operation in each width of lane.
+ */
 import {
   assign,
   at,
@@ -50,7 +52,10 @@ export function addLaneLoops(scope: Scope, spans: readonly Expr[], scalars: read
   }
 }
 
-/** Each round does the same to a few neighbouring floats, as to the fields of a record, with a difference now and then. */
+/**
+ * Each iteration does the same to a few neighbouring floats, as to the fields of a record, with a difference now and
+ * then.
+ */
 function addRecords(scope: Scope, spans: readonly Expr[], scalars: readonly Expr[], hash: Expr): void {
   const { random, catalogue } = scope;
   const target = spans.find(({ type }) => type.kind === "span" && type.mutable && elementOf(type)?.kind === "float");
@@ -91,7 +96,9 @@ function addRecords(scope: Scope, spans: readonly Expr[], scalars: readonly Expr
     scope.body.push(assign(hash, mix(hash, digest(catalogue, result))));
 }
 
-/** A convolution or a product of matrices: each round of the outer loop sums up an inner one, and stores the result. */
+/**
+ * A convolution or a product of matrices: each iteration of the outer loop sums up an inner one, and stores the result.
+ */
 function addNest(scope: Scope, spans: readonly Expr[], scalars: readonly Expr[], hash: Expr): void {
   const { random, catalogue } = scope;
   const numbers = spans.filter(({ type }) => elementOf(type) !== BOOL);
@@ -102,7 +109,7 @@ function addNest(scope: Scope, spans: readonly Expr[], scalars: readonly Expr[],
   const taps = scope.declareHidden(type, cast(binary(cast(random.pick(scalars), USIZE), "%", size(4)), type), false);
   const stride = random.between(1, 2);
   const length = scope.declareHidden(type, cast(lengthOf(target), type), false);
-  // Now and then it goes one round too far.
+  // Now and then it goes one iteration too far.
   const reach = binary(binary(taps, "*", number(stride)), "+", number(random.chance(0.97) ? 1 : -1));
   const block = scope.nested();
   countOver(block, { type, from: number(0), to: binary(length, "-", reach) }, (outer, i) => {
@@ -124,24 +131,24 @@ function addNest(scope: Scope, spans: readonly Expr[], scalars: readonly Expr[],
   scope.body.push(when(test(reach, "<=", length), block.body), assign(hash, mix(hash, digest(catalogue, target))));
 }
 
-/** `element` gives a span's element for this round. */
-type Round = (body: Scope, element: (span: Expr) => Expr, counter: Expr | null) => void;
+/** `element` gives a span's element for this iteration. */
+type Iteration = (body: Scope, element: (span: Expr) => Expr, counter: Expr | null) => void;
 
-function byIndex(scope: Scope, spans: readonly Expr[], round: Round): void {
+function byIndex(scope: Scope, spans: readonly Expr[], iteration: Iteration): void {
   const { random } = scope;
   const type = random.chance(0.75) ? USIZE : random.pick([I32, I32, ...INTEGERS]);
   const range = { type, from: integer(type, random.pick([0, 0, 0, 1])), to: cast(lengthOf(spans[0]), type) };
   countOver(scope, range, (body, counter) =>
-    round(body, (span) => at(span, random.chance(0.93) ? counter : size(0)), counter),
+    iteration(body, (span) => at(span, random.chance(0.93) ? counter : size(0)), counter),
   );
 }
 
-/** Each round takes the first elements off copies of the spans. */
-function bySlices(scope: Scope, spans: readonly Expr[], round: Round): void {
+/** Each iteration takes the first elements off copies of the spans. */
+function bySlices(scope: Scope, spans: readonly Expr[], iteration: Iteration): void {
   const block = scope.nested();
   const rests = spans.map((span) => block.declareHidden(span.type, span, true));
   const body = block.loop(false);
-  round(body, (span) => at(rests[spans.indexOf(span)], size(0)), null);
+  iteration(body, (span) => at(rests[spans.indexOf(span)], size(0)), null);
   for (const base of rests)
     body.body.push(assign(base, { kind: "slice", type: base.type, base, from: size(1), to: null }));
   block.body.push({ kind: "while", condition: test(lengthOf(rests[0]), ">", size(0)), body: body.body });
@@ -189,7 +196,7 @@ class Lanes {
     );
   }
 
-  /** Any update will do, as each round has a total of its own. */
+  /** Any update will do, as each iteration has a total of its own. */
   accumulate(total: Expr): void {
     const { random, body } = this.scope;
     const item = this.value(total.type, random.below(3));

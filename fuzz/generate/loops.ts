@@ -77,12 +77,12 @@ function addWrappingLoop(scope: Scope): number {
   const { random, catalogue } = scope;
   const type = random.pick(random.chance(0.5) ? catalogue.integers : INTEGERS);
   const step = BigInt(random.pick([1, 1, 2, 3, 5, 8, 100]));
-  const rounds = random.between(1, 12);
+  const iterations = random.between(1, 12);
   const op = random.pick(["+", "-"] as const);
   const change = op === "+" ? step : -step;
   const first =
     random.pick([op === "+" ? type.max : type.min, 0n]) -
-    change * BigInt(random.below(rounds + 1)) -
+    change * BigInt(random.below(iterations + 1)) -
     BigInt(random.below(2));
   const start = random.chance(0.5)
     ? integer(type, first)
@@ -92,11 +92,11 @@ function addWrappingLoop(scope: Scope): number {
   const body = scope.loop(false).fill(1, 2);
   body.push(assign(counter, binary(counter, op, integer(type, step))));
   if (random.chance(0.5)) {
-    // A second way out, for a loop that would otherwise take billions of rounds.
+    // A second way out, for a loop that would otherwise take billions of iterations.
     const done = scope.declareHidden(USIZE, size(0), true);
     body.push(assign(done, binary(done, "+", size(1))), when(test(done, ">", size(14)), [{ kind: "break" }]));
   }
-  const limit = integer(type, random.chance(0.6) ? first + change * BigInt(rounds) : first);
+  const limit = integer(type, random.chance(0.6) ? first + change * BigInt(iterations) : first);
   const runs = test(counter, random.pick(["!=", "<", "<=", ">", ">="]), limit);
   const condition = random.chance(0.15) ? test(runs, "&&", scope.only([counter]).value(BOOL, 1)) : runs;
   return scope.body.push({ kind: "while", condition, body });

@@ -23,14 +23,14 @@ import { observe } from "./statements.ts";
 const TABLE_LENGTHS = [5, 7, 6];
 
 /** `scope` is the entry's. */
-export function addSweep(scope: Scope, callee: Func, rounds: number): void {
+export function addSweep(scope: Scope, callee: Func, iterations: number): void {
   const { random, catalogue } = scope;
   const value = (type: Type): Expr =>
     type.kind === "int"
       ? integer(type, random.chance(0.4) ? random.below(7) : catalogue.landmark(type))
       : (anyLiteral(random, type) as Expr);
   const name = catalogue.name("i");
-  const round = named(name, USIZE);
+  const iteration = named(name, USIZE);
   const swept = callee.params
     .filter((param) => isNumber(param.type) && param.name !== FUEL)
     .slice(0, TABLE_LENGTHS.length);
@@ -40,10 +40,10 @@ export function addSweep(scope: Scope, callee: Func, rounds: number): void {
       arrayOf(type, length),
       random.list(length, length, () => value(type)),
     );
-    return [param, at(scope.declareHidden(values.type, values, false), binary(round, "%", size(length)))];
+    return [param, at(scope.declareHidden(values.type, values, false), binary(iteration, "%", size(length)))];
   });
   const hash = scope.declare(U64, word(0), true).expr;
-  const body = scope.loop(false, { expr: round, mutable: false });
+  const body = scope.loop(false, { expr: iteration, mutable: false });
   // Storage that the call needs is declared before the loop, where the entry will look at it in the end.
   const result = callOf(scope.seeing([]), callee, 1, undefined, new Map(given));
   if (result.type.kind === "void") body.body.push(perform(result));
@@ -53,6 +53,6 @@ export function addSweep(scope: Scope, callee: Func, rounds: number): void {
   }
   // Otherwise a trap would hide all that came before it.
   if (catalogue.risk > 0) body.body.push(perform(show(scope.world as Expr, hash)));
-  const to = binary(size(rounds), "*", scope.one as Expr);
+  const to = binary(size(iterations), "*", scope.one as Expr);
   scope.body.push({ kind: "for", name, from: size(0), to, body: body.body });
 }

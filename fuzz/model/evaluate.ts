@@ -130,12 +130,12 @@ class Run {
         this.block(this.value(stmt.condition) ? stmt.body : stmt.otherwise);
         break;
       case "while":
-        while (this.value(stmt.condition)) if (!this.round(stmt.body)) break;
+        while (this.value(stmt.condition)) if (!this.iteration(stmt.body)) break;
         break;
       case "for":
         for (let index = this.integer(stmt.from), end = this.integer(stmt.to); index < end; index++) {
           this.bind(stmt.name, index);
-          if (!this.round(stmt.body)) break;
+          if (!this.iteration(stmt.body)) break;
         }
         break;
       case "match":
@@ -156,7 +156,7 @@ class Run {
   }
 
   /** Whether the loop goes on. */
-  private round(body: readonly Stmt[]): boolean {
+  private iteration(body: readonly Stmt[]): boolean {
     const exit = exitOf(() => this.block(body));
     if (exit?.kind === "return" || exit?.kind === "raise") throw exit;
     return exit?.kind !== "break";

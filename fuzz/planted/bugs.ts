@@ -1,4 +1,6 @@
-/** Mistakes that could well have been made. Each replaces some text of one file, in a bundle that is then thrown away. */
+/**
+ * Mistakes that could well have been made. Each replaces some text of one file, in a bundle that is then thrown away.
+ */
 export interface Bug {
   readonly name: string;
   readonly path: string;
@@ -24,7 +26,7 @@ export const BUGS: readonly Bug[] = [
   },
   {
     name: "passes: a proof forgets that x - 1 can wrap",
-    path: "src/opt/facts/facts.ts",
+    path: "src/opt/analysis/facts.ts",
     right: "this.ranges.lower(args[0]) >= -term && ",
     wrong: "",
   },
@@ -35,14 +37,14 @@ export const BUGS: readonly Bug[] = [
     wrong: "lanes - 1",
   },
   {
-    name: "passes: a place stays in a register across a call that reads it",
+    name: "passes: memory stays in a register across a call that reads it",
     path: "src/opt/loops/promote.ts",
     right: " || memory.isSeenByCall(access)",
     wrong: "",
   },
   {
     name: "passes: a call is taken to write only through its first argument",
-    path: "src/opt/support/alias.ts",
+    path: "src/opt/analysis/alias.ts",
     right: "isWritten(call.callee.params[at])",
     wrong: "at === 0",
   },

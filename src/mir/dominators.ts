@@ -47,7 +47,7 @@ export class Dominators {
     const parent: Block[] = new Array(func.blockLimit).fill(order[0]);
     const count = order.length;
     for (let index = 0; index < count; index++) rank[order[index].id] = index;
-    // Cooper, Harvey and Kennedy. One round is enough, as back edges never change dominance in a reducible graph.
+    // Cooper, Harvey and Kennedy. One iteration is enough, as back edges never change dominance in a reducible graph.
     for (let index = 1; index < count; index++) {
       const { preds, id } = order[index];
       if (preds.length === 1) {

@@ -16,7 +16,7 @@ interface Symbols {
   readonly data: Map<string, DataObject>;
 }
 
-interface Header {
+interface FuncHeader {
   readonly func: Func;
   readonly paramNames: readonly string[];
   /** The position of the token after the header. */
@@ -26,7 +26,7 @@ interface Header {
 export function parseModule(text: string): Module {
   const tokens = new Tokens(text);
   const symbols: Symbols = { functions: new Map(), data: new Map() };
-  const bodies: Header[] = [];
+  const bodies: FuncHeader[] = [];
   const declared = new Set<Func>();
   let entryPosition = -1;
   for (tokens.skipBlankLines(); tokens.peek() !== ""; tokens.skipBlankLines()) {
@@ -83,7 +83,7 @@ function parseExtension(tokens: Tokens): Extension {
   return tokens.accept("sign") ? "sign" : "none";
 }
 
-function parseHeader(tokens: Tokens): Header {
+function parseHeader(tokens: Tokens): FuncHeader {
   const kind = (["export", "import"] as const).find((word) => tokens.accept(word));
   const cold = tokens.accept("cold");
   tokens.expect("func");
@@ -115,7 +115,7 @@ class BodyParser {
   /** Phis get their operands last, when the order of their blocks' predecessors is known. */
   private readonly phis: { phi: Inst; incoming: Map<Block, Inst>; position: number }[] = [];
 
-  constructor(tokens: Tokens, symbols: Symbols, { func, paramNames, end }: Header) {
+  constructor(tokens: Tokens, symbols: Symbols, { func, paramNames, end }: FuncHeader) {
     this.tokens = tokens;
     this.symbols = symbols;
     this.func = func;

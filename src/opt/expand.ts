@@ -1,4 +1,4 @@
-/** Rewrites the opcodes of the features that a backend lacks in terms of those that every backend has. */
+/** Legalisation: rewrites the opcodes of the features that a backend lacks in terms of those that every backend has. */
 import type { Inst, Module } from "../mir/ir.ts";
 import { OP_FEATURES, Op } from "../mir/opcodes.ts";
 import { bitsOf, isVector, laneOf } from "../mir/types.ts";
@@ -36,10 +36,10 @@ function expand({ op, type, args }: Inst, out: Builder): Inst {
 }
 
 /** Gives a constant of the operand's type, which may be a vector. */
-type Constant = (bits: bigint) => Inst;
+type ConstantMaker = (bits: bigint) => Inst;
 
 /** Sums neighbouring fields of 1, 2 and 4 bits, and then the bytes (Hacker's Delight, 5-1). */
-export function countBits(value: Inst, out: Builder, constant: Constant): Inst {
+export function countBits(value: Inst, out: Builder, constant: ConstantMaker): Inst {
   const width = bitsOf(laneOf(value.type));
   const down = (sums: Inst, count: number): Inst => out.binary(Op.LShr, sums, constant(BigInt(count)));
   const low = (sums: Inst, field: number): Inst => out.binary(Op.And, sums, constant(repeatedField(field, width)));
@@ -54,7 +54,7 @@ export function countBits(value: Inst, out: Builder, constant: Constant): Inst {
 }
 
 /** Swaps neighbouring bytes, then neighbouring pairs of them, and so on. */
-export function swapBytes(value: Inst, out: Builder, constant: Constant): Inst {
+export function swapBytes(value: Inst, out: Builder, constant: ConstantMaker): Inst {
   const width = bitsOf(laneOf(value.type));
   let swapped = value;
   for (let field = 8; field < width; field *= 2) {

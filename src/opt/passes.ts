@@ -1,9 +1,10 @@
 /** Every pass over one function, under the name that flags, timings and golden tests use. */
 import { inlineCalls } from "./calls/inline.ts";
 import { inlineSelf, loopTailCalls } from "./calls/recursion.ts";
+import type { Pass } from "./context.ts";
 import { addFastPaths, vectorizeOuterLoops } from "./counted/fast-paths.ts";
 import { replaceBitLoops } from "./loops/bit-loops.ts";
-import { forwardAcrossRounds, reduceStrength } from "./loops/carry.ts";
+import { forwardAcrossIterations, reduceStrength } from "./loops/carry.ts";
 import { hoistInvariants } from "./loops/hoist.ts";
 import { promoteStores } from "./loops/promote.ts";
 import { rotateLoops } from "./loops/rotate.ts";
@@ -25,7 +26,6 @@ import { expandRemainders, simplify } from "./scalar/simplify.ts";
 import { sinkValues } from "./scalar/sink.ts";
 import { tabulateSwitches } from "./scalar/switch-tables.ts";
 import { threadConditions, threadJumps } from "./scalar/thread-jumps.ts";
-import type { Pass } from "./support/unit.ts";
 import { packFloats } from "./vector/pack-floats.ts";
 
 export const PASSES = {
@@ -49,7 +49,7 @@ export const PASSES = {
   unroll: unrollLoops,
   "expand-remainders": expandRemainders,
   "share-divisions": shareDivisions,
-  "forward-rounds": forwardAcrossRounds,
+  "forward-rounds": forwardAcrossIterations,
   "outer-vectors": vectorizeOuterLoops,
   "fast-paths": addFastPaths,
   "pack-floats": packFloats,

@@ -1,17 +1,17 @@
 /** The order of the passes at each level. A pass is repeated only after another has changed something. */
 import type { Block, Func, Inst, Module } from "../mir/ir.ts";
 import type { VectorUnit } from "../mir/vector-unit.ts";
-import { CallGraph, type CallNode, removeUnused } from "./calls/call-graph.ts";
+import { CallGraph, type CallNode, removeUnused } from "./analysis/call-graph.ts";
+import { isCold } from "./analysis/cold.ts";
+import { summarize } from "./analysis/effects.ts";
+import { summarizeParameters } from "./analysis/escapes.ts";
 import { describeCallee } from "./calls/inline.ts";
 import { propagateArguments, traceOrigins, trimSignature } from "./calls/signatures.ts";
-import { isCold } from "./loops/cold.ts";
+import { FunctionContext, type OptimizationLevel, type ProgramContext, programContext } from "./context.ts";
 import { PASSES, type PassName } from "./passes.ts";
-import { summarize } from "./support/effects.ts";
-import { summarizeParameters } from "./support/escapes.ts";
-import { type Level, type Program, programOf, Unit } from "./support/unit.ts";
 
 export interface OptimizeOptions {
-  readonly level: Level;
+  readonly level: OptimizationLevel;
   /** Null if the backend takes no vectors. */
   readonly vectors: VectorUnit | null;
   /** Whether each check must keep its own place. */
@@ -40,20 +40,21 @@ export function specialize(module: Module, functions: readonly Func[]): void {
 
 class Pipeline {
   private readonly options: OptimizeOptions;
-  private readonly program: Program;
-  private readonly units = new Map<Func, Unit>();
+  private readonly program: ProgramContext;
+  private readonly contexts = new Map<Func, FunctionContext>();
 
   constructor(module: Module, options: OptimizeOptions, functions: readonly Func[]) {
     this.options = options;
-    this.program = programOf(module, options.level, options.vectors);
-    for (const func of functions) if (func.blocks.length > 0) this.units.set(func, new Unit(func, this.program));
+    this.program = programContext(module, options.level, options.vectors);
+    for (const func of functions)
+      if (func.blocks.length > 0) this.contexts.set(func, new FunctionContext(func, this.program));
   }
 
   specializeAll(): void {
     const graph = new CallGraph(this.program.module);
     const changed = this.learnFromCallers(graph);
-    this.eachUnit(graph.order, (unit, { func }) => {
-      if (this.run("inline", unit) || changed.has(unit)) this.tidy(unit);
+    this.eachFunction(graph.order, (context, { func }) => {
+      if (this.run("inline", context) || changed.has(context)) this.cleanUp(context);
       // Only a callee that is no larger than its call is worth optimising the caller again.
       this.program.callees.set(func, describeCallee(func, Infinity));
     });
@@ -65,11 +66,11 @@ class Pipeline {
     for (const { func, calls } of graph.order) for (const call of calls) callers.set(call, func);
     const withReplacements = new Set<Func>();
     this.learnFromCallers(graph);
-    this.eachUnit(graph.order, (unit, node) => {
-      const { func } = unit;
+    this.eachFunction(graph.order, (context, node) => {
+      const { func } = context;
       if (withReplacements.has(func)) func.applyReplacements();
-      this.run("inline", unit);
-      this.optimizeCalls(unit);
+      this.run("inline", context);
+      this.optimizeCalls(context);
       for (const caller of trimSignature(node, (site) => callers.get(site) as Func)) withReplacements.add(caller);
       this.program.effects.set(func, summarize(func, this.program.effects));
       summarizeParameters(func, this.program.parameterUses);
@@ -78,133 +79,134 @@ class Pipeline {
     // Inlining has shown more constants, and has left fewer functions to finish.
     const remaining = new CallGraph(this.program.module);
     const changed = this.learnFromCallers(remaining);
-    this.eachUnit(remaining.order, (unit) => {
-      if (changed.has(unit)) this.tidy(unit);
-      unit.func.cold ||= isCold(unit);
-      this.finish(unit);
-      this.units.delete(unit.func);
+    this.eachFunction(remaining.order, (context) => {
+      if (changed.has(context)) this.cleanUp(context);
+      context.func.cold ||= isCold(context);
+      this.finish(context);
+      this.contexts.delete(context.func);
     });
   }
 
-  private eachUnit(nodes: readonly CallNode[], visit: (unit: Unit, node: CallNode) => void): void {
+  private eachFunction(nodes: readonly CallNode[], visit: (context: FunctionContext, node: CallNode) => void): void {
     for (const node of nodes) {
-      const unit = this.units.get(node.func);
-      if (unit !== undefined) visit(unit, node);
+      const context = this.contexts.get(node.func);
+      if (context !== undefined) visit(context, node);
     }
   }
 
   /** Goes from callers to callees, and gives the functions that it changed. */
-  private learnFromCallers(graph: CallGraph): Set<Unit> {
-    const changed = new Set<Unit>();
-    for (const unit of this.units.values()) unit.runs = 0;
-    this.eachUnit(graph.order.toReversed(), (unit, node) => {
+  private learnFromCallers(graph: CallGraph): Set<FunctionContext> {
+    const changed = new Set<FunctionContext>();
+    for (const context of this.contexts.values()) context.runs = 0;
+    this.eachFunction(graph.order.toReversed(), (context, node) => {
       if (propagateArguments(node)) {
-        changed.add(unit);
-        this.options.afterPass?.("constant-arguments", unit.func);
+        changed.add(context);
+        this.options.afterPass?.("constant-arguments", context.func);
       }
       traceOrigins(node, this.program);
-      unit.recursive = node.recursive;
-      if (node.recursive || unit.func.linkage !== null) unit.runs = Infinity;
-      else if (node.fixed || unit.func.cold) unit.runs = 1;
+      context.recursive = node.recursive;
+      if (node.recursive || context.func.linkage !== null) context.runs = Infinity;
+      else if (node.fixed || context.func.cold) context.runs = 1;
       for (const call of node.calls) {
-        const callee = this.units.get(call.callee);
-        if (callee !== undefined) callee.runs += unit.repeats(call.block as Block) ? Infinity : unit.runs;
+        const callee = this.contexts.get(call.callee);
+        if (callee !== undefined) callee.runs += context.repeats(call.block as Block) ? Infinity : context.runs;
       }
     });
     return changed;
   }
 
   /** Makes a function as small as it gets before its callers decide whether to inline it. */
-  private optimizeCalls(unit: Unit): void {
-    this.run("scalar-replacement", unit);
-    this.tidy(unit);
+  private optimizeCalls(context: FunctionContext): void {
+    this.run("scalar-replacement", context);
+    this.cleanUp(context);
     // Forwarding a slot's address out of another slot can free the first.
-    if (this.run("scalar-replacement", unit)) this.tidy(unit);
-    for (let round = 0; round < 4 && this.run("thread-jumps", unit); round++) this.tidy(unit);
-    if (this.run("dead-stores", unit)) this.run("dead-code", unit);
-    if (this.mergeAccesses(unit)) {
-      this.run("merge-checks", unit);
-      this.tidy(unit);
+    if (this.run("scalar-replacement", context)) this.cleanUp(context);
+    for (let iteration = 0; iteration < 4 && this.run("thread-jumps", context); iteration++) this.cleanUp(context);
+    if (this.run("dead-stores", context)) this.run("dead-code", context);
+    if (this.mergeAccesses(context)) {
+      this.run("merge-checks", context);
+      this.cleanUp(context);
     }
-    if (this.run("form-switches", unit)) this.run("clean-graph", unit);
-    if (this.run("switch-tables", unit)) this.run("clean-graph", unit);
-    if (unit.recursive && this.run("tail-calls", unit)) this.tidy(unit);
-    if (this.run("if-convert", unit)) this.tidy(unit);
-    if (this.run("bit-loops", unit)) this.tidy(unit);
+    if (this.run("form-switches", context)) this.run("clean-graph", context);
+    if (this.run("switch-tables", context)) this.run("clean-graph", context);
+    if (context.recursive && this.run("tail-calls", context)) this.cleanUp(context);
+    if (this.run("if-convert", context)) this.cleanUp(context);
+    if (this.run("bit-loops", context)) this.cleanUp(context);
   }
 
-  private finish(unit: Unit): void {
+  private finish(context: FunctionContext): void {
     // Size alone would not end this: a body that is nothing but its call never grows.
-    for (let round = 0; round < 8 && unit.recursive && this.run("inline-self", unit); round++) this.tidy(unit);
+    for (let iteration = 0; iteration < 8 && context.recursive && this.run("inline-self", context); iteration++)
+      this.cleanUp(context);
     if (this.program.level === "size-min") return;
-    if (unit.loops().all.length > 0) this.optimizeLoops(unit);
-    if (!unit.func.cold) this.prepareBranches(unit);
+    if (context.loops().all.length > 0) this.optimizeLoops(context);
+    if (!context.func.cold) this.prepareBranches(context);
   }
 
-  private mergeAccesses(unit: Unit): boolean {
-    const merged = this.run("merge-loads", unit);
-    return this.run("merge-stores", unit) || merged;
+  private mergeAccesses(context: FunctionContext): boolean {
+    const merged = this.run("merge-loads", context);
+    return this.run("merge-stores", context) || merged;
   }
 
   /** These hide from the other passes what they need to see, so they come last. */
-  private prepareBranches(unit: Unit): void {
+  private prepareBranches(context: FunctionContext): void {
     let changed = false;
-    for (const name of LAST_PASSES) if (this.run(name, unit)) changed = true;
-    if (changed) this.run("dead-code", unit);
-    this.run("sink", unit);
-    if (changed) this.run("clean-graph", unit);
+    for (const name of LAST_PASSES) if (this.run(name, context)) changed = true;
+    if (changed) this.run("dead-code", context);
+    this.run("sink", context);
+    if (changed) this.run("clean-graph", context);
   }
 
-  private optimizeLoops(unit: Unit): void {
-    const mayGrow = !unit.func.cold;
-    this.run("rotate", unit);
-    this.run("clean-graph", unit);
-    this.run("hoist", unit);
-    this.tidy(unit);
-    // Each round takes the innermost loops, which makes those around them innermost.
-    for (let round = 0; round < 3 && mayGrow && this.run("unroll", unit); round++) {
-      this.tidy(unit);
-      const replaced = this.run("scalar-replacement", unit);
-      if (this.run("hoist", unit) || replaced) this.tidy(unit);
-      this.run("dead-stores", unit);
-      if (this.mergeAccesses(unit)) this.run("dead-code", unit);
+  private optimizeLoops(context: FunctionContext): void {
+    const mayGrow = !context.func.cold;
+    this.run("rotate", context);
+    this.run("clean-graph", context);
+    this.run("hoist", context);
+    this.cleanUp(context);
+    // Each iteration takes the innermost loops, which makes those around them innermost.
+    for (let iteration = 0; iteration < 3 && mayGrow && this.run("unroll", context); iteration++) {
+      this.cleanUp(context);
+      const replaced = this.run("scalar-replacement", context);
+      if (this.run("hoist", context) || replaced) this.cleanUp(context);
+      this.run("dead-stores", context);
+      if (this.mergeAccesses(context)) this.run("dead-code", context);
     }
-    if (this.run("promote", unit)) {
-      this.run("scalar-replacement", unit);
-      this.tidy(unit);
-      if (this.run("if-convert", unit)) this.tidy(unit);
-      this.run("hoist", unit);
+    if (this.run("promote", context)) {
+      this.run("scalar-replacement", context);
+      this.cleanUp(context);
+      if (this.run("if-convert", context)) this.cleanUp(context);
+      this.run("hoist", context);
     }
-    if (mayGrow && this.program.level === "speed" && this.run("unswitch", unit)) {
-      this.tidy(unit);
-      this.run("hoist", unit);
+    if (mayGrow && this.program.level === "speed" && this.run("unswitch", context)) {
+      this.cleanUp(context);
+      this.run("hoist", context);
     }
-    if (this.run("expand-remainders", unit)) this.run("dead-code", unit);
-    if (mayGrow && this.run("outer-vectors", unit)) this.tidy(unit);
-    const forwarded = this.run("forward-rounds", unit);
-    const split = mayGrow && this.run("fast-paths", unit);
-    if (split) this.tidy(unit);
-    this.run("share-divisions", unit);
-    const reduced = this.run("reduce-strength", unit);
-    if (forwarded || split) this.run("simplify", unit);
-    if (forwarded || split || reduced) this.run("dead-code", unit);
-    this.run("clean-graph", unit);
-    if (mayGrow && this.run("pack-floats", unit)) this.run("dead-code", unit);
+    if (this.run("expand-remainders", context)) this.run("dead-code", context);
+    if (mayGrow && this.run("outer-vectors", context)) this.cleanUp(context);
+    const forwarded = this.run("forward-rounds", context);
+    const split = mayGrow && this.run("fast-paths", context);
+    if (split) this.cleanUp(context);
+    this.run("share-divisions", context);
+    const reduced = this.run("reduce-strength", context);
+    if (forwarded || split) this.run("simplify", context);
+    if (forwarded || split || reduced) this.run("dead-code", context);
+    this.run("clean-graph", context);
+    if (mayGrow && this.run("pack-floats", context)) this.run("dead-code", context);
   }
 
-  private tidy(unit: Unit): void {
-    this.run("simplify", unit);
-    this.run("dead-code", unit);
-    this.run("clean-graph", unit);
+  private cleanUp(context: FunctionContext): void {
+    this.run("simplify", context);
+    this.run("dead-code", context);
+    this.run("clean-graph", context);
   }
 
-  private run(name: PassName, unit: Unit): boolean {
+  private run(name: PassName, context: FunctionContext): boolean {
     const { time, afterPass, placesTraps } = this.options;
     if (placesTraps && name === "merge-checks") return false;
     const start = time === undefined ? 0 : performance.now();
-    const changed = PASSES[name](unit);
+    const changed = PASSES[name](context);
     time?.(name, performance.now() - start);
-    if (changed) afterPass?.(name, unit.func);
+    if (changed) afterPass?.(name, context.func);
     return changed;
   }
 }

@@ -3,8 +3,8 @@ import { expect, test } from "vitest";
 import { interpret } from "../../src/mir/interpret/index.ts";
 import { parseModule } from "../../src/mir/parse.ts";
 import { printFunc } from "../../src/mir/print.ts";
+import { summarizeParameters } from "../../src/opt/analysis/escapes.ts";
 import { PASSES } from "../../src/opt/passes.ts";
-import { summarizeParameters } from "../../src/opt/support/escapes.ts";
 import { hotUnit } from "./support.ts";
 
 const program = (lent: string, later: string) => `

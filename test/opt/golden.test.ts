@@ -9,7 +9,7 @@ import { parseModule } from "../../src/mir/parse.ts";
 import { printFunc, printModule } from "../../src/mir/print.ts";
 import { isFloat, TYPE_NAMES, Ty } from "../../src/mir/types.ts";
 import { verifyModule } from "../../src/mir/verify.ts";
-import { isCold } from "../../src/opt/loops/cold.ts";
+import { isCold } from "../../src/opt/analysis/cold.ts";
 import { PASSES, type PassName } from "../../src/opt/passes.ts";
 import { optimize } from "../../src/opt/pipeline.ts";
 import { DEFAULT_VECTOR_UNIT } from "../../src/opt/vector/costs.ts";

@@ -2,7 +2,7 @@
 
 import { checkAllocation } from "../../emitters/codegen/allocate/checker.ts";
 import { EMITTERS } from "../../emitters/direct.ts";
-import { type EmitOptions, emitModule, type Parts } from "../../emitters/emit.ts";
+import { type EmitOptions, type EmitterConfig, emitModule } from "../../emitters/emit.ts";
 import type { Cpu, Profile, Target } from "../../src/backend/types.ts";
 import { checkProgram } from "../../src/check/check.ts";
 import type { Program } from "../../src/check/program.ts";
@@ -99,7 +99,7 @@ export function runInterpreted(module: Module, options: InterpretOptions = {}): 
 }
 
 /** By emitter. */
-const PARTS = new Map<string | undefined, Parts>();
+const PARTS = new Map<string | undefined, EmitterConfig>();
 for (const [id, { load }] of Object.entries(EMITTERS)) PARTS.set(id, await load());
 
 export function targetNamed(name: string): Target {
@@ -117,14 +117,14 @@ export function directEmitter(
   profile: Profile,
   executable = true,
   cpu?: Cpu,
-): [Parts, EmitOptions] {
+): [EmitterConfig, EmitOptions] {
   const target = targetNamed(targetName);
   const allocated: EmitOptions["allocated"] = (machine, { name }) => {
     const [fault] = checkAllocation(machine);
     if (fault !== undefined) throw new Error(`wrong allocation: ${fault} in ${name}`);
   };
   return [
-    PARTS.get(target.emitter) as Parts,
+    PARTS.get(target.emitter) as EmitterConfig,
     { target, profile, cpu, executable, compiler: RUNTIME_COMPILER, allocated },
   ];
 }

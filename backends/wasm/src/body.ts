@@ -1,7 +1,7 @@
 /** What the writers of one function's code share: the assembler, and how to get a value onto the operand stack. */
 import { type DataObject, type Func, type Inst, Op, type TrapCode, type TrapPlaces, Ty } from "zero-compiler/backend";
 import type { Assembler } from "./assembler.ts";
-import { Code } from "./opcodes.ts";
+import { Opcode } from "./opcodes.ts";
 
 /** Where the rest of the module is. */
 export interface Symbols {
@@ -34,7 +34,7 @@ export function pushSigned(body: Body, value: Inst): void {
     code.op(Op.Sub, Ty.I32);
   } else {
     body.push(value);
-    if (value.type < Ty.I32) code.code(value.type === Ty.I8 ? Code.I32Extend8S : Code.I32Extend16S);
+    if (value.type < Ty.I32) code.code(value.type === Ty.I8 ? Opcode.I32Extend8S : Opcode.I32Extend16S);
   }
 }
 

@@ -1,7 +1,7 @@
 /** `Copy` and `Fill`. An engine calls out of line for its bulk instructions, so short ones become plain accesses. */
 import { type Inst, Op, sizeOf, Ty } from "zero-compiler/backend";
 import type { Body } from "./body.ts";
-import { Code } from "./opcodes.ts";
+import { Opcode } from "./opcodes.ts";
 
 const LONGEST_UNROLLED = 128;
 
@@ -20,14 +20,14 @@ export function writeBulk(body: Body, { op, args: [to, source, length] }: Inst):
   }
   // The pointer of an empty range can be anything, and WebAssembly would check it.
   body.push(length);
-  code.code(Code.I32WrapI64).when(() => {
+  code.code(Opcode.I32WrapI64).when(() => {
     body.pushAddress(to);
     if (op === Op.Copy) body.pushAddress(source);
     else body.push(source);
     body.push(length);
-    code.code(Code.I32WrapI64);
-    if (op === Op.Copy) code.code(Code.MemoryCopy).byte(0).byte(0);
-    else code.code(Code.MemoryFill).byte(0);
+    code.code(Opcode.I32WrapI64);
+    if (op === Op.Copy) code.code(Opcode.MemoryCopy).byte(0).byte(0);
+    else code.code(Opcode.MemoryFill).byte(0);
   });
 }
 
@@ -48,7 +48,7 @@ function pushRepeated(body: Body, byte: Inst, type: Ty): void {
     return;
   }
   body.push(byte);
-  if (type === Ty.I64) code.code(Code.I64ExtendI32U);
+  if (type === Ty.I64) code.code(Opcode.I64ExtendI32U);
   if (type === Ty.I8x16) code.op(Op.Splat, type);
   else code.constant(type, ones).op(Op.Mul, type);
 }

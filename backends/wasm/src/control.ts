@@ -1,9 +1,9 @@
 /** Writes the scopes that `structure.ts` found, and each terminator as branches out of them. */
 import { type Block, type Inst, Op, type SwitchCase, Ty } from "zero-compiler/backend";
-import type { Scope } from "./assembler.ts";
+import type { ControlDepth } from "./assembler.ts";
 import { type Body, pushSigned } from "./body.ts";
 import type { Locals } from "./locals.ts";
-import { Code, isWide } from "./opcodes.ts";
+import { isWide, Opcode } from "./opcodes.ts";
 import type { Structure } from "./structure.ts";
 
 /** Fewer cases than this are compared one by one. */
@@ -17,7 +17,7 @@ export class Control {
   private readonly structure: Structure;
   private readonly locals: Locals;
   /** By block id: the scope to branch to. A header's `block` has closed by the time that its `loop` opens. */
-  private readonly scopes: Scope[] = [];
+  private readonly scopes: ControlDepth[] = [];
   /** For each block with phis, the place of each predecessor in its `preds`. */
   private readonly predIndices = new Map<Block, Map<Block, number>>();
 
@@ -33,7 +33,7 @@ export class Control {
     const { order, opens, closes } = this.structure;
     for (const [index, block] of order.entries()) {
       for (const { kind, target } of opens[index].toReversed()) {
-        this.scopes[target.id] = code.open(kind === "loop" ? Code.Loop : Code.Block);
+        this.scopes[target.id] = code.open(kind === "loop" ? Opcode.Loop : Opcode.Block);
       }
       writeContents(block);
       const { op } = block.terminator;
@@ -43,7 +43,7 @@ export class Control {
       for (let count = closes[index]; count > 0; count--) code.close();
     }
     // Control never leaves the last scope, but validation does not know that.
-    if (closes[order.length - 1] > 0) code.code(Code.Unreachable);
+    if (closes[order.length - 1] > 0) code.code(Opcode.Unreachable);
   }
 
   /** The phis of `to` that change along the edge, each with its new value. */
@@ -61,8 +61,8 @@ export class Control {
     // The operand stack makes the moves parallel.
     const moves = this.moves(from, to);
     for (const [, value] of moves) body.push(value);
-    for (const [phi] of moves.reverse()) body.code.indexed(Code.LocalSet, this.locals.indexOf(phi));
-    if (to !== next) body.code.branch(Code.Br, this.scopes[to.id]);
+    for (const [phi] of moves.reverse()) body.code.indexed(Opcode.LocalSet, this.locals.indexOf(phi));
+    if (to !== next) body.code.branch(Opcode.Br, this.scopes[to.id]);
   }
 
   private branch(block: Block, next: Block | undefined): void {
@@ -70,8 +70,8 @@ export class Control {
     const inverted = block.succs[0] === next;
     const [taken, other] = inverted ? block.succs.toReversed() : block.succs;
     this.body.push(block.terminator.args[0]);
-    if (inverted) code.code(Code.I32Eqz);
-    if (this.moves(block, taken).length === 0) code.branch(Code.BrIf, this.scopes[taken.id]);
+    if (inverted) code.code(Opcode.I32Eqz);
+    if (this.moves(block, taken).length === 0) code.branch(Opcode.BrIf, this.scopes[taken.id]);
     else code.when(() => this.edge(block, taken));
     this.edge(block, other, next);
   }
@@ -81,7 +81,7 @@ export class Control {
     const { terminator, succs } = block;
     // An edge with moves needs a place of its own to make them.
     const detours = new Set(succs.filter((succ) => this.moves(block, succ).length > 0));
-    const targets = succs.map((succ) => (detours.has(succ) ? code.open(Code.Block) : this.scopes[succ.id]));
+    const targets = succs.map((succ) => (detours.has(succ) ? code.open(Opcode.Block) : this.scopes[succ.id]));
     const cases = terminator.cases.filter(({ succ }) => succ !== 0);
     this.dispatch(terminator.args[0], cases, targets);
     for (const succ of [...detours].reverse()) {
@@ -91,7 +91,7 @@ export class Control {
   }
 
   /** A table where the cases are dense, and otherwise a binary search down to such runs. */
-  private dispatch(subject: Inst, cases: readonly SwitchCase[], targets: readonly Scope[]): void {
+  private dispatch(subject: Inst, cases: readonly SwitchCase[], targets: readonly ControlDepth[]): void {
     const { code } = this.body;
     const type = isWide(subject.type) ? Ty.I64 : Ty.I32;
     const pushWith = (op: Op, value: bigint): void => {
@@ -101,9 +101,9 @@ export class Control {
     if (cases.length < FEWEST_TABLE_CASES) {
       for (const { value, succ } of cases) {
         pushWith(Op.Eq, value);
-        code.branch(Code.BrIf, targets[succ]);
+        code.branch(Opcode.BrIf, targets[succ]);
       }
-      code.branch(Code.Br, targets[0]);
+      code.branch(Opcode.Br, targets[0]);
       return;
     }
     const first = cases[0].value;
@@ -118,14 +118,14 @@ export class Control {
     if (type === Ty.I64) {
       code.constant(type, span);
       pushWith(Op.Sub, first);
-      code.op(Op.ULe, type).branch(Code.BrIf, targets[0]);
+      code.op(Op.ULe, type).branch(Opcode.BrIf, targets[0]);
     }
     pushWith(Op.Sub, first);
-    if (type === Ty.I64) code.code(Code.I32WrapI64);
-    const table: Scope[] = new Array(Number(span)).fill(targets[0]);
+    if (type === Ty.I64) code.code(Opcode.I32WrapI64);
+    const table: ControlDepth[] = new Array(Number(span)).fill(targets[0]);
     for (const { value, succ } of cases) table[Number(value - first)] = targets[succ];
     code
-      .code(Code.BrTable)
+      .code(Opcode.BrTable)
       .vector(table, (scope) => code.label(scope))
       .label(targets[0]);
   }

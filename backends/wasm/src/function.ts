@@ -5,9 +5,9 @@ import { type Body, pushOperands, type Symbols } from "./body.ts";
 import { writeBulk } from "./bulk.ts";
 import { Bytes } from "./bytes.ts";
 import { Control } from "./control.ts";
-import { type Frame, LOWEST_ADDRESS, layOutFrame, STACK_POINTER_GLOBAL, STACK_TOP } from "./layout.ts";
+import { LOWEST_ADDRESS, layOutFrame, type ShadowFrame, STACK_POINTER_GLOBAL, STACK_TOP } from "./layout.ts";
 import { Locals } from "./locals.ts";
-import { Code, ValueType } from "./opcodes.ts";
+import { Opcode, ValueType } from "./opcodes.ts";
 import { INTRINSICS } from "./runtime.ts";
 import { pushScalar } from "./scalars.ts";
 import { recoverStructure } from "./structure.ts";
@@ -28,18 +28,18 @@ export function compileFunction(func: Func, symbols: Symbols): CompiledFunction 
   new Control(writer, structure, locals).write((block) => writer.writeContents(block));
   const entry = new Bytes();
   entry.vector(locals.types, (type) => entry.unsigned(1).byte(type));
-  return { bytes: entry.append(writer.code.view()).byte(Code.End).view(), frameBytes: frame.size };
+  return { bytes: entry.append(writer.code.view()).byte(Opcode.End).view(), frameBytes: frame.size };
 }
 
 class FunctionWriter implements Body {
   readonly code = new Assembler();
   private readonly symbols: Symbols;
   private readonly locals: Locals;
-  private readonly frame: Frame;
+  private readonly frame: ShadowFrame;
   /** The local that holds the frame's address. */
   private readonly framePointer: number;
 
-  constructor(symbols: Symbols, locals: Locals, frame: Frame) {
+  constructor(symbols: Symbols, locals: Locals, frame: ShadowFrame) {
     this.symbols = symbols;
     this.locals = locals;
     this.frame = frame;
@@ -50,10 +50,12 @@ class FunctionWriter implements Body {
     const { code, frame } = this;
     if (frame.offsets.size === 0) return;
     // Running out of stack loads from past the end of memory, as a native program would fault on its guard page.
-    code.indexed(Code.GlobalGet, STACK_POINTER_GLOBAL).i32(LOWEST_ADDRESS + Math.min(frame.size, STACK_TOP));
-    code.op(Op.ULt, Ty.I32).when(() => code.i32(-1).access(Op.Load, Ty.I32, 0).code(Code.Drop).code(Code.Unreachable));
-    code.indexed(Code.GlobalGet, STACK_POINTER_GLOBAL).i32(frame.size).op(Op.Sub, Ty.I32);
-    code.indexed(Code.LocalTee, this.framePointer).indexed(Code.GlobalSet, STACK_POINTER_GLOBAL);
+    code.indexed(Opcode.GlobalGet, STACK_POINTER_GLOBAL).i32(LOWEST_ADDRESS + Math.min(frame.size, STACK_TOP));
+    code
+      .op(Op.ULt, Ty.I32)
+      .when(() => code.i32(-1).access(Op.Load, Ty.I32, 0).code(Opcode.Drop).code(Opcode.Unreachable));
+    code.indexed(Opcode.GlobalGet, STACK_POINTER_GLOBAL).i32(frame.size).op(Op.Sub, Ty.I32);
+    code.indexed(Opcode.LocalTee, this.framePointer).indexed(Opcode.GlobalSet, STACK_POINTER_GLOBAL);
   }
 
   writeContents({ insts }: Block): void {
@@ -68,7 +70,7 @@ class FunctionWriter implements Body {
       else if (inst.type === Ty.Void) this.statement(inst);
       else if (inst.op !== Op.Result && !this.locals.isFolded(inst)) {
         this.compute(inst);
-        this.code.indexed(Code.LocalSet, this.locals.indexOf(inst));
+        this.code.indexed(Opcode.LocalSet, this.locals.indexOf(inst));
       }
     }
   }
@@ -79,9 +81,9 @@ class FunctionWriter implements Body {
     else if (value.op === Op.Data) code.constant(Ty.Ptr, BigInt(this.symbols.addressOf(value.data)));
     else if (value.op === Op.Slot) {
       this.pushAddress(value);
-      code.code(Code.I64ExtendI32U);
+      code.code(Opcode.I64ExtendI32U);
     } else if (locals.isFolded(value)) this.compute(value);
-    else code.indexed(Code.LocalGet, locals.indexOf(value));
+    else code.indexed(Opcode.LocalGet, locals.indexOf(value));
   }
 
   pushAddress(pointer: Inst): void {
@@ -91,11 +93,11 @@ class FunctionWriter implements Body {
     else if (pointer.op === Op.PtrAdd && this.locals.isFolded(pointer)) {
       this.pushAddress(pointer.args[0]);
       this.push(pointer.args[1]);
-      code.code(Code.I32WrapI64);
+      code.code(Opcode.I32WrapI64);
       this.addScaled(Ty.I32, pointer.imm);
     } else {
       this.push(pointer);
-      code.code(Code.I32WrapI64);
+      code.code(Opcode.I32WrapI64);
     }
   }
 
@@ -114,13 +116,13 @@ class FunctionWriter implements Body {
   trap(trap: TrapCode, { location }: Inst): void {
     const { code, symbols } = this;
     const { trapPlaces } = symbols;
-    code.indexed(Code.Call, symbols.indexOf(symbols.reporterOf(trap)));
-    if (trapPlaces) code.i32(trapPlaces.of(location)).indexed(Code.Call, symbols.indexOf(trapPlaces.report));
-    code.code(Code.Unreachable);
+    code.indexed(Opcode.Call, symbols.indexOf(symbols.reporterOf(trap)));
+    if (trapPlaces) code.i32(trapPlaces.of(location)).indexed(Opcode.Call, symbols.indexOf(trapPlaces.report));
+    code.code(Opcode.Unreachable);
   }
 
   private pushFrameAddress(offset: number): void {
-    this.code.indexed(Code.LocalGet, this.framePointer);
+    this.code.indexed(Opcode.LocalGet, this.framePointer);
     if (offset > 0) this.code.i32(offset).op(Op.Add, Ty.I32);
   }
 
@@ -136,7 +138,7 @@ class FunctionWriter implements Body {
     else if (OPS[op].shape !== "special") pushScalar(this, inst);
     else if (op === Op.Select) {
       for (const arg of [args[1], args[2], args[0]]) this.push(arg);
-      this.code.code(Code.Select);
+      this.code.code(Opcode.Select);
     } else {
       pushOperands(this, inst);
       this.addScaled(Ty.Ptr, inst.imm);
@@ -152,14 +154,14 @@ class FunctionWriter implements Body {
       code.access(op, args[1].type, offset);
     } else if (op === Op.Check) {
       this.push(args[0]);
-      code.code(Code.I32Eqz).when(() => this.trap(imm, inst));
+      code.code(Opcode.I32Eqz).when(() => this.trap(imm, inst));
     } else if (op === Op.Return) {
       pushOperands(this, inst);
       if (this.frame.size > 0) {
         this.pushFrameAddress(this.frame.size);
-        code.indexed(Code.GlobalSet, STACK_POINTER_GLOBAL);
+        code.indexed(Opcode.GlobalSet, STACK_POINTER_GLOBAL);
       }
-      code.code(Code.Return);
+      code.code(Opcode.Return);
     } else if (op === Op.Copy || op === Op.Fill) writeBulk(this, inst);
     else if (op === Op.Trap) this.trap(imm, inst);
   }
@@ -170,12 +172,12 @@ class FunctionWriter implements Body {
     const callee = symbols.calleeOf(inst);
     const intrinsic = callee.blocks.length === 0 ? INTRINSICS.get(callee.name) : undefined;
     pushOperands(this, inst);
-    if (intrinsic === undefined) code.indexed(Code.Call, symbols.indexOf(callee));
+    if (intrinsic === undefined) code.indexed(Opcode.Call, symbols.indexOf(callee));
     else code.append(intrinsic);
     for (let index = callee.results.length - 1; index >= 0; index--) {
       const result = results[index];
-      if (result === undefined) code.code(Code.Drop);
-      else code.indexed(Code.LocalSet, this.locals.indexOf(result));
+      if (result === undefined) code.code(Opcode.Drop);
+      else code.indexed(Opcode.LocalSet, this.locals.indexOf(result));
     }
   }
 }

@@ -34,12 +34,12 @@ export function layOutData(objects: readonly DataObject[]): DataLayout {
   return { addresses, contents, end };
 }
 
-export interface Frame {
+export interface ShadowFrame {
   readonly offsets: ReadonlyMap<Inst, number>;
   readonly size: number;
 }
 
-export function layOutFrame({ slots }: Func): Frame {
+export function layOutFrame({ slots }: Func): ShadowFrame {
   const offsets = new Map<Inst, number>();
   let end = 0;
   for (const inst of slots) {

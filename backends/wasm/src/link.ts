@@ -1,11 +1,13 @@
-/** Finds what the entry reaches in the program and the runtime, and gives each function an index and data an address. */
+/**
+ * Finds what the entry reaches in the program and the runtime, and gives each function an index and data an address.
+ */
 import { type DataObject, type Func, type Inst, OPS, Op, type TrapCode, type TrapPlaces } from "zero-compiler/backend";
 import type { Symbols } from "./body.ts";
 import { type DataLayout, layOutData } from "./layout.ts";
 import { INTRINSICS, type Runtime } from "./runtime.ts";
 import { divisionTraps } from "./scalars.ts";
 
-export class Linked implements Symbols {
+export class LinkedModule implements Symbols {
   /** In the order of their indices, where imports come first. */
   readonly imports: readonly Func[];
   readonly defined: readonly Func[];

@@ -3,8 +3,8 @@ import type { Context, Emission, Func, Module } from "zero-compiler/backend";
 import { Bytes } from "./bytes.ts";
 import { compileFunction } from "./function.ts";
 import { PAGE_BYTES, STACK_TOP } from "./layout.ts";
-import { Linked } from "./link.ts";
-import { Code, ValueType, valueType } from "./opcodes.ts";
+import { LinkedModule } from "./link.ts";
+import { Opcode, ValueType, valueType } from "./opcodes.ts";
 import { loadRuntime } from "./runtime.ts";
 
 const HEADER = [0x00, 0x61, 0x73, 0x6d, 1, 0, 0, 0];
@@ -19,7 +19,7 @@ const FUNCTION_NAMES = 1;
 export function emitModule({ entry, functions, trapPlaces }: Module, { profile }: Context): Emission {
   if (entry === null) throw new Error("the module has no entry");
   const runtime = loadRuntime();
-  const linked = new Linked(entry, runtime, trapPlaces);
+  const linked = new LinkedModule(entry, runtime, trapPlaces);
   const { imports, defined, data } = linked;
   const compiled = defined.map((func) => ({ func, ...compileFunction(func, linked) }));
   const file = new Bytes().append(HEADER);
@@ -58,10 +58,10 @@ export function emitModule({ entry, functions, trapPlaces }: Module, { profile }
 
 /** The constant expression for the place where the stack ends and the data starts. */
 function stackTop(out: Bytes): Bytes {
-  return out.byte(Code.I32Const).signed(BigInt(STACK_TOP)).byte(Code.End);
+  return out.byte(Opcode.I32Const).signed(BigInt(STACK_TOP)).byte(Opcode.End);
 }
 
-function writeDeclarations(file: Bytes, { imports, defined, data }: Linked): void {
+function writeDeclarations(file: Bytes, { imports, defined, data }: LinkedModule): void {
   const types = new Map<string, number>();
   const typeOf = (func: Func): number => {
     const out = new Bytes().byte(FUNCTION_TYPE);

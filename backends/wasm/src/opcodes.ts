@@ -21,7 +21,7 @@ export function isWide(type: Ty): boolean {
   return type === Ty.I64 || type === Ty.Ptr;
 }
 
-export enum Code {
+export enum Opcode {
   Unreachable = 0x00,
   Block = 0x02,
   Loop = 0x03,

@@ -2,12 +2,12 @@
 
 import { type Func, type Module, parseModule, runtimeCallInfo, TRAPS } from "zero-compiler/backend";
 import { readRuntime } from "#host";
-import { Code } from "./opcodes.ts";
+import { Opcode } from "./opcodes.ts";
 
 const SOURCES = ["streams", "paths", "files", "folders", "listings", "snapshots", "heap", "process"];
 
 /** The runtime's imports that stand for an instruction. All its others are WASI's. */
-export const INTRINSICS: ReadonlyMap<string, readonly number[]> = new Map([["memory.grow", [Code.MemoryGrow, 0]]]);
+export const INTRINSICS: ReadonlyMap<string, readonly number[]> = new Map([["memory.grow", [Opcode.MemoryGrow, 0]]]);
 
 export interface Runtime {
   readonly module: Module;

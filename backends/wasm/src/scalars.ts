@@ -1,7 +1,7 @@
 /** Arithmetic and conversions. WebAssembly has no narrow integers, so those are extended before and masked after. */
 import { bitsOf, floatToBits, type Inst, isFloat, OPS, Op, TrapCode, Ty } from "zero-compiler/backend";
 import { type Body, pushOperands, pushSigned } from "./body.ts";
-import { Code, isWide } from "./opcodes.ts";
+import { isWide, Opcode } from "./opcodes.ts";
 
 export function pushScalar(body: Body, inst: Inst): void {
   const { op, type, args } = inst;
@@ -144,17 +144,17 @@ function convert(body: Body, { op, type, args: [value] }: Inst): void {
   switch (op) {
     case Op.ZExt:
     case Op.SExt:
-      if (isWide(type)) code.code(op === Op.SExt ? Code.I64ExtendI32S : Code.I64ExtendI32U);
+      if (isWide(type)) code.code(op === Op.SExt ? Opcode.I64ExtendI32S : Opcode.I64ExtendI32U);
       else if (op === Op.SExt) mask(body, type);
       break;
     case Op.Trunc:
-      if (isWide(from)) code.code(Code.I32WrapI64);
+      if (isWide(from)) code.code(Opcode.I32WrapI64);
       mask(body, type);
       break;
     case Op.SToF:
     case Op.UToF: {
       // The four conversions to each float stand in the order i32 signed, i32 unsigned, i64 signed, i64 unsigned.
-      const first = type === Ty.F32 ? Code.F32ConvertI32S : Code.F64ConvertI32S;
+      const first = type === Ty.F32 ? Opcode.F32ConvertI32S : Opcode.F64ConvertI32S;
       code.code(first + (isWide(from) ? 2 : 0) + (op === Op.UToF ? 1 : 0));
       break;
     }
@@ -163,11 +163,11 @@ function convert(body: Body, { op, type, args: [value] }: Inst): void {
       saturate(body, from, type, op === Op.FToS);
       break;
     case Op.FResize:
-      code.code(type === Ty.F32 ? Code.F32DemoteF64 : Code.F64PromoteF32);
+      code.code(type === Ty.F32 ? Opcode.F32DemoteF64 : Opcode.F64PromoteF32);
       break;
     default:
-      if (isFloat(from)) code.code(from === Ty.F32 ? Code.I32ReinterpretF32 : Code.I64ReinterpretF64);
-      else if (isFloat(type)) code.code(type === Ty.F32 ? Code.F32ReinterpretI32 : Code.F64ReinterpretI64);
+      if (isFloat(from)) code.code(from === Ty.F32 ? Opcode.I32ReinterpretF32 : Opcode.I64ReinterpretF64);
+      else if (isFloat(type)) code.code(type === Ty.F32 ? Opcode.F32ReinterpretI32 : Opcode.F64ReinterpretI64);
   }
 }
 
@@ -176,9 +176,9 @@ function saturate(body: Body, from: Ty, to: Ty, signed: boolean): void {
   if (to < Ty.I32) {
     // A NaN passes through both, and then becomes 0.
     const limit = 2 ** (signed ? bitsOf(to) - 1 : bitsOf(to));
-    code.constant(from, floatToBits(from, limit - 1)).code(from === Ty.F32 ? Code.F32Min : Code.F64Min);
-    code.constant(from, floatToBits(from, signed ? -limit : 0)).code(from === Ty.F32 ? Code.F32Max : Code.F64Max);
+    code.constant(from, floatToBits(from, limit - 1)).code(from === Ty.F32 ? Opcode.F32Min : Opcode.F64Min);
+    code.constant(from, floatToBits(from, signed ? -limit : 0)).code(from === Ty.F32 ? Opcode.F32Max : Opcode.F64Max);
   }
-  code.code(Code.I32TruncSatF32S + (isWide(to) ? 4 : 0) + (from === Ty.F64 ? 2 : 0) + (signed ? 0 : 1));
+  code.code(Opcode.I32TruncSatF32S + (isWide(to) ? 4 : 0) + (from === Ty.F64 ? 2 : 0) + (signed ? 0 : 1));
   if (signed) mask(body, to);
 }

@@ -19,11 +19,11 @@ import {
 import { bankOf, bitOf } from "../registers.ts";
 
 /** By location. The lists are shared between states, so they are never changed. */
-type State = Map<number, readonly Value[]>;
+type Holdings = Map<number, readonly Value[]>;
 
 /** The faults of an allocated function; none if it is right. */
 export function checkAllocation(func: MachineFunction): string[] {
-  const entries: (State | null)[] = func.blocks.map((block) => (block.index === 0 ? new Map() : null));
+  const entries: (Holdings | null)[] = func.blocks.map((block) => (block.index === 0 ? new Map() : null));
   for (;;) {
     const faults: string[] = [];
     let changed = false;
@@ -43,7 +43,7 @@ export function checkAllocation(func: MachineFunction): string[] {
   }
 }
 
-function step(state: State, inst: MachineInst, report: (fault: string) => void): void {
+function step(state: Holdings, inst: MachineInst, report: (fault: string) => void): void {
   const operands: Operand[] = [];
   for (let operand = inst.operands; operand !== null; operand = operand.next) operands.push(operand);
   const defs = operands.filter((operand) => operand.role === Role.Def);
@@ -78,12 +78,12 @@ function same(one: Value, other: Value): boolean {
   return one === other || (one.constant !== null && one.constant === other.constant);
 }
 
-function holds(state: State, location: number, value: Value): boolean {
+function holds(state: Holdings, location: number, value: Value): boolean {
   if (location === CONSTANT) return value.constant !== null;
   return state.get(location)?.some((held) => same(held, value)) ?? false;
 }
 
-function applyMoves(state: State, moves: readonly Move[] | null | undefined): void {
+function applyMoves(state: Holdings, moves: readonly Move[] | null | undefined): void {
   for (const { from, to, value, swap } of moves ?? []) {
     const moved = from === CONSTANT ? (value.constant === null ? [] : [value]) : (state.get(from) ?? []);
     if (swap) state.set(from, state.get(to) ?? []);
@@ -92,7 +92,7 @@ function applyMoves(state: State, moves: readonly Move[] | null | undefined): vo
 }
 
 /** Drops values that are being defined again, as their old copies are stale. */
-function forget(state: State, isStale: (value: Value) => boolean): void {
+function forget(state: Holdings, isStale: (value: Value) => boolean): void {
   for (const [location, values] of state) {
     if (!values.some(isStale)) continue;
     const kept = values.filter((value) => !isStale(value));
@@ -101,7 +101,7 @@ function forget(state: State, isStale: (value: Value) => boolean): void {
 }
 
 /** After the edge's moves, each phi is wherever its argument is. */
-function followEdge(state: State, block: MachineBlock, edge: number): State {
+function followEdge(state: Holdings, block: MachineBlock, edge: number): Holdings {
   const { phis, preds } = block.succs[edge];
   const moved = new Map(state);
   applyMoves(moved, block.edgeMoves?.[edge]);
@@ -119,7 +119,7 @@ function followEdge(state: State, block: MachineBlock, edge: number): State {
 }
 
 /** Keeps in `known` only what `arriving` agrees with, and says whether that lost anything. */
-function intersect(known: State, arriving: State): boolean {
+function intersect(known: Holdings, arriving: Holdings): boolean {
   let changed = false;
   for (const [location, values] of known) {
     const kept = values.filter((value) => holds(arriving, location, value));

@@ -1,4 +1,7 @@
-/** Orders moves that should happen all at once, so that none overwrites what another has yet to read. */
+/**
+ * Parallel move resolution: orders moves that should happen at once, so that none overwrites what another has yet to
+ * read.
+ */
 import { CONSTANT, FIRST_SLOT, isRegister, type Move } from "../ir.ts";
 import { firstRegister, NO_REGISTER } from "../registers.ts";
 import type { Occupancy } from "./occupancy.ts";

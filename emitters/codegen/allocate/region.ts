@@ -13,7 +13,7 @@ import type { Liveness, LiveRange } from "./liveness.ts";
 import type { Occupancy } from "./occupancy.ts";
 import { operandEnd, operandStart, Partition } from "./split.ts";
 
-enum State {
+enum Residence {
   Memory,
   /** In the register, and in memory too as far as is known. */
   Clean,
@@ -21,7 +21,7 @@ enum State {
 }
 
 /** The points of one operand, or those between operands and the ends of a block. */
-class Piece {
+class Segment {
   readonly from: number;
   readonly to: number;
   readonly block: MachineBlock;
@@ -33,7 +33,7 @@ class Piece {
   wanted = false;
   wantedAfter = false;
   /** Optimistic until it is decided, for the sake of back edges. */
-  state = State.Dirty;
+  state = Residence.Dirty;
 
   constructor(from: number, to: number, block: MachineBlock, taken: number) {
     this.from = from;
@@ -53,11 +53,11 @@ export interface Region {
 export class RegionSplitter {
   private readonly liveness: Liveness;
   private readonly occupancy: Occupancy;
-  private pieces: Piece[] = [];
+  private pieces: Segment[] = [];
   private bank = Bank.General;
   /** By block index: the bundle's pieces at its two ends. */
-  private readonly entries: (Piece | null)[];
-  private readonly exits: (Piece | null)[];
+  private readonly entries: (Segment | null)[];
+  private readonly exits: (Segment | null)[];
   /** By register: how often the bundle would be put out of it. */
   private readonly costs = new Float64Array(FIRST_SLOT);
 
@@ -77,11 +77,11 @@ export class RegionSplitter {
     for (let range = bundle.first; range !== null; range = range.next) this.cut(range);
     const { pieces } = this;
     const register = this.chooseRegister(bundle, mask);
-    // A second round carries what the first found along back edges.
-    const rounds = pieces.some((piece) => piece.block.loop !== null) ? 2 : 1;
-    for (let round = 0; round < rounds; round++) this.findWanted(bitOf(register));
-    const outside = bundle.generation === 0 ? State.Dirty : State.Memory;
-    for (let round = 0; round < rounds; round++) this.decide(bitOf(register), outside);
+    // A second iteration carries what the first found along back edges.
+    const iterations = pieces.some((piece) => piece.block.loop !== null) ? 2 : 1;
+    for (let iteration = 0; iteration < iterations; iteration++) this.findWanted(bitOf(register));
+    const outside = bundle.generation === 0 ? Residence.Dirty : Residence.Memory;
+    for (let iteration = 0; iteration < iterations; iteration++) this.decide(bitOf(register), outside);
 
     const partition = new Partition(bundle);
     const inside = partition.addPart();
@@ -90,7 +90,7 @@ export class RegionSplitter {
       const piece = pieces[index];
       this.entries[piece.block.index] = null;
       this.exits[piece.block.index] = null;
-      if (piece.state === State.Memory) continue;
+      if (piece.state === Residence.Memory) continue;
       partition.send(piece.from, piece.to, inside);
       gains ||= piece.reads || piece.defines;
     }
@@ -128,7 +128,7 @@ export class RegionSplitter {
   }
 
   private addPiece(from: number, to: number, block: MachineBlock): void {
-    const piece = new Piece(from, to, block, this.occupancy.takenBetween(this.bank, from, to));
+    const piece = new Segment(from, to, block, this.occupancy.takenBetween(this.bank, from, to));
     this.pieces.push(piece);
     if (from === block.from) this.entries[block.index] = piece;
     if (to === block.to) this.exits[block.index] = piece;
@@ -166,26 +166,27 @@ export class RegionSplitter {
   }
 
   /** `outside` is the state assumed of the value where it comes from another bundle. */
-  private decide(bit: number, outside: State): void {
+  private decide(bit: number, outside: Residence): void {
     const { pieces } = this;
     for (let index = 0; index < pieces.length; index++) {
       const piece = pieces[index];
-      if ((piece.taken & bit) !== 0) piece.state = State.Memory;
+      if ((piece.taken & bit) !== 0) piece.state = Residence.Memory;
       else if (piece.defines) {
         const stays = index + 1 < pieces.length && (pieces[index + 1].taken & bit) === 0;
-        piece.state = piece.needsRegister || stays ? State.Dirty : State.Memory;
+        piece.state = piece.needsRegister || stays ? Residence.Dirty : Residence.Memory;
       } else {
-        let state = State.Memory;
+        let state = Residence.Memory;
         if (piece.from === piece.block.from) state = this.stateAtEntry(piece, outside);
         else if (index > 0 && pieces[index - 1].to === piece.from) state = pieces[index - 1].state;
-        if (state === State.Clean && !piece.wanted) state = State.Memory;
-        if (state === State.Memory && piece.reads && (piece.needsRegister || piece.wantedAfter)) state = State.Clean;
+        if (state === Residence.Clean && !piece.wanted) state = Residence.Memory;
+        if (state === Residence.Memory && piece.reads && (piece.needsRegister || piece.wantedAfter))
+          state = Residence.Clean;
         piece.state = state;
       }
     }
   }
 
-  private stateAtEntry({ block, wanted }: Piece, outside: State): State {
+  private stateAtEntry({ block, wanted }: Segment, outside: Residence): Residence {
     let balance = 0;
     let dirty = false;
     let spilled = false;
@@ -193,11 +194,11 @@ export class RegionSplitter {
       const pred = block.preds[at];
       const state = this.exits[pred.index]?.state ?? outside;
       const frequency = Math.min(pred.frequency, block.frequency);
-      balance += state === State.Memory ? -frequency : frequency;
-      dirty ||= state === State.Dirty;
-      spilled ||= state === State.Memory;
+      balance += state === Residence.Memory ? -frequency : frequency;
+      dirty ||= state === Residence.Dirty;
+      spilled ||= state === Residence.Memory;
     }
-    if (wanted ? balance < 0 : spilled) return State.Memory;
-    return dirty ? State.Dirty : State.Clean;
+    if (wanted ? balance < 0 : spilled) return Residence.Memory;
+    return dirty ? Residence.Dirty : Residence.Clean;
   }
 }

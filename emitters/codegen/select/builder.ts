@@ -1,16 +1,16 @@
 /** Makes machine instructions and their operands. */
 import type { Location } from "../../../src/backend/index.ts";
-import { TRIPS_PER_LOOP } from "../flow.ts";
-import { type Form, Instruction, Place } from "../inst.ts";
+import { ASSUMED_TRIP_COUNT } from "../flow.ts";
+import { type Form, Instruction, MemoryOperand } from "../inst.ts";
 import { IN_REGISTER, type MachineBlock, type MachineFunction, type MachineLoop, Operand, Role, Value } from "../ir.ts";
 import type { RegisterClass } from "../registers.ts";
 
 /** A constant for any number of operands. Each gets a value of its own, or the one that its loop shares. */
-export function constant(registerClass: RegisterClass, bits: bigint | Place): Value {
+export function constant(registerClass: RegisterClass, bits: bigint | MemoryOperand): Value {
   return new Value(-1, registerClass, bits);
 }
 
-export class Builder<Enc> {
+export class MachineBuilder<Enc> {
   readonly machine: MachineFunction;
   block: MachineBlock;
   location: Location | null = null;
@@ -64,7 +64,12 @@ export class Builder<Enc> {
     if (value.constant === null) return this.attach(inst, value, role, constraint);
     if (constraint < IN_REGISTER) return this.attach(inst, this.instance(value), role, constraint);
     // An address has no place in memory to be read from.
-    return this.attach(inst, this.shared(value), role, value.constant instanceof Place ? IN_REGISTER : constraint);
+    return this.attach(
+      inst,
+      this.shared(value),
+      role,
+      value.constant instanceof MemoryOperand ? IN_REGISTER : constraint,
+    );
   }
 
   /** The value for one operand. */
@@ -76,7 +81,7 @@ export class Builder<Enc> {
     const { loop } = this.block;
     if (loop === null || this.loopConstants === null || !hasOneEntry(loop)) return this.instance(value);
     // It would be set more often than it is used.
-    if (this.block.frequency * TRIPS_PER_LOOP <= loop.header.frequency) return this.instance(value);
+    if (this.block.frequency * ASSUMED_TRIP_COUNT <= loop.header.frequency) return this.instance(value);
     const known = this.loopConstants.get(loop.header.index) ?? [];
     let found = known.find((other) => other.constant === value.constant && other.registerClass === value.registerClass);
     if (found === undefined) {

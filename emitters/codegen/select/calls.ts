@@ -1,12 +1,12 @@
 /** Both sides of a call, by its convention: arguments and results, parameters and returns. */
 import { type CLinkage, type Extension, type Inst, sizeOf, Ty } from "../../../src/backend/index.ts";
-import { isGeneral, type Passing, Signature } from "../convention.ts";
+import { CallLayout, isGeneral, type Passing } from "../convention.ts";
 import type { FrameObject } from "../frame.ts";
-import { type Form, type Instruction, Place } from "../inst.ts";
+import { type Form, type Instruction, MemoryOperand } from "../inst.ts";
 import { Role, type Value } from "../ir.ts";
-import type { Routine, Text } from "../isa.ts";
+import type { Routine, TextSection } from "../isa.ts";
 import { NO_REGISTER } from "../registers.ts";
-import type { Callee } from "../unit.ts";
+import type { CallTarget } from "../unit.ts";
 import { constant } from "./builder.ts";
 import { isPassedExtended } from "./facts.ts";
 import type { Selector } from "./selector.ts";
@@ -14,7 +14,7 @@ import type { Selector } from "./selector.ts";
 const NO_RESULTS: Inst[] = [];
 
 /** `extension` is null within the program. What C gets is always extended, though only some conventions ask it. */
-function passedValue<Asm extends Text, Enc>(
+function passedValue<Asm extends TextSection, Enc>(
   selector: Selector<Asm, Enc>,
   inst: Inst,
   extension: Extension | null,
@@ -30,7 +30,7 @@ function storedType(type: Ty, { bytes }: Passing): Ty {
 }
 
 /** Adds an instruction that takes values where a convention puts them. */
-function send<Asm extends Text, Enc>(
+function send<Asm extends TextSection, Enc>(
   selector: Selector<Asm, Enc>,
   form: Form<Enc>,
   insts: readonly Inst[],
@@ -43,7 +43,7 @@ function send<Asm extends Text, Enc>(
     if (passing.register !== NO_REGISTER) continue;
     selector.store(
       storedType(insts[index].type, passing),
-      new Place(area, null, null, 1, passing.offset),
+      new MemoryOperand(area, null, null, 1, passing.offset),
       values[index],
     );
   }
@@ -55,7 +55,7 @@ function send<Asm extends Text, Enc>(
 }
 
 /** Defines the parameters or results that are used. Each has its number as `imm`. */
-function receive<Asm extends Text, Enc>(
+function receive<Asm extends TextSection, Enc>(
   selector: Selector<Asm, Enc>,
   from: Instruction<Enc>,
   insts: readonly Inst[],
@@ -68,7 +68,8 @@ function receive<Asm extends Text, Enc>(
     const wanted = selector.values[id];
     if (wanted === undefined) continue;
     const { register, offset } = passings[imm];
-    if (register === NO_REGISTER) selector.bind(wanted, selector.load(type, new Place(area, null, null, 1, offset)));
+    if (register === NO_REGISTER)
+      selector.bind(wanted, selector.load(type, new MemoryOperand(area, null, null, 1, offset)));
     else if (type === Ty.I1 && linkage !== null) {
       // C promises only the low byte of a Boolean.
       const { value } = selector.attach(from, selector.temporary(wanted.registerClass), Role.Def, register);
@@ -77,9 +78,9 @@ function receive<Asm extends Text, Enc>(
   }
 }
 
-function call<Asm extends Text, Enc>(
+function call<Asm extends TextSection, Enc>(
   selector: Selector<Asm, Enc>,
-  callee: Callee,
+  callee: CallTarget,
   args: readonly Inst[],
   results: readonly Ty[],
   linkage: CLinkage | null,
@@ -87,7 +88,7 @@ function call<Asm extends Text, Enc>(
   const { frame } = selector;
   const { convention, external } = callee;
   const types = args.map(({ type }) => type);
-  const signature = new Signature(convention, types, results, external?.fixedParams);
+  const signature = new CallLayout(convention, types, results, external?.fixedParams);
   const values = args.map((arg, index) => passedValue(selector, arg, linkage === null ? null : linkage.params[index]));
   const inst = send(selector, selector.forms.call(callee), args, values, signature.params, frame.outgoing);
   if (external?.fixedParams !== undefined && convention.vectorCount !== undefined) {
@@ -104,7 +105,7 @@ function call<Asm extends Text, Enc>(
   receive(selector, inst, used, signature.results, frame.outgoing, linkage);
 }
 
-export function callRoutine<Asm extends Text, Enc>(
+export function callRoutine<Asm extends TextSection, Enc>(
   selector: Selector<Asm, Enc>,
   routine: Routine<Asm>,
   args: readonly Inst[],
@@ -112,7 +113,10 @@ export function callRoutine<Asm extends Text, Enc>(
   call(selector, selector.unit.routine(routine), args, [], null);
 }
 
-export function selectCall<Asm extends Text, Enc>(selector: Selector<Asm, Enc>, { id, callee, args }: Inst): void {
+export function selectCall<Asm extends TextSection, Enc>(
+  selector: Selector<Asm, Enc>,
+  { id, callee, args }: Inst,
+): void {
   const known = selector.unit.function(callee);
   if (known.external?.kind !== "variable") {
     call(selector, known, args, callee.results, callee.linkage);
@@ -125,12 +129,12 @@ export function selectCall<Asm extends Text, Enc>(selector: Selector<Asm, Enc>, 
   }
 }
 
-export function selectParameters<Asm extends Text, Enc>(selector: Selector<Asm, Enc>): void {
+export function selectParameters<Asm extends TextSection, Enc>(selector: Selector<Asm, Enc>): void {
   const { func, signature, frame, forms } = selector;
   receive(selector, selector.add(forms.nothing), func.params, signature.params, frame.incoming, func.linkage);
 }
 
-export function selectReturn<Asm extends Text, Enc>(selector: Selector<Asm, Enc>, { args }: Inst): void {
+export function selectReturn<Asm extends TextSection, Enc>(selector: Selector<Asm, Enc>, { args }: Inst): void {
   const { func, signature, frame, forms } = selector;
   const values = args.map((arg) => passedValue(selector, arg, func.linkage?.result ?? null));
   send(selector, forms.leave, args, values, signature.results, frame.incoming);

@@ -3,13 +3,14 @@
  *
  * The bits of a register above its value's width are arbitrary unless `bits` says otherwise. That makes truncation
  * free, and extension too wherever the instruction that made the value cleared them. Each rule here is a promise that
- * every instruction set keeps: operations on 32 bits or fewer are done in 32 bits, and narrow constants are zero-extended.
+ * every instruction set keeps: operations on 32 bits or fewer are done in 32 bits, and narrow constants are
+ * zero-extended.
  */
 import { type Block, bitsOf, type Func, type Inst, OPS, Op, Ty } from "../../../src/backend/index.ts";
 import { isGeneral } from "../convention.ts";
 
 /** One object serves each function in turn, since a typed array costs far more to make than to clear. */
-export class Facts {
+export class SelectionFacts {
   /** By id. */
   uses = new Int32Array(0);
   feedsPhi = new Uint8Array(0);

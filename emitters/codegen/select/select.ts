@@ -2,19 +2,19 @@
 import { type Block, type Func, Op } from "../../../src/backend/index.ts";
 import { buildFlow } from "../flow.ts";
 import { ANYWHERE, type MachineBlock, Operand, Role } from "../ir.ts";
-import type { InstructionSet, Text } from "../isa.ts";
-import { placePrologue } from "../prologue.ts";
+import type { InstructionSet, TextSection } from "../isa.ts";
+import { placePrologue } from "../shrink-wrap.ts";
 import { sinkSteps } from "../steps.ts";
-import type { Unit } from "../unit.ts";
+import type { CompilationUnit } from "../unit.ts";
 import { selectCall, selectParameters, selectReturn } from "./calls.ts";
-import { type Facts, isPassedExtended } from "./facts.ts";
+import { isPassedExtended, type SelectionFacts } from "./facts.ts";
 import type { Selector } from "./selector.ts";
 
-export function selectInstructions<Asm extends Text, Enc, Sel extends Selector<Asm, Enc>>(
+export function selectInstructions<Asm extends TextSection, Enc, Sel extends Selector<Asm, Enc>>(
   isa: InstructionSet<Asm, Enc, Sel>,
-  unit: Unit<Asm>,
+  unit: CompilationUnit<Asm>,
   func: Func,
-  facts: Facts,
+  facts: SelectionFacts,
 ): Sel {
   const tuned = unit.tunes(func);
   const prologue = tuned && unit.platform.unwinding !== "windows" ? placePrologue(func) : null;
@@ -40,14 +40,18 @@ export function selectInstructions<Asm extends Text, Enc, Sel extends Selector<A
   return selector;
 }
 
-function definePhis<Asm extends Text, Enc>(selector: Selector<Asm, Enc>, block: MachineBlock, { phis }: Block): void {
+function definePhis<Asm extends TextSection, Enc>(
+  selector: Selector<Asm, Enc>,
+  block: MachineBlock,
+  { phis }: Block,
+): void {
   for (let index = 0; index < phis.length; index++) {
     const def = new Operand(selector.value(phis[index]), Role.PhiDef, ANYWHERE, block, null);
     block.phis.push({ def, args: new Array(block.preds.length) });
   }
 }
 
-function passPhiArguments<Asm extends Text, Enc>(selector: Selector<Asm, Enc>, source: Block): void {
+function passPhiArguments<Asm extends TextSection, Enc>(selector: Selector<Asm, Enc>, source: Block): void {
   const { block } = selector;
   for (let at = 0; at < source.succs.length; at++) {
     const { phis, preds } = source.succs[at];
@@ -66,7 +70,7 @@ function passPhiArguments<Asm extends Text, Enc>(selector: Selector<Asm, Enc>, s
   }
 }
 
-function selectBlock<Asm extends Text, Enc, Sel extends Selector<Asm, Enc>>(
+function selectBlock<Asm extends TextSection, Enc, Sel extends Selector<Asm, Enc>>(
   isa: InstructionSet<Asm, Enc, Sel>,
   selector: Sel,
   source: Block,

@@ -5,16 +5,16 @@
 
 import { bitsOf, type Func, type Inst, Op, Ty } from "../../../src/backend/index.ts";
 import type { Label } from "../../object/sections.ts";
-import { Signature } from "../convention.ts";
+import { CallLayout } from "../convention.ts";
 import type { Flow } from "../flow.ts";
 import { Frame, type FrameObject } from "../frame.ts";
-import { type Form, type Instruction, Place } from "../inst.ts";
+import { type Form, type Instruction, MemoryOperand } from "../inst.ts";
 import { ANYWHERE, IN_REGISTER, MachineFunction, Role, type Value } from "../ir.ts";
-import type { Text } from "../isa.ts";
+import type { TextSection } from "../isa.ts";
 import type { RegisterClass } from "../registers.ts";
-import type { Callee, Unit } from "../unit.ts";
-import { Builder, constant } from "./builder.ts";
-import type { Facts } from "./facts.ts";
+import type { CallTarget, CompilationUnit } from "../unit.ts";
+import { constant, MachineBuilder } from "./builder.ts";
+import type { SelectionFacts } from "./facts.ts";
 import { isConstant, shiftCount } from "./facts.ts";
 
 /** A variable this large is aligned, so that no vector of it spans two cache lines. */
@@ -32,7 +32,7 @@ export interface CommonForms<Enc> {
   /** `dst` is the address of the external variable `target`. */
   readonly variable: Form<Enc>;
   /** The one that calls `target`, for this callee. */
-  call(callee: Callee): Form<Enc>;
+  call(callee: CallTarget): Form<Enc>;
 }
 
 /** The bits of a vector with the same number in each lane. */
@@ -42,12 +42,12 @@ export function repeatedBits(lane: bigint, bits: number, width = 128): bigint {
   return BigInt.asIntN(width, all);
 }
 
-export abstract class Selector<Asm extends Text, Enc> extends Builder<Enc> {
-  readonly unit: Unit<Asm>;
+export abstract class Selector<Asm extends TextSection, Enc> extends MachineBuilder<Enc> {
+  readonly unit: CompilationUnit<Asm>;
   readonly func: Func;
   readonly flow: Flow;
-  readonly facts: Facts;
-  readonly signature: Signature;
+  readonly facts: SelectionFacts;
+  readonly signature: CallLayout;
   abstract readonly forms: CommonForms<Enc>;
   /** Whether to spend bytes on speed. */
   readonly tuned: boolean;
@@ -60,7 +60,7 @@ export abstract class Selector<Asm extends Text, Enc> extends Builder<Enc> {
   readonly results = new Map<number, Inst[]>();
   private readonly slots = new Map<Inst, FrameObject>();
 
-  constructor(unit: Unit<Asm>, func: Func, flow: Flow, facts: Facts) {
+  constructor(unit: CompilationUnit<Asm>, func: Func, flow: Flow, facts: SelectionFacts) {
     super(new MachineFunction(flow.blocks), unit.tunes(func));
     this.unit = unit;
     this.func = func;
@@ -68,15 +68,15 @@ export abstract class Selector<Asm extends Text, Enc> extends Builder<Enc> {
     this.flow = flow;
     this.facts = facts;
     const params = func.params.map(({ type }) => type);
-    this.signature = new Signature(unit.function(func).convention, params, func.results);
+    this.signature = new CallLayout(unit.function(func).convention, params, func.results);
     this.root = flow.sources[0].terminator;
     this.values = new Array(func.idLimit).fill(undefined);
   }
 
   abstract classOf(type: Ty): RegisterClass;
   /** It clears the register above a narrow integer. */
-  abstract load(type: Ty, place: Place): Value;
-  abstract store(type: Ty, place: Place, value: Value): void;
+  abstract load(type: Ty, memory: MemoryOperand): Value;
+  abstract store(type: Ty, memory: MemoryOperand, value: Value): void;
   /** Clears the register above an integer of this type. An `i1` counts as a byte. */
   abstract extendWithZeros(type: Ty, value: Value): Value;
   /** Extends an integer of this type to `size` bytes. */
@@ -105,14 +105,14 @@ export abstract class Selector<Asm extends Text, Enc> extends Builder<Enc> {
       return constant(this.classOf(type), narrow ? BigInt.asUintN(bitsOf(type), inst.value) : inst.value);
     }
     if (op === Op.Slot || op === Op.Data)
-      return constant(this.classOf(type), new Place(this.anchor(inst), null, null, 1, 0));
+      return constant(this.classOf(type), new MemoryOperand(this.anchor(inst), null, null, 1, 0));
     if (op === Op.Splat && args[0].op === Op.Const) {
       return constant(this.classOf(type), repeatedBits(args[0].value, bitsOf(args[0].type), bitsOf(type)));
     }
     if (op !== Op.PtrAdd || args[0].op !== Op.Slot || args[1].op !== Op.Const) return null;
     const offset = args[1].imm * inst.imm;
     return offset >= 0 && offset <= args[0].slot.size
-      ? constant(this.classOf(type), new Place(this.anchor(args[0]), null, null, 1, offset))
+      ? constant(this.classOf(type), new MemoryOperand(this.anchor(args[0]), null, null, 1, offset))
       : null;
   }
 

@@ -2,7 +2,7 @@
 import type { Inst, SwitchCase } from "../../../src/backend/index.ts";
 import { type Label, type Relocation, RelocationKind } from "../../object/sections.ts";
 import type { FunctionEncoder } from "../encoder.ts";
-import type { Text } from "../isa.ts";
+import type { TextSection } from "../isa.ts";
 import type { Selector } from "./selector.ts";
 
 const MIN_TABLE_CASES = 4;
@@ -11,7 +11,7 @@ const ENTRIES_PER_CASE = 6;
 const LINEAR_CASES = 3;
 
 /** The encoder, as it writes the block of the switch. */
-type Writer = Pick<FunctionEncoder<Text>, "asm" | "block" | "labelOf" | "goTo">;
+type SwitchEncoder = Pick<FunctionEncoder<TextSection>, "asm" | "block" | "labelOf" | "goTo">;
 
 export interface JumpTable {
   readonly label: Label;
@@ -20,11 +20,13 @@ export interface JumpTable {
   /** The index from which the default is taken, or 0 if every index is in the table. */
   readonly limit: number;
   /** Gives the entries their targets. The block may be written several times, and all its copies share the table. */
-  fill(encoder: Writer): void;
+  fill(encoder: SwitchEncoder): void;
 }
 
-/** Null if the cases are sparse. The entries are addresses if `absolute`, and otherwise 4-byte distances from `label`. */
-export function addTable<Asm extends Text, Enc>(
+/**
+ * Null if the cases are sparse. The entries are addresses if `absolute`, and otherwise 4-byte distances from `label`.
+ */
+export function addTable<Asm extends TextSection, Enc>(
   selector: Selector<Asm, Enc>,
   { args, cases }: Inst,
   absolute: boolean,
@@ -62,7 +64,12 @@ export interface Comparer {
   skipIfGreater(): Label;
 }
 
-export function writeSearch(encoder: Writer, comparer: Comparer, cases: readonly SwitchCase[], last = true): void {
+export function writeSearch(
+  encoder: SwitchEncoder,
+  comparer: Comparer,
+  cases: readonly SwitchCase[],
+  last = true,
+): void {
   const { asm, block } = encoder;
   const test = ({ value, succ }: SwitchCase): void => comparer.jumpIfEqual(value, encoder.labelOf(block.succs[succ]));
   if (cases.length <= LINEAR_CASES) {

@@ -1,7 +1,7 @@
 /** A `Copy` or `Fill` of a few known bytes is written out as loads and stores. */
 import { type Inst, Op, type Profile, Ty } from "../../../src/backend/index.ts";
-import type { Place } from "../inst.ts";
-import type { Text } from "../isa.ts";
+import type { MemoryOperand } from "../inst.ts";
+import type { TextSection } from "../isa.ts";
 import type { Selector } from "./selector.ts";
 
 /** By the logarithm of their size. */
@@ -12,7 +12,9 @@ export interface Chunk {
   readonly offset: number;
 }
 
-/** The widest accesses that cover its bytes, of which the last may overlap the one before. Null if it takes a routine. */
+/**
+ * The widest accesses that cover its bytes, of which the last may overlap the one before. Null if it takes a routine.
+ */
 export function chunksOf({ op, args: [, , count] }: Inst, { optimization }: Profile): Chunk[] | null {
   const limit = optimization === "size-min" ? 32 : optimization === "speed" && op === Op.Fill ? 256 : 128;
   const bytes = count.imm;
@@ -28,11 +30,11 @@ export function chunksOf({ op, args: [, , count] }: Inst, { optimization }: Prof
 }
 
 /** All is loaded before anything is stored, since the two may overlap. */
-export function copyChunks<Asm extends Text, Enc>(
+export function copyChunks<Asm extends TextSection, Enc>(
   selector: Selector<Asm, Enc>,
   chunks: readonly Chunk[],
-  to: Place,
-  from: Place,
+  to: MemoryOperand,
+  from: MemoryOperand,
 ): void {
   const values = chunks.map(({ type, offset }) => selector.load(type, from.plus(offset)));
   chunks.forEach(({ type, offset }, index) => {

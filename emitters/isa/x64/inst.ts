@@ -1,5 +1,5 @@
 /** The shared machine instruction, as x86-64 uses it. */
-import type { Form as AnyForm, Instruction, Place } from "../../codegen/inst.ts";
+import type { Form as AnyForm, Instruction, MemoryOperand } from "../../codegen/inst.ts";
 import type { Value } from "../../codegen/ir.ts";
 import { Bank, bitOf, NO_REGISTER, type RegisterClass } from "../../codegen/registers.ts";
 import { RSP, SCRATCH } from "./assemble/registers.ts";
@@ -21,7 +21,7 @@ export function sizeIn(registerClass: RegisterClass, size = 4): number {
 }
 
 /** What can stand in the `r/m` field. A value may be read from its spill slot, or a constant from memory. */
-export type Source = Value | Place;
+export type Source = Value | MemoryOperand;
 
 export type X64Inst = Instruction<Encoder>;
 export type Form = AnyForm<Encoder>;

@@ -3,14 +3,14 @@ import type { Func } from "../../../src/backend/index.ts";
 import { STACK_ALIGNMENT } from "../../codegen/frame.ts";
 import type { Routine } from "../../codegen/isa.ts";
 import { RegisterSet } from "../../codegen/registers.ts";
-import type { Unit } from "../../codegen/unit.ts";
+import type { CompilationUnit } from "../../codegen/unit.ts";
 import { type CpuTest, cpuTestOf } from "../../cpu.ts";
 import { Label } from "../../object/sections.ts";
 import { type Assembler, addressOf } from "./assemble/assembler.ts";
 import * as op from "./assemble/opcodes.ts";
 import { RAX, RBP, RBX, RCX, RDI, RDX, RSI, RSP } from "./assemble/registers.ts";
 
-export function writeStart(unit: Unit<Assembler>, start: Func): void {
+export function writeStart(unit: CompilationUnit<Assembler>, start: Func): void {
   unit.noteOutermost();
   if (start.params.length > 0) unit.asm.emit(op.MOV, 8, RDI, RSP);
   unit.asm.call(unit.function(start).label);
@@ -51,11 +51,11 @@ export const CPU_TEST: Routine<Assembler> = {
 };
 
 /** On Windows, C can catch a trap, and must then get back the registers that its convention keeps. */
-function isCaught({ platform }: Unit<Assembler>): boolean {
+function isCaught({ platform }: CompilationUnit<Assembler>): boolean {
   return platform.unwinding === "windows";
 }
 
-export function writeTrap(unit: Unit<Assembler>, line: Label, length: number): void {
+export function writeTrap(unit: CompilationUnit<Assembler>, line: Label, length: number): void {
   const { asm, recordsUnwinding } = unit;
   const [pointer, count] = isCaught(unit) ? [RCX, RDX] : [RDI, RSI];
   asm.lea(pointer, addressOf(line));
@@ -64,7 +64,7 @@ export function writeTrap(unit: Unit<Assembler>, line: Label, length: number): v
   else asm.plain(op.pushAndPop(count, length));
 }
 
-export function writeDeath(unit: Unit<Assembler>, report: Func): void {
+export function writeDeath(unit: CompilationUnit<Assembler>, report: Func): void {
   const { asm } = unit;
   const { label, needsAlignedStack } = unit.function(report);
   if (needsAlignedStack && unit.callsTraps) {

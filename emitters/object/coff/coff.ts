@@ -3,8 +3,8 @@ import { concatBytes, utf8Bytes } from "#host";
 import { debugSections } from "../../debug/dwarf.ts";
 import { GdbTypes } from "../../debug/gdb.ts";
 import { Bytes } from "../bytes.ts";
-import type { Code, Procedure } from "../code.ts";
-import type { Contents, Section } from "../sections.ts";
+import type { ObjectCode, Procedure } from "../code.ts";
+import type { Section, SectionContents } from "../sections.ts";
 
 export const FILE_HEADER_BYTES = 20;
 export const SECTION_HEADER_BYTES = 40;
@@ -24,12 +24,12 @@ export enum Usage {
 export interface CoffSection {
   readonly name: string;
   readonly usage: Usage;
-  readonly contents: Contents;
+  readonly contents: SectionContents;
   /** Labels name it by this. Null if none can. */
   readonly id: Section | null;
 }
 
-export function dwarfSections(code: Code): CoffSection[] {
+export function dwarfSections(code: ObjectCode): CoffSection[] {
   return debugSections(code, GdbTypes).map(({ name, contents, id }) => ({
     name: `.${name}`,
     usage: Usage.Debug,
@@ -124,7 +124,7 @@ export interface FileHeader {
 }
 
 /** Its time stamp is 0, so that a build can be repeated. */
-export function writeFileHeader(file: Bytes, { processor }: Code, header: FileHeader): void {
+export function writeFileHeader(file: Bytes, { processor }: ObjectCode, header: FileHeader): void {
   file.integers(2, MACHINES[processor.name], header.sections).integers(4, 0, header.symbolsAt, header.symbols);
   file.integers(2, header.optionalBytes, header.flags);
 }

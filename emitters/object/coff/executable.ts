@@ -6,9 +6,9 @@
 import { hexBytes, utf8Bytes } from "#host";
 import type { Profile } from "../../../src/backend/index.ts";
 import { Bytes } from "../bytes.ts";
-import type { Code, Procedure } from "../code.ts";
+import type { ObjectCode, Procedure } from "../code.ts";
 import { type Image, relocate } from "../format.ts";
-import { alignUp, type Contents, type Label, Section } from "../sections.ts";
+import { alignUp, type Label, Section, type SectionContents } from "../sections.ts";
 import {
   dwarfSections,
   FILE_HEADER_BYTES,
@@ -52,14 +52,14 @@ interface ImageSection {
 }
 
 /** Sections follow each other in memory with no gap, and none is empty. */
-class Layout {
+class ImageLayout {
   readonly sections: ImageSection[] = [];
   /** From the image's base. */
   end = PAGE_BYTES;
-  private readonly placed: { section: ImageSection; contents: Contents; address: number }[] = [];
+  private readonly placed: { section: ImageSection; contents: SectionContents; address: number }[] = [];
 
   /** Adds to the last section if that has this name, and otherwise starts one. Returns the address. */
-  add(name: string, usage: Usage, contents: Contents): number {
+  add(name: string, usage: Usage, contents: SectionContents): number {
     const address = this.next(name, contents.align);
     if (contents.size === 0) return address;
     if (this.sections.at(-1)?.name !== name) this.sections.push({ name, usage, address, stored: new Bytes(), size: 0 });
@@ -75,7 +75,7 @@ class Layout {
   }
 
   /** Fills in the sections, once each part's relocations are applied. */
-  store(link: (contents: Contents, address: number, usage: Usage) => void): void {
+  store(link: (contents: SectionContents, address: number, usage: Usage) => void): void {
     for (const { section, contents, address } of this.placed) {
       if (contents.bytes.length === 0) continue;
       link(contents, address, section.usage);
@@ -85,8 +85,8 @@ class Layout {
   }
 }
 
-export function writeExecutable(code: Code, profile: Profile): Image {
-  const layout = new Layout();
+export function writeExecutable(code: ObjectCode, profile: Profile): Image {
+  const layout = new ImageLayout();
   const addresses = new Map<Section, number>();
   const place = (id: Section, name: string, usage: Usage, contents = code.sections[id]): void => {
     addresses.set(id, layout.add(name, usage, contents));
@@ -139,8 +139,8 @@ function dosStub(): Bytes {
 }
 
 function writeHeaders(
-  code: Code,
-  { sections, end }: Layout,
+  code: ObjectCode,
+  { sections, end }: ImageLayout,
   symbols: SymbolTable,
   hasSymbols: boolean,
   directories: ReadonlyMap<number, Directory>,

@@ -1,8 +1,8 @@
 /** An object file. A relocation has no addend of its own: that is what its field holds. */
 import { Bytes } from "../bytes.ts";
-import type { Code, Processor } from "../code.ts";
+import type { ObjectCode, Processor } from "../code.ts";
 import { type Image, patchNumber } from "../format.ts";
-import { type Contents, type Label, type Relocation, RelocationKind, Section } from "../sections.ts";
+import { type Label, type Relocation, RelocationKind, Section, type SectionContents } from "../sections.ts";
 import {
   type CoffSection,
   dwarfSections,
@@ -49,7 +49,7 @@ const NUMBER_BYTES: Partial<Record<RelocationKind, 4 | 8>> = {
   [RelocationKind.Absolute64]: 8,
 };
 
-export function writeObject(code: Code): Image {
+export function writeObject(code: ObjectCode): Image {
   const { entries, records } = unwindTables(code);
   const section = (id: Section, name: string, usage: Usage): CoffSection => ({
     name,
@@ -110,12 +110,17 @@ export function writeObject(code: Code): Image {
   };
 }
 
-function countInHeader({ relocations }: Contents): number {
+function countInHeader({ relocations }: SectionContents): number {
   return Math.min(relocations.length, RELOCATION_OVERFLOW);
 }
 
 /** It also writes each addend into its field. */
-function relocationTable({ processor }: Code, usage: Usage, contents: Contents, targets: Targets): Uint8Array {
+function relocationTable(
+  { processor }: ObjectCode,
+  usage: Usage,
+  contents: SectionContents,
+  targets: Targets,
+): Uint8Array {
   const { bytes, relocations } = contents;
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   const table = new Bytes();
@@ -141,7 +146,7 @@ class Targets {
   private readonly imports: ReadonlyMap<Label, number>;
   private readonly places = new Map<string, number>();
 
-  constructor({ procedures, imports }: Code, sections: readonly CoffSection[], symbols: SymbolTable) {
+  constructor({ procedures, imports }: ObjectCode, sections: readonly CoffSection[], symbols: SymbolTable) {
     this.symbols = symbols;
     sections.forEach((section, index) => {
       const symbol = symbols.addSection(section, index + 1, countInHeader(section.contents));

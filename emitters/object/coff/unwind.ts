@@ -1,7 +1,7 @@
 /** The tables by which Windows finds a function's caller, for exceptions, debuggers and profilers. */
 import { Bytes } from "../bytes.ts";
-import type { Code, Procedure, Unwinding } from "../code.ts";
-import { type Contents, Label, RelocationKind, Section } from "../sections.ts";
+import type { ObjectCode, Procedure, Unwinding } from "../code.ts";
+import { Label, RelocationKind, Section, type SectionContents } from "../sections.ts";
 import { describeArm64 } from "./unwind-arm64.ts";
 import { describeX64 } from "./unwind-x64.ts";
 
@@ -15,17 +15,18 @@ export interface Fragment {
 
 export interface UnwindTables {
   /** `.pdata`, in the order of the code. Its `Absolute32` fields count from the image's base. */
-  readonly entries: Contents;
+  readonly entries: SectionContents;
   /** `.xdata`, which is `Section.Unwinding`. */
-  readonly records: Contents;
+  readonly records: SectionContents;
 }
 
-const DESCRIBERS: Record<Code["processor"]["name"], (procedure: Procedure, unwinding: Unwinding) => Fragment[]> = {
-  x86_64: describeX64,
-  aarch64: describeArm64,
-};
+const DESCRIBERS: Record<ObjectCode["processor"]["name"], (procedure: Procedure, unwinding: Unwinding) => Fragment[]> =
+  {
+    x86_64: describeX64,
+    aarch64: describeArm64,
+  };
 
-export function unwindTables({ processor, procedures }: Code): UnwindTables {
+export function unwindTables({ processor, procedures }: ObjectCode): UnwindTables {
   const [entries, records] = [new Bytes(), new Bytes()];
   const shared = new Map<string, Label>();
   const labelOf = (record: Uint8Array): Label => {

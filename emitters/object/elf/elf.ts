@@ -6,9 +6,9 @@ import { debugSections } from "../../debug/dwarf.ts";
 import { GdbTypes } from "../../debug/gdb.ts";
 import { frameTable } from "../../debug/unwind.ts";
 import { Bytes } from "../bytes.ts";
-import type { Code, Procedure } from "../code.ts";
+import type { ObjectCode, Procedure } from "../code.ts";
 import { sizeOf } from "../code.ts";
-import { type Contents, type Label, Section } from "../sections.ts";
+import { type Label, Section, type SectionContents } from "../sections.ts";
 
 export const HEADER_BYTES = 64;
 export const SEGMENT_BYTES = 56;
@@ -38,7 +38,7 @@ export class ElfSection {
   readonly name: string;
   readonly type: SectionType;
   readonly flags: number;
-  readonly contents: Contents;
+  readonly contents: SectionContents;
   /** Labels name it by this. Null if none can. */
   readonly id: Section | null;
   /** -1 until it has a place in the file. */
@@ -48,7 +48,7 @@ export class ElfSection {
   info = 0;
   entryBytes = 0;
 
-  constructor(name: string, type: SectionType, flags: number, contents: Contents, id: Section | null = null) {
+  constructor(name: string, type: SectionType, flags: number, contents: SectionContents, id: Section | null = null) {
     this.name = name;
     this.type = type;
     this.flags = flags;
@@ -58,7 +58,7 @@ export class ElfSection {
 }
 
 /** The text comes first. */
-export function programSections(contents: readonly Contents[]): ElfSection[] {
+export function programSections(contents: readonly SectionContents[]): ElfSection[] {
   const section = (id: Section, name: string, flags: number, type = SectionType.Bits): ElfSection =>
     new ElfSection(name, type, SHF_ALLOC | flags, contents[id], id);
   return [
@@ -70,7 +70,7 @@ export function programSections(contents: readonly Contents[]): ElfSection[] {
 }
 
 /** An object's unwind table is loaded, as C code may walk through its frames. */
-export function describingSections(code: Code, profile: Profile, isObject: boolean): ElfSection[] {
+export function describingSections(code: ObjectCode, profile: Profile, isObject: boolean): ElfSection[] {
   const sections = debugSections(code, GdbTypes).map(
     ({ name, contents, id }) => new ElfSection(`.${name}`, SectionType.Bits, 0, contents, id),
   );
@@ -130,7 +130,7 @@ export class SymbolTable {
 }
 
 /** Starts a file. `writeSectionTable` completes the header. */
-export function writeHeader({ processor }: Code, type: FileType, entry: number, segments: number): Bytes {
+export function writeHeader({ processor }: ObjectCode, type: FileType, entry: number, segments: number): Bytes {
   const file = new Bytes().append(latin1Bytes("\x7fELF\x02\x01\x01")).padTo(16);
   file.integers(2, type, MACHINES[processor.name]).integers(4, 1);
   file.integers(8, entry, segments > 0 ? HEADER_BYTES : 0, 0).integers(4, 0);

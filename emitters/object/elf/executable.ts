@@ -4,7 +4,7 @@
  */
 
 import type { Profile } from "../../../src/backend/index.ts";
-import type { Code, Procedure } from "../code.ts";
+import type { ObjectCode, Procedure } from "../code.ts";
 import type { Image } from "../format.ts";
 import { relocate } from "../format.ts";
 import type { Label } from "../sections.ts";
@@ -32,7 +32,7 @@ const PF_EXECUTE = 1;
 const PF_WRITE = 2;
 const PF_READ = 4;
 
-export function writeExecutable(code: Code, profile: Profile): Image {
+export function writeExecutable(code: ObjectCode, profile: Profile): Image {
   const pageBytes = PAGE_SIZES[code.processor.name];
   const debug = describingSections(code, profile, false);
   const program = programSections(code.sections);
@@ -74,7 +74,7 @@ export function writeExecutable(code: Code, profile: Profile): Image {
   return { bytes: file.finish().bytes, symbolCount: symbols.count - 1, debugBytes: totalSize(descriptions) };
 }
 
-function link(code: Code, sections: readonly ElfSection[]): void {
+function link(code: ObjectCode, sections: readonly ElfSection[]): void {
   const addresses = new Map(sections.map(({ id, address }) => [id, address]));
   const addressOf = ({ section, offset }: Label): number => (addresses.get(section) as number) + offset;
   for (const { contents, address } of sections) relocate(code, contents, address, addressOf);

@@ -2,7 +2,7 @@
 
 import type { Profile } from "../../../src/backend/index.ts";
 import { Bytes } from "../bytes.ts";
-import type { Code, Processor } from "../code.ts";
+import type { ObjectCode, Processor } from "../code.ts";
 import type { Image } from "../format.ts";
 import { type Label, RelocationKind, Section } from "../sections.ts";
 import {
@@ -42,12 +42,12 @@ const RELOCATION_TYPES: Record<Processor["name"], Partial<Record<RelocationKind,
   },
 };
 
-function relocationType({ processor }: Code, kind: RelocationKind, target: Label): number {
+function relocationType({ processor }: ObjectCode, kind: RelocationKind, target: Label): number {
   if (kind === RelocationKind.Relative && target.section === Section.External) return R_X86_64_PLT32;
   return RELOCATION_TYPES[processor.name][kind] as number;
 }
 
-export function writeObject(code: Code, profile: Profile): Image {
+export function writeObject(code: ObjectCode, profile: Profile): Image {
   const debug = describingSections(code, profile, true);
   const sections = [...programSections(code.sections), ...debug];
   const symbols = new SymbolTable();

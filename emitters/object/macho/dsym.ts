@@ -1,14 +1,14 @@
 /** An executable's DWARF, in the bundle beside it that `dsymutil` would make. Debuggers match the two by their UUID. */
 import { addressRanges } from "../../debug/dwarf.ts";
-import type { Code } from "../code.ts";
+import type { ObjectCode } from "../code.ts";
 import type { Image } from "../format.ts";
 import { alignUp } from "../sections.ts";
 import {
   appendSections,
-  Command,
   dwarfSections,
   FileType,
-  Header,
+  HeaderWriter,
+  LoadCommand,
   MachSection,
   PROCESSORS,
   place,
@@ -39,13 +39,13 @@ interface Executable {
 }
 
 /** None if the program has no lines. In a bundle, LLDB finds the unit of an address only by `__debug_aranges`. */
-export function bundleSections(code: Code): MachSection[] {
+export function bundleSections(code: ObjectCode): MachSection[] {
   const sections = dwarfSections(code, 0);
   if (sections.length > 0) sections.push(new MachSection("__DWARF", "__debug_aranges", 0, addressRanges(code)));
   return sections;
 }
 
-export function debugBundle(code: Code, executable: Executable, dwarf: readonly MachSection[]): Image["files"] {
+export function debugBundle(code: ObjectCode, executable: Executable, dwarf: readonly MachSection[]): Image["files"] {
   return [
     { suffix: ".dSYM/Contents/Info.plist", contents: PROPERTY_LIST },
     { suffix: ".dSYM/Contents/Resources/DWARF/", contents: writeCompanion(code, executable, dwarf) },
@@ -53,7 +53,7 @@ export function debugBundle(code: Code, executable: Executable, dwarf: readonly 
 }
 
 /** It repeats the executable's segments without their contents, and adds one. */
-function writeCompanion(code: Code, executable: Executable, dwarf: readonly MachSection[]): Uint8Array {
+function writeCompanion(code: ObjectCode, executable: Executable, dwarf: readonly MachSection[]): Uint8Array {
   const { pageBytes } = PROCESSORS[code.processor.name];
   const segments = executable.segments.map(withoutContents);
   const symbols = new SymbolTable(executable.definitions);
@@ -63,8 +63,8 @@ function writeCompanion(code: Code, executable: Executable, dwarf: readonly Mach
   place(debug, linkEdit.address + linkEdit.size, linkEdit.offset + linkEdit.size, 1);
   debug.size = alignUp(debug.size, pageBytes);
 
-  const header = new Header(code, FileType.DebugSymbols);
-  header.add(Command.Uuid, (out) => out.append(executable.uuid));
+  const header = new HeaderWriter(code, FileType.DebugSymbols);
+  header.add(LoadCommand.Uuid, (out) => out.append(executable.uuid));
   header.addBuildVersion();
   symbols.addCommand(header, linkEdit.offset, linkEdit.offset + symbols.entries.length);
   for (const segment of [...segments, debug]) header.addSegment(segment);

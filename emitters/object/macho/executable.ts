@@ -10,7 +10,7 @@
 import { sha256 } from "#host";
 import type { Profile } from "../../../src/backend/index.ts";
 import { Bytes } from "../bytes.ts";
-import type { Code, Procedure } from "../code.ts";
+import type { ObjectCode, Procedure } from "../code.ts";
 import { type Image, relocate } from "../format.ts";
 import { alignUp, type Label } from "../sections.ts";
 import { bundleSections, debugBundle } from "./dsym.ts";
@@ -18,10 +18,10 @@ import { LinkEdit } from "./linkedit.ts";
 import {
   addressIn,
   appendSections,
-  Command,
   EXECUTE,
   FileType,
-  Header,
+  HeaderWriter,
+  LoadCommand,
   MachSection,
   PROCESSORS,
   place,
@@ -51,7 +51,7 @@ const LIBSYSTEM = "/usr/lib/libSystem.B.dylib";
 /** The time stamp that linkers write, the library's version in the SDK, and the least that will do. */
 const LIBSYSTEM_VERSIONS = [2, version(1351, 0), version(1, 0)];
 
-export function writeExecutable(code: Code, profile: Profile): Image {
+export function writeExecutable(code: ObjectCode, profile: Profile): Image {
   const program = programSections(code);
   const [text, readOnly, data, zeroed] = program;
   const frames = frameSection(code, false);
@@ -100,27 +100,27 @@ export function writeExecutable(code: Code, profile: Profile): Image {
   };
 }
 
-function link(code: Code, program: readonly MachSection[], slots: MachSection, sections: MachSection[]): void {
+function link(code: ObjectCode, program: readonly MachSection[], slots: MachSection, sections: MachSection[]): void {
   const imports = new Map(code.imports.map(({ label }, index) => [label, slots.address + SLOT_BYTES * index]));
   const addressOf = (label: Label): number => imports.get(label) ?? addressIn(program, label);
   for (const { contents, address } of sections) relocate(code, contents, address, addressOf);
 }
 
 /** The UUID is left as zeros. */
-function writeHeader(code: Code, segments: Segment[], linkEdit: LinkEdit): { file: Bytes; uuidOffset: number } {
+function writeHeader(code: ObjectCode, segments: Segment[], linkEdit: LinkEdit): { file: Bytes; uuidOffset: number } {
   const [text] = segments[1].sections;
   const { offset, storedBytes } = segments[segments.length - 1];
-  const header = new Header(code, FileType.Executable, FLAGS);
+  const header = new HeaderWriter(code, FileType.Executable, FLAGS);
   for (const segment of segments) header.addSegment(segment);
   linkEdit.addDyldCommands(header, offset);
   // A path comes after the fields, and the first of them is its offset in the command.
-  header.add(Command.LoadLinker, (out) => out.integers(4, 12).text(DYLD));
-  const uuidOffset = header.add(Command.Uuid, (out) => out.padTo(out.length + UUID_BYTES));
+  header.add(LoadCommand.LoadLinker, (out) => out.integers(4, 12).text(DYLD));
+  const uuidOffset = header.add(LoadCommand.Uuid, (out) => out.padTo(out.length + UUID_BYTES));
   header.addBuildVersion();
-  header.add(Command.Main, (out) => out.integers(8, text.offset + (code.entry as Procedure).start.offset, 0));
-  header.add(Command.LoadLibrary, (out) => out.integers(4, 24, ...LIBSYSTEM_VERSIONS).text(LIBSYSTEM));
+  header.add(LoadCommand.Main, (out) => out.integers(8, text.offset + (code.entry as Procedure).start.offset, 0));
+  header.add(LoadCommand.LoadLibrary, (out) => out.integers(4, 24, ...LIBSYSTEM_VERSIONS).text(LIBSYSTEM));
   linkEdit.addCodeCommands(header, offset);
-  header.addWords(Command.CodeSignature, offset + linkEdit.bytes.length, storedBytes - linkEdit.bytes.length);
+  header.addWords(LoadCommand.CodeSignature, offset + linkEdit.bytes.length, storedBytes - linkEdit.bytes.length);
   return { file: header.finish(), uuidOffset };
 }
 

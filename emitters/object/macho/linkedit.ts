@@ -1,7 +1,7 @@
 /** An executable's last segment, `__LINKEDIT`: the tables for dyld and for debuggers, and the signature. */
 import { Bytes } from "../bytes.ts";
-import type { Code } from "../code.ts";
-import { Command, type Header } from "./macho.ts";
+import type { ObjectCode } from "../code.ts";
+import { type HeaderWriter, LoadCommand } from "./macho.ts";
 import { SIGNATURE_ALIGNMENT } from "./signature.ts";
 import { importSymbol, type MachSymbol, procedureSymbol, SymbolTable, TEXT_SECTION } from "./symbols.ts";
 
@@ -13,7 +13,7 @@ const LIBSYSTEM_ORDINAL = 1;
 const HEADER_SYMBOL = "__mh_execute_header";
 const REFERENCED_DYNAMICALLY = 0x10;
 
-export interface Layout {
+export interface SegmentLayout {
   /** Of the header. */
   readonly address: number;
   /** From the header. */
@@ -32,7 +32,7 @@ export class LinkEdit {
   private readonly slotCount: number;
   private readonly ranges: Record<"binds" | "exports" | "starts" | "entries" | "slots" | "names", Range>;
 
-  constructor(code: Code, { address, textOffset, slotsSegment }: Layout, keepsSymbols: boolean) {
+  constructor(code: ObjectCode, { address, textOffset, slotsSegment }: SegmentLayout, keepsSymbols: boolean) {
     const procedures = keepsSymbols ? code.procedures : [];
     this.definitions = [
       ...procedures.map((procedure) => procedureSymbol(procedure, address + textOffset, false)),
@@ -64,17 +64,17 @@ export class LinkEdit {
   }
 
   /** `base` is the segment's offset in the file. */
-  addDyldCommands(header: Header, base: number): void {
+  addDyldCommands(header: HeaderWriter, base: number): void {
     const { binds, exports, entries, slots, names } = this.ranges;
-    header.addWords(Command.DyldInfoOnly, 0, 0, ...inFile(binds, base), 0, 0, 0, 0, ...inFile(exports, base));
+    header.addWords(LoadCommand.DyldInfoOnly, 0, 0, ...inFile(binds, base), 0, 0, 0, 0, ...inFile(exports, base));
     this.symbols.addCommand(header, base + entries[0], base + names[0]);
     this.symbols.addDynamicCommand(header, base + slots[0], this.slotCount);
   }
 
-  addCodeCommands(header: Header, base: number): void {
+  addCodeCommands(header: HeaderWriter, base: number): void {
     const { starts, entries } = this.ranges;
-    header.addWords(Command.FunctionStarts, ...inFile(starts, base));
-    header.addWords(Command.DataInCode, base + entries[0], 0);
+    header.addWords(LoadCommand.FunctionStarts, ...inFile(starts, base));
+    header.addWords(LoadCommand.DataInCode, base + entries[0], 0);
   }
 }
 
@@ -98,7 +98,7 @@ function writeExports(out: Bytes): void {
 }
 
 /** The distance from each procedure to the next, by which a debugger tells them apart without symbols. */
-function writeStarts(out: Bytes, { procedures }: Code, textOffset: number): void {
+function writeStarts(out: Bytes, { procedures }: ObjectCode, textOffset: number): void {
   let previous = -textOffset;
   for (const { start } of procedures) {
     out.unsignedLeb(start.offset - previous);

@@ -3,8 +3,8 @@ import { utf8Bytes } from "#host";
 import { debugSections } from "../../debug/dwarf.ts";
 import { LldbTypes } from "../../debug/lldb.ts";
 import { Bytes } from "../bytes.ts";
-import type { Code } from "../code.ts";
-import { alignUp, type Contents, type Label, Section } from "../sections.ts";
+import type { ObjectCode } from "../code.ts";
+import { alignUp, type Label, Section, type SectionContents } from "../sections.ts";
 
 export const PROCESSORS = {
   x86_64: { type: 0x1000007, subtype: 3, pageBytes: 0x1000, instructionAlign: 1 },
@@ -17,7 +17,7 @@ export enum FileType {
   DebugSymbols = 10,
 }
 
-export enum Command {
+export enum LoadCommand {
   Symbols = 0x2,
   DynamicSymbols = 0xb,
   LoadLibrary = 0xc,
@@ -57,7 +57,7 @@ export class MachSection {
   readonly segment: string;
   readonly name: string;
   readonly flags: number;
-  readonly contents: Contents;
+  readonly contents: SectionContents;
   /** Labels name it by this. Null if none can. */
   readonly id: Section | null;
   address = 0;
@@ -66,7 +66,7 @@ export class MachSection {
   relocationsOffset = 0;
   relocationCount = 0;
 
-  constructor(segment: string, name: string, flags: number, contents: Contents, id: Section | null = null) {
+  constructor(segment: string, name: string, flags: number, contents: SectionContents, id: Section | null = null) {
     this.segment = segment;
     this.name = name;
     this.flags = flags;
@@ -114,7 +114,7 @@ export function appendSections(file: Bytes, sections: readonly MachSection[]): v
 }
 
 /** By `Section`. */
-export function programSections({ sections, processor }: Code): MachSection[] {
+export function programSections({ sections, processor }: ObjectCode): MachSection[] {
   const { instructionAlign } = PROCESSORS[processor.name];
   const text = { ...sections[Section.Text], align: Math.max(sections[Section.Text].align, instructionAlign) };
   return [
@@ -125,7 +125,7 @@ export function programSections({ sections, processor }: Code): MachSection[] {
   ];
 }
 
-export function dwarfSections(code: Code, flags: number): MachSection[] {
+export function dwarfSections(code: ObjectCode, flags: number): MachSection[] {
   return debugSections(code, LldbTypes).map(
     ({ name, contents, id }) => new MachSection("__DWARF", `__${name}`, flags, contents, id),
   );
@@ -141,17 +141,17 @@ export function totalSize(sections: readonly MachSection[]): number {
 }
 
 /** Writes the start of a file. Its size does not depend on any address or offset, so a first try can measure it. */
-export class Header {
+export class HeaderWriter {
   private readonly out = new Bytes();
   private count = 0;
 
-  constructor({ processor }: Code, type: FileType, flags = 0) {
+  constructor({ processor }: ObjectCode, type: FileType, flags = 0) {
     const { type: cpu, subtype } = PROCESSORS[processor.name];
     this.out.integers(4, MAGIC, cpu, subtype, type, 0, 0, flags, 0);
   }
 
   /** Returns where its fields start. */
-  add(command: Command, write: (out: Bytes) => void): number {
+  add(command: LoadCommand, write: (out: Bytes) => void): number {
     const { out } = this;
     const start = out.length;
     write(out.integers(4, command, 0));
@@ -160,12 +160,12 @@ export class Header {
     return start + 8;
   }
 
-  addWords(command: Command, ...words: number[]): void {
+  addWords(command: LoadCommand, ...words: number[]): void {
     this.add(command, (out) => out.integers(4, ...words));
   }
 
   addSegment({ name, address, size, offset, storedBytes, access, sections, flags }: Segment): void {
-    this.add(Command.Segment, (out) => {
+    this.add(LoadCommand.Segment, (out) => {
       writeName(out, name).integers(8, address, size, offset, storedBytes);
       out.integers(4, access, access, sections.length, flags);
       for (const section of sections) {
@@ -178,7 +178,7 @@ export class Header {
   }
 
   addBuildVersion(): void {
-    this.addWords(Command.BuildVersion, PLATFORM_MACOS, MINIMUM_VERSION, SDK_VERSION, 0);
+    this.addWords(LoadCommand.BuildVersion, PLATFORM_MACOS, MINIMUM_VERSION, SDK_VERSION, 0);
   }
 
   /** The file so far. */

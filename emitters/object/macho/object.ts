@@ -3,7 +3,7 @@
  * must, as calls and jumps within the text have no relocations.
  */
 import type { Bytes } from "../bytes.ts";
-import type { Code } from "../code.ts";
+import type { ObjectCode } from "../code.ts";
 import type { Image } from "../format.ts";
 import { alignUp } from "../sections.ts";
 import {
@@ -11,7 +11,7 @@ import {
   dwarfSections,
   EXECUTE,
   FileType,
-  Header,
+  HeaderWriter,
   place,
   programSections,
   READ,
@@ -25,7 +25,7 @@ import { RELOCATION_BYTES, Relocator, writeRelocations } from "./relocations.ts"
 import { SymbolTable } from "./symbols.ts";
 import { compactSection, frameSection } from "./unwind.ts";
 
-export function writeObject(code: Code): Image {
+export function writeObject(code: ObjectCode): Image {
   const program = programSections(code);
   const [text, readOnly, data, zeroed] = program;
   const frames = frameSection(code, true);
@@ -62,8 +62,8 @@ export function writeObject(code: Code): Image {
   };
 }
 
-function writeHeader(code: Code, segment: Segment, symbols: SymbolTable, symbolsOffset: number): Bytes {
-  const header = new Header(code, FileType.Object);
+function writeHeader(code: ObjectCode, segment: Segment, symbols: SymbolTable, symbolsOffset: number): Bytes {
+  const header = new HeaderWriter(code, FileType.Object);
   header.addSegment(segment);
   header.addBuildVersion();
   symbols.addCommand(header, symbolsOffset, symbolsOffset + symbols.entries.length);

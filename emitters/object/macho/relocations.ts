@@ -3,7 +3,7 @@
  * has no addend: that is in the field, or for an instruction of AArch64 in an entry before it.
  */
 import type { Bytes } from "../bytes.ts";
-import type { Code, Procedure } from "../code.ts";
+import type { ObjectCode, Procedure } from "../code.ts";
 import { patchNumber, relocate } from "../format.ts";
 import { type Label, type Relocation, RelocationKind, Section } from "../sections.ts";
 import { addressIn, type MachSection } from "./macho.ts";
@@ -27,7 +27,7 @@ const ARM64_FORMS: Partial<Record<RelocationKind, readonly [type: number, relati
   [RelocationKind.SlotPageOffset]: [6, false], // GOT_LOAD_PAGEOFF12
 };
 
-export interface Entry {
+export interface RelocationEntry {
   readonly offset: number;
   readonly type: number;
   /** A symbol, a section's number, or an addend. */
@@ -36,7 +36,7 @@ export interface Entry {
   readonly relative: boolean;
 }
 
-export function writeRelocations(out: Bytes, entries: readonly Entry[], symbols: SymbolTable): void {
+export function writeRelocations(out: Bytes, entries: readonly RelocationEntry[], symbols: SymbolTable): void {
   for (const { offset, type, operand, size, relative } of entries) {
     const isSymbol = typeof operand !== "number";
     out.integers(4, offset).integers(3, isSymbol ? symbols.indexOf(operand) : operand);
@@ -46,7 +46,7 @@ export function writeRelocations(out: Bytes, entries: readonly Entry[], symbols:
 
 /** Turns the relocations of sections that have their addresses into entries, and fills in their fields. */
 export class Relocator {
-  private readonly code: Code;
+  private readonly code: ObjectCode;
   private readonly program: readonly MachSection[];
   private readonly listed: readonly MachSection[];
   private readonly procedures: Map<Procedure, MachSymbol>;
@@ -54,7 +54,7 @@ export class Relocator {
   /** By section, and then by offset. */
   private readonly labels = new Map<MachSection, Map<number, MachSymbol>>();
 
-  constructor(code: Code, program: readonly MachSection[], listed: readonly MachSection[]) {
+  constructor(code: ObjectCode, program: readonly MachSection[], listed: readonly MachSection[]) {
     this.code = code;
     this.program = program;
     this.listed = listed;
@@ -68,7 +68,7 @@ export class Relocator {
     return [...this.procedures.values(), ...labels, ...this.imports.values()];
   }
 
-  ofProgram(section: MachSection): Entry[] {
+  ofProgram(section: MachSection): RelocationEntry[] {
     if (section.id !== Section.Text)
       return entriesOf(section, (each, view) => this.jumpTableEntry(section, each, view));
     if (this.code.processor.name === "aarch64") return entriesOf(section, (each) => this.arm64Instruction(each));
@@ -76,7 +76,7 @@ export class Relocator {
   }
 
   /** DWARF and the compact unwind table hold addresses in the text. */
-  ofDescription(section: MachSection): Entry[] {
+  ofDescription(section: MachSection): RelocationEntry[] {
     this.resolve(section);
     return entriesOf(section, ({ offset, kind }) =>
       kind === RelocationKind.Absolute64 ? [entry(offset, UNSIGNED, TEXT_SECTION, 8)] : [],
@@ -84,7 +84,7 @@ export class Relocator {
   }
 
   /** Linkers parse `__eh_frame`. On x86-64 they follow its distances, and on AArch64 they expect differences. */
-  ofFrames(section: MachSection): Entry[] {
+  ofFrames(section: MachSection): RelocationEntry[] {
     this.resolve(section);
     if (this.code.processor.name === "x86_64") return [];
     return entriesOf(section, ({ offset, target }, view) => {
@@ -97,7 +97,7 @@ export class Relocator {
     relocate(this.code, contents, address, (label) => addressIn(this.program, label));
   }
 
-  private x64Instruction({ offset, kind, target, addend }: Relocation, view: DataView): Entry[] {
+  private x64Instruction({ offset, kind, target, addend }: Relocation, view: DataView): RelocationEntry[] {
     // Here a distance counts from the field's end.
     const stored = addend + 4;
     patchNumber(view, offset, 4, stored);
@@ -106,20 +106,24 @@ export class Relocator {
     return [entry(offset, type, this.symbolOf(target), 4, true)];
   }
 
-  private arm64Instruction({ offset, kind, target, addend }: Relocation): Entry[] {
+  private arm64Instruction({ offset, kind, target, addend }: Relocation): RelocationEntry[] {
     const [type, relative] = ARM64_FORMS[kind] as [number, boolean];
     const main = entry(offset, type, this.symbolOf(target), 4, relative);
     return addend === 0 ? [main] : [entry(offset, ARM64_ADDEND, addend, 4), main];
   }
 
   /** The distance from the table's start, which is `addend` before the field, to a place in a procedure. */
-  private jumpTableEntry(section: MachSection, { offset, target, addend }: Relocation, view: DataView): Entry[] {
+  private jumpTableEntry(
+    section: MachSection,
+    { offset, target, addend }: Relocation,
+    view: DataView,
+  ): RelocationEntry[] {
     const procedure = this.procedureAt(target);
     patchNumber(view, offset, 4, target.offset - procedure.address);
     return this.difference(offset, procedure, this.label(section, offset - addend), 4);
   }
 
-  private difference(offset: number, to: MachSymbol, from: MachSymbol, size: 4 | 8): Entry[] {
+  private difference(offset: number, to: MachSymbol, from: MachSymbol, size: 4 | 8): RelocationEntry[] {
     return [entry(offset, SUBTRACTOR[this.code.processor.name], from, size), entry(offset, UNSIGNED, to, size)];
   }
 
@@ -154,12 +158,21 @@ export class Relocator {
   }
 }
 
-function entry(offset: number, type: number, operand: Entry["operand"], size: 4 | 8, relative = false): Entry {
+function entry(
+  offset: number,
+  type: number,
+  operand: RelocationEntry["operand"],
+  size: 4 | 8,
+  relative = false,
+): RelocationEntry {
   return { offset, type, operand, size, relative };
 }
 
 /** The last field comes first, as assemblers list them. */
-function entriesOf({ contents }: MachSection, convert: (relocation: Relocation, view: DataView) => Entry[]): Entry[] {
+function entriesOf(
+  { contents }: MachSection,
+  convert: (relocation: Relocation, view: DataView) => RelocationEntry[],
+): RelocationEntry[] {
   const { bytes, relocations } = contents;
   const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   return relocations.toReversed().flatMap((relocation) => convert(relocation, view));

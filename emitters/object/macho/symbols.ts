@@ -2,7 +2,7 @@
 import { Bytes } from "../bytes.ts";
 import type { Procedure } from "../code.ts";
 import type { Label } from "../sections.ts";
-import { Command, type Header } from "./macho.ts";
+import { type HeaderWriter, LoadCommand } from "./macho.ts";
 
 const N_EXT = 0x1;
 const N_SECT = 0xe;
@@ -73,15 +73,15 @@ export class SymbolTable {
     return this.indexes.get(symbol) as number;
   }
 
-  addCommand(header: Header, entriesOffset: number, namesOffset: number): void {
-    header.addWords(Command.Symbols, entriesOffset, this.count, namesOffset, this.names.length);
+  addCommand(header: HeaderWriter, entriesOffset: number, namesOffset: number): void {
+    header.addWords(LoadCommand.Symbols, entriesOffset, this.count, namesOffset, this.names.length);
   }
 
   /** The indirect symbols name the slots of the import table. */
-  addDynamicCommand(header: Header, indirectOffset = 0, indirectCount = 0): void {
+  addDynamicCommand(header: HeaderWriter, indirectOffset = 0, indirectCount = 0): void {
     const [locals, definitions, imports] = this.counts;
     const groups = [0, locals, locals, definitions, locals + definitions, imports];
     const indirect = [indirectCount > 0 ? indirectOffset : 0, indirectCount];
-    header.addWords(Command.DynamicSymbols, ...groups, 0, 0, 0, 0, 0, 0, ...indirect, 0, 0, 0, 0);
+    header.addWords(LoadCommand.DynamicSymbols, ...groups, 0, 0, 0, 0, 0, 0, ...indirect, 0, 0, 0, 0);
   }
 }

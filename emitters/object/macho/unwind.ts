@@ -4,8 +4,8 @@
  */
 import { frameTable } from "../../debug/unwind.ts";
 import { Bytes } from "../bytes.ts";
-import { type Code, sizeOf } from "../code.ts";
-import { type Contents, RelocationKind } from "../sections.ts";
+import { type ObjectCode, sizeOf } from "../code.ts";
+import { RelocationKind, type SectionContents } from "../sections.ts";
 import { MachSection, S_ATTR_DEBUG } from "./macho.ts";
 
 const MODE_DWARF = { x86_64: 0x4000000, aarch64: 0x3000000 };
@@ -26,13 +26,13 @@ const PAGE_ENTRIES = 511;
 const FULL_PAGE_BYTES = 4096;
 
 /** It must lie after the text. */
-export function frameSection(code: Code, isObject: boolean): MachSection {
+export function frameSection(code: ObjectCode, isObject: boolean): MachSection {
   const flags = FRAME_FLAGS | (isObject ? S_ATTR_LIVE_SUPPORT : 0);
   return new MachSection("__TEXT", "__eh_frame", flags, frameTable(code, true, 8));
 }
 
 /** For a linker. Without it, Apple's would derive a compact encoding from each procedure's last row, which is wrong. */
-export function compactSection({ procedures, processor }: Code): MachSection {
+export function compactSection({ procedures, processor }: ObjectCode): MachSection {
   const out = new Bytes();
   for (const procedure of procedures) {
     out.refer(RelocationKind.Absolute64, procedure.start);
@@ -42,7 +42,11 @@ export function compactSection({ procedures, processor }: Code): MachSection {
 }
 
 /** An executable's `__unwind_info`: an index of pages, and then the pages. `textOffset` counts from the header. */
-export function unwindInfo({ procedures, processor }: Code, frames: Contents, textOffset: number): Contents {
+export function unwindInfo(
+  { procedures, processor }: ObjectCode,
+  frames: SectionContents,
+  textOffset: number,
+): SectionContents {
   const entries = frames.relocations.map(({ offset, target }) => {
     const entry = offset - ADDRESS_FIELD;
     return [textOffset + target.offset, MODE_DWARF[processor.name] | (entry > MAX_DWARF_OFFSET ? 0 : entry)];

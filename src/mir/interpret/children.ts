@@ -1,4 +1,6 @@
-/** The children of an interpreted program, as the worker of a bridge keeps them. A stream has its number in the child. */
+/**
+ * The children of an interpreted program, as the worker of a bridge keeps them. A stream has its number in the child.
+ */
 import type * as Processes from "node:child_process";
 import type { Readable, Writable } from "node:stream";
 
@@ -15,7 +17,7 @@ export function serveChildren(load: NodeRequire) {
   const { signals } = load("node:os").constants;
   const children = new Map<number, { process: Processes.ChildProcess; ended: Promise<number> }>();
   let wake = (): void => {};
-  const pause = (ms: number): Promise<null> => new Promise((done) => setTimeout(done, ms, null).unref());
+  const sleep = (ms: number): Promise<null> => new Promise((done) => setTimeout(done, ms, null).unref());
   const streamOf = (pid: number, stream: number) => children.get(pid)?.process.stdio[stream];
   return {
     /** The pid, or 0 if the program cannot be run. */
@@ -42,7 +44,7 @@ export function serveChildren(load: NodeRequire) {
       const output = new Promise<null>((done) => {
         wake = () => done(null);
       });
-      return Promise.race([children.get(pid)?.ended ?? null, output, pause(ms)]);
+      return Promise.race([children.get(pid)?.ended ?? null, output, sleep(ms)]);
     },
 
     /** Null at the end. What the system holds arrives within a turn of the event loop. */

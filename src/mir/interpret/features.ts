@@ -2,12 +2,12 @@
 import type { CallFeature } from "../runtime.ts";
 import { folderCalls } from "./folders.ts";
 import { processCalls } from "./processes.ts";
-import type { Host, Provider } from "./provider.ts";
+import type { Provider, RunContext } from "./provider.ts";
 import { socketCalls } from "./sockets.ts";
 import { terminalCalls } from "./terminal.ts";
 import { workerCalls } from "./workers.ts";
 
-export const PROVIDERS: Readonly<Record<CallFeature, (host: Host) => Provider>> = {
+export const PROVIDERS: Readonly<Record<CallFeature, (host: RunContext) => Provider>> = {
   terminal: terminalCalls,
   processes: processCalls,
   sockets: socketCalls,

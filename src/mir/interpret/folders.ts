@@ -1,8 +1,8 @@
 /** The feature `folders`. A listing holds the names from when it was opened, and leaves their kinds to `entry_kind`. */
 import { EntryKind, RuntimeError } from "../runtime.ts";
-import type { Host, Provider } from "./provider.ts";
+import type { Provider, RunContext } from "./provider.ts";
 
-export function folderCalls(host: Host): Provider {
+export function folderCalls(host: RunContext): Provider {
   const listings = new Map<bigint, Iterator<Buffer, undefined>>();
   let latest = 0n;
   return {

@@ -3,14 +3,14 @@ import { wrap } from "../evaluate.ts";
 import type { Func, Location, Module } from "../ir.ts";
 import { FuncPrinter } from "../print.ts";
 import { TRAPS, type TrapCode } from "../runtime.ts";
-import { Machine } from "./machine.ts";
+import { Interpreter } from "./interpreter.ts";
 import { Memory } from "./memory.ts";
 import { Process, type ProcessOptions } from "./process.ts";
 import type { Copy } from "./provider.ts";
 import { type Ending, Stop } from "./stop.ts";
 
 export { nodeSystem } from "./node-system.ts";
-export type { System } from "./system.ts";
+export type { SystemInterface as System } from "./system.ts";
 
 /** What a shell shows for a process that SIGILL ended. */
 const TRAP_STATUS = 132;
@@ -51,7 +51,7 @@ export function interpretIn(memory: Memory, module: Module, options: InterpretOp
   if (func === null) throw new Error("the module has no entry");
   const args = func.params.map((param, index) => wrap(param.type, options.call?.args[index] ?? 0n));
   const process = new Process(memory, options);
-  const machine = new Machine(memory, process);
+  const machine = new Interpreter(memory, process);
   process.startCopy = () => module.entry && copyOf(process, module.entry, options);
   try {
     const results = machine.run(func, args, options.stepLimit ?? STEP_LIMIT);
@@ -67,7 +67,7 @@ export function interpretIn(memory: Memory, module: Module, options: InterpretOp
 function copyOf(parent: Process, entry: Func, { args, env, stepLimit = STEP_LIMIT }: InterpretOptions): Copy {
   const memory = new Memory();
   const process = new Process(memory, { args, env, system: { ...parent.system, finish() {} } });
-  const machine = new Machine(memory, process);
+  const machine = new Interpreter(memory, process);
   process.output = parent.output;
   return {
     channels: process.channels,
@@ -76,7 +76,7 @@ function copyOf(parent: Process, entry: Func, { args, env, stepLimit = STEP_LIMI
   };
 }
 
-function describe({ ending, detail }: Stop, results: bigint[], machine: Machine, process: Process): Execution {
+function describe({ ending, detail }: Stop, results: bigint[], machine: Interpreter, process: Process): Execution {
   const [stdout, stderr] = process.output;
   const trap = ending === "trap" ? (detail as TrapCode) : null;
   if (trap !== null) stderr.push(Buffer.from(`trap: ${TRAPS[trap].message}\n`));
@@ -93,7 +93,7 @@ function describe({ ending, detail }: Stop, results: bigint[], machine: Machine,
   };
 }
 
-function placeOf({ frame, current }: Machine): string {
+function placeOf({ frame, current }: Interpreter): string {
   if (frame === null || !current?.block) return "the run";
   const { func } = frame.routine;
   const printer = new FuncPrinter(func);

@@ -11,7 +11,7 @@ const STACK_BYTES = 1 << 30;
 const LARGEST_OBJECT = 0xffff_fff0;
 
 /** Bytes that can be replaced by a longer copy under the objects that share them. */
-class Storage {
+class Backing {
   bytes: Uint8Array;
   view: DataView;
 
@@ -30,7 +30,7 @@ class Storage {
 
 export interface MemoryObject {
   readonly kind: "constant" | "variable" | "slot" | "mapping" | "piece";
-  readonly storage: Storage;
+  readonly storage: Backing;
   readonly start: number;
   readonly size: number;
 }
@@ -38,7 +38,7 @@ export interface MemoryObject {
 export class Memory {
   private readonly objects = new Map<number, MemoryObject>();
   private readonly addresses = new Map<DataObject, bigint>();
-  private readonly stack = new Storage(new Uint8Array(0));
+  private readonly stack = new Backing(new Uint8Array(0));
   /** By the number of an object: those that were carved from it, and end with it. */
   private readonly pieces = new Map<number, number[]>();
   private stackTop = 0;
@@ -56,7 +56,7 @@ export class Memory {
 
   /** A pointer to a new object that holds these bytes. */
   add(kind: MemoryObject["kind"], bytes: Uint8Array): bigint {
-    this.objects.set(++this.lastNumber, { kind, storage: new Storage(bytes), start: 0, size: bytes.length });
+    this.objects.set(++this.lastNumber, { kind, storage: new Backing(bytes), start: 0, size: bytes.length });
     return BigInt(this.lastNumber) << 32n;
   }
 

@@ -4,7 +4,7 @@ import * as fs from "node:fs";
 import { isAbsolute } from "node:path";
 import { ClockKind, FileKind, OpenMode, RuntimeError } from "../runtime.ts";
 import { folderLister } from "./listings.ts";
-import type { System } from "./system.ts";
+import type { SystemInterface } from "./system.ts";
 
 const ERRORS: Readonly<Record<string, RuntimeError>> = {
   ENOENT: RuntimeError.NotFound,
@@ -48,7 +48,7 @@ function removeFile(path: Buffer): number | undefined {
 }
 
 /** Relative paths start at `folder`, so that the process's own folder need not change. */
-export function nodeSystem(folder: string): System {
+export function nodeSystem(folder: string): SystemInterface {
   const files: (OpenFile | undefined)[] = [];
   const list = folderLister();
   const locate = (path: Buffer): Buffer =>

@@ -4,7 +4,7 @@ import { PROVIDERS } from "./features.ts";
 import type { Memory } from "./memory.ts";
 import type { Channel, Copy, Provider } from "./provider.ts";
 import { Stop } from "./stop.ts";
-import { isolatedSystem, type System } from "./system.ts";
+import { isolatedSystem, type SystemInterface } from "./system.ts";
 
 export interface ProcessOptions {
   /** Without the program's name, which is `program`. */
@@ -12,7 +12,7 @@ export interface ProcessOptions {
   readonly env?: Readonly<Record<string, string | undefined>>;
   readonly stdin?: string | Uint8Array;
   /** Without one, there are no files. */
-  readonly system?: System;
+  readonly system?: SystemInterface;
   /** Sees each runtime call before it is made. */
   readonly watch?: (call: RuntimeCall, args: readonly bigint[]) => void;
 }
@@ -26,7 +26,7 @@ export class Process {
   output: readonly [Uint8Array[], Uint8Array[]] = [[], []];
   readonly channels = new Map<number, Channel>();
   startCopy = (): Copy | null => null;
-  readonly system: System;
+  readonly system: SystemInterface;
   readonly memory: Memory;
   private readonly providers: Partial<Record<CallFeature, Provider>> = {};
   private readonly args: bigint[][];

@@ -6,7 +6,7 @@ import { join, resolve } from "node:path";
 import { FileKind, RuntimeError } from "../runtime.ts";
 import { openBridge } from "./bridge.ts";
 import { serveChildren } from "./children.ts";
-import type { Host, Provider } from "./provider.ts";
+import type { Provider, RunContext } from "./provider.ts";
 
 const SAME_GROUP = 0n;
 const ON_TERMINAL = 2n;
@@ -14,7 +14,7 @@ const NO_HANDLE = -1;
 const LONGEST_WRITE = 65536;
 const LONGEST_WAIT_MS = 1000;
 
-export function processCalls(host: Host): Provider {
+export function processCalls(host: RunContext): Provider {
   const { memory, system } = host;
   const { folder } = system;
   const pipes = new Map<number, readonly [pid: number, stream: number]>();
@@ -100,8 +100,10 @@ export function processCalls(host: Host): Provider {
   };
 }
 
-/** A temporary file. When the child has ended, what it left unread is the input, and what it wrote goes to the handle. */
-function standIn(host: Host, handle: number, ending: (() => void)[]): number | undefined {
+/**
+ * A temporary file. When the child has ended, what it left unread is the input, and what it wrote goes to the handle.
+ */
+function standIn(host: RunContext, handle: number, ending: (() => void)[]): number | undefined {
   if (handle === NO_HANDLE) return undefined;
   const folder = fs.mkdtempSync(join(tmpdir(), "zero-child-"));
   const path = join(folder, "stream");

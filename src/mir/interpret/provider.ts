@@ -1,10 +1,10 @@
 /** How the interpreter makes the runtime calls of a feature. */
 import type { Memory } from "./memory.ts";
-import type { System } from "./system.ts";
+import type { SystemInterface } from "./system.ts";
 
-export interface Host {
+export interface RunContext {
   readonly memory: Memory;
-  readonly system: System;
+  readonly system: SystemInterface;
   /** What the program has yet to read from its standard input. */
   stdin: Uint8Array;
   /** These two are the runtime calls. */

@@ -2,7 +2,7 @@
 import { RuntimeError } from "../runtime.ts";
 import { type Bridge, openBridge } from "./bridge.ts";
 import { type SocketKind, serveNetwork } from "./network.ts";
-import type { Host, Provider } from "./provider.ts";
+import type { Provider, RunContext } from "./provider.ts";
 
 const KINDS: readonly SocketKind[] = ["connecting", "listening", "datagrams"];
 const ERRORS: Readonly<Record<string, RuntimeError>> = {
@@ -17,7 +17,7 @@ const WRITABLE = 4;
 const LONGEST_SEND = 65536;
 const LONGEST_WAIT_MS = 1000;
 
-export function socketCalls(host: Host): Provider {
+export function socketCalls(host: RunContext): Provider {
   const { memory, channels } = host;
   let bridge: Bridge<ReturnType<typeof serveNetwork>> | undefined;
   host.adopt(() => bridge?.close());

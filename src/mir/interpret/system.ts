@@ -1,8 +1,10 @@
 /** What the interpreter asks of the world outside, and the default: a world with no files, the same on every run. */
 import { type ClockKind, type FileKind, type OpenMode, RuntimeError } from "../runtime.ts";
 
-/** A number is a result, or a negated `RuntimeError`. Handles start at 3: the interpreter keeps the standard streams. */
-export interface System {
+/**
+ * A number is a result, or a negated `RuntimeError`. Handles start at 3: the interpreter keeps the standard streams.
+ */
+export interface SystemInterface {
   /** Where relative paths start, if this is the real machine. Only then can a program start children. */
   readonly folder?: string;
   open(path: Buffer, mode: OpenMode): number;
@@ -28,7 +30,7 @@ export interface System {
 }
 
 /** Its clocks start in 2024 and move only when read or slept on, and its entropy is a fixed sequence. */
-export function isolatedSystem(): System {
+export function isolatedSystem(): SystemInterface {
   const notFound = (): number => -RuntimeError.NotFound;
   const denied = (): number => -RuntimeError.Permission;
   const badHandle = (): number => -RuntimeError.Io;

@@ -3,7 +3,7 @@
  * when it is started or sent something, until it waits for its channel.
  */
 import { RuntimeError, TRAPS, type TrapCode } from "../runtime.ts";
-import type { Channel, Host, Provider } from "./provider.ts";
+import type { Channel, Provider, RunContext } from "./provider.ts";
 import { Stop } from "./stop.ts";
 
 /** Thrown to leave a worker that waits. */
@@ -38,7 +38,7 @@ class ChannelEnd implements Channel {
   }
 }
 
-export function workerCalls(host: Host): Provider {
+export function workerCalls(host: RunContext): Provider {
   const endings = new Map<number, () => void>();
   let nextHandle = FIRST_CHANNEL + 1;
   host.adopt(() => {

@@ -1,12 +1,12 @@
-/** Turns a function's tail calls of itself into a loop, and inlines it into the calls that remain. */
+/** Tail recursion elimination, with an accumulator where needed, and recursive inlining of the calls that remain. */
 import { type Block, Func, type Inst } from "../../mir/ir.ts";
 import { Op } from "../../mir/opcodes.ts";
 import { Ty } from "../../mir/types.ts";
-import { Aliases } from "../support/alias.ts";
+import { Aliases } from "../analysis/alias.ts";
+import type { FunctionContext } from "../context.ts";
 import { Builder } from "../support/builder.ts";
 import { incoming, removePred, removeUnreachable } from "../support/edges.ts";
 import { codeSize, isSpeculable } from "../support/insts.ts";
-import type { Unit } from "../support/unit.ts";
 import { copyBody } from "./copy-body.ts";
 import { replaceCalls } from "./inline.ts";
 
@@ -19,11 +19,11 @@ interface TailCall {
 
 const IDENTITIES: Partial<Record<Op, number>> = { [Op.Add]: 0, [Op.Mul]: 1, [Op.And]: -1, [Op.Or]: 0, [Op.Xor]: 0 };
 
-export function loopTailCalls(unit: Unit): boolean {
-  const { func } = unit;
+export function loopTailCalls(context: FunctionContext): boolean {
+  const { func } = context;
   const found = func.blocks.flatMap((block) => tailCallIn(func, block) ?? []);
   // The loop would reuse a frame that the callee could still see.
-  if (found.length === 0 || new Aliases(unit).anyEscapes) return false;
+  if (found.length === 0 || new Aliases(context).anyEscapes) return false;
   const op = found.find((tail) => tail.op !== null)?.op ?? null;
   const tails = found.filter((tail) => tail.op === null || tail.op === op);
 
@@ -63,7 +63,7 @@ export function loopTailCalls(unit: Unit): boolean {
   }
   removeUnreachable(func);
   func.applyReplacements();
-  unit.graphChanged();
+  context.graphChanged();
   return true;
 }
 
@@ -105,8 +105,8 @@ function returnedFrom(block: Block): Inst[] | null {
 /** The most code that a function may grow to by taking in its own body. */
 const MAX_EXPANDED = { speed: 200, size: 70 };
 
-export function inlineSelf(unit: Unit): boolean {
-  const { func, program } = unit;
+export function inlineSelf(context: FunctionContext): boolean {
+  const { func, program } = context;
   if (func.slots.length > 0 || (program.level !== "speed" && program.level !== "size")) return false;
   const calls = func.blocks.flatMap(({ insts }) => insts.filter((inst) => inst.payload === func));
   if (calls.length === 0 || codeSize(func.blocks) * (calls.length + 1) > MAX_EXPANDED[program.level]) return false;
@@ -119,5 +119,5 @@ export function inlineSelf(unit: Unit): boolean {
   const results = copyBody(func, body.params, out);
   body.append(out.block, Op.Return, Ty.Void, results, 0, null);
   removeUnreachable(body);
-  return replaceCalls(unit, new Map(calls.map((call) => [call, body])));
+  return replaceCalls(context, new Map(calls.map((call) => [call, body])));
 }

@@ -1,11 +1,11 @@
-/** What seeing every call of a function allows: constant and unused parameters go, and so do constant results. */
+/** Interprocedural constant propagation and dead argument elimination, for a function whose every call is known. */
 import { type Block, type Func, type Inst, NO_ARGS, resolve } from "../../mir/ir.ts";
 import { Op } from "../../mir/opcodes.ts";
 import { Ty } from "../../mir/types.ts";
-import { rootOf } from "../support/effects.ts";
+import type { CallNode } from "../analysis/call-graph.ts";
+import { rootOf } from "../analysis/effects.ts";
+import type { ProgramContext } from "../context.ts";
 import { forEachInst, isShared, sharedIn } from "../support/insts.ts";
-import type { Program } from "../support/unit.ts";
-import type { CallNode } from "./call-graph.ts";
 
 const MAX_ORIGINS = 8;
 
@@ -45,7 +45,7 @@ function keepParams({ func, sites }: CallNode, keep: (param: Inst) => boolean): 
 }
 
 /** Records the objects that each pointer parameter can point into. Its callers' origins must be known already. */
-export function traceOrigins({ func, sites, fixed, mutual }: CallNode, { origins }: Program): void {
+export function traceOrigins({ func, sites, fixed, mutual }: CallNode, { origins }: ProgramContext): void {
   if (fixed || mutual) return;
   for (const param of func.params) {
     if (param.type !== Ty.Ptr) continue;

@@ -1,28 +1,29 @@
 /**
- * An innermost loop, seen as a run of rounds whose number is known before it starts. A faster form of those rounds
- * goes in front of the loop itself, which stays to do the rest, and so still traps in the very round that it would.
+ * Loop versioning by iteration range splitting, for an innermost loop whose trip count is known before it starts. A
+ * *fast path* does the iterations that are sure to pass every check. The loop itself stays behind it to do the rest,
+ * and so still traps in the very iteration that it would.
  */
 import type { Block, Func, Inst } from "../../mir/ir.ts";
 import { Op } from "../../mir/opcodes.ts";
 import { Ty } from "../../mir/types.ts";
-import { type Affine, Recurrences } from "../loops/recurrences.ts";
-import type { SimpleLoop } from "../loops/shape.ts";
+import { type Affine, Recurrences } from "../analysis/recurrences.ts";
 import { Builder } from "../support/builder.ts";
 import { Draft, type SharingBuilder } from "../support/draft.ts";
 import type { Duplicator } from "../support/duplicate.ts";
 import { incoming, removePred } from "../support/edges.ts";
-import { Limits } from "./limits.ts";
+import type { SimpleLoop } from "../support/simple-loop.ts";
+import { IterationBound } from "./iteration-bound.ts";
 
-/** A faster form of some rounds. */
+/** A faster form of some iterations. */
 export interface FastPath {
-  /** It does a multiple of this many rounds, which is a power of two. */
+  /** It does a multiple of this many iterations, which is a power of two. */
   readonly width: number;
-  /** Where this is true, it does any number of rounds from `width` up. It is computed before the loop. */
+  /** Where this is true, it does any number of iterations from `width` up. It is computed before the loop. */
   readonly takesAll?: Inst;
-  /** Whether it leaves every value of its last round defined, and not only what the loop carries. */
+  /** Whether it leaves every value of its last iteration defined, and not only what the loop carries. */
   readonly definesAll: boolean;
   /** Goes on from the builder, which is in `front`. Gives what each carried value that is no counter ends as. */
-  build(out: Builder, rounds: Inst, duplicator: Duplicator): ReadonlyMap<Inst, Inst>;
+  build(out: Builder, iterations: Inst, duplicator: Duplicator): ReadonlyMap<Inst, Inst>;
 }
 
 export class CountedLoop {
@@ -30,10 +31,10 @@ export class CountedLoop {
   readonly loop: SimpleLoop;
   readonly draft: Draft;
   readonly recurrences: Recurrences;
-  readonly limits: Limits;
+  readonly limits: IterationBound;
   /** Builds in the block that runs just before the fast path. */
   readonly front: SharingBuilder;
-  /** The checks and the ways out that none of the counted rounds takes. */
+  /** The checks and the ways out that none of the counted iterations takes. */
   readonly decided = new Set<Inst>();
 
   constructor(func: Func, loop: SimpleLoop) {
@@ -41,11 +42,14 @@ export class CountedLoop {
     this.loop = loop;
     this.draft = new Draft(func, loop.latch.terminator.location);
     this.recurrences = new Recurrences(loop, this.draft.builder());
-    this.limits = new Limits(loop, this.recurrences);
+    this.limits = new IterationBound(loop, this.recurrences);
     this.front = this.draft.builder();
   }
 
-  /** `isCertain` tells the blocks that every round passes: a check elsewhere may be meant to fail when it is skipped. */
+  /**
+   * `isCertain` tells the blocks that every iteration passes: a check elsewhere may be meant to fail when it is
+   * skipped.
+   */
   decideTests(isCertain: (block: Block) => boolean): void {
     const { loop, limits, decided } = this;
     for (const block of loop.blocks.filter(isCertain)) {
@@ -58,7 +62,7 @@ export class CountedLoop {
     }
   }
 
-  /** The recurrence of a value that has one in every round, counted or not. */
+  /** The recurrence of a value that has one in every iteration, counted or not. */
   exact(value: Inst): Affine | null {
     const affine = this.recurrences.of(value);
     return affine !== null && affine.extensions.length === 0 ? affine : null;
@@ -74,12 +78,12 @@ export class CountedLoop {
     const counters = header.phis.map((phi) => this.exact(phi));
     const retests = this.decided.has(latch.terminator);
     const isKnownAfter = (value: Inst): boolean => this.exact(value) !== null || nexts.includes(value);
-    // Otherwise the last round is left to the loop itself.
+    // Otherwise the last iteration is left to the loop itself.
     const mayEnd = !retests || path.definesAll || usedAfter.every(isKnownAfter);
 
     const count = setup.withInt(Op.Add, limits.count(), mayEnd ? 0 : -1);
     const whole = setup.withInt(Op.And, count, -path.width);
-    const rounds = path.takesAll === undefined ? whole : setup.select(path.takesAll, count, whole);
+    const iterations = path.takesAll === undefined ? whole : setup.select(path.takesAll, count, whole);
     const start = setup.block;
     const skip = draft.block();
     const tests = new Builder(func, draft.block(), setup.location);
@@ -94,17 +98,17 @@ export class CountedLoop {
 
     const out = new Builder(func, draft.block(), setup.location);
     const firstFast = out.block;
-    const finals = path.build(out, rounds, duplicator);
+    const finals = path.build(out, iterations, duplicator);
     front.jump(firstFast);
     const ends = header.phis.map((phi, at) => {
       const counter = counters[at];
-      return counter === null ? (finals.get(phi) as Inst) : this.recurrences.at(counter, rounds, out);
+      return counter === null ? (finals.get(phi) as Inst) : this.recurrences.at(counter, iterations, out);
     });
 
     const resume = draft.block();
     const resumed = firsts.map((first) => out.phi(resume, first.type, []));
     if (retests && mayEnd)
-      this.retest(out, rounds, usedAfter, new Map(nexts.map((next, at) => [next, ends[at]])), resume, duplicator);
+      this.retest(out, iterations, usedAfter, new Map(nexts.map((next, at) => [next, ends[at]])), resume, duplicator);
     else out.jump(resume);
     for (let at = 0; at < resumed.length; at++) resumed[at].args.push(ends[at], firsts[at]);
     out.block = skip;
@@ -120,10 +124,10 @@ export class CountedLoop {
     duplicator.touch();
   }
 
-  /** Ends the fast path as its last round would: by the latch's test, which may leave the loop. */
+  /** Ends the fast path as its last iteration would: by the latch's test, which may leave the loop. */
   private retest(
     out: Builder,
-    rounds: Inst,
+    iterations: Inst,
     usedAfter: readonly Inst[],
     ends: ReadonlyMap<Inst, Inst>,
     resume: Block,
@@ -131,14 +135,14 @@ export class CountedLoop {
   ): void {
     const { latch, latchExit, header } = this.loop;
     const exit = latchExit as Block;
-    const lastRound = out.withInt(Op.Add, rounds, -1);
+    const lastIteration = out.withInt(Op.Add, iterations, -1);
     const last = (value: Inst): Inst | undefined => {
       const affine = this.exact(value);
-      return affine === null ? ends.get(value) : this.recurrences.at(affine, lastRound, out);
+      return affine === null ? ends.get(value) : this.recurrences.at(affine, lastIteration, out);
     };
     const test = latch.terminator.args[0];
     const lastOperand = (value: Inst): Inst =>
-      this.recurrences.at(this.recurrences.of(value) as Affine, lastRound, out);
+      this.recurrences.at(this.recurrences.of(value) as Affine, lastIteration, out);
     const outcome = this.loop.isInvariant(test)
       ? test
       : out.binary(test.op, lastOperand(test.args[0]), lastOperand(test.args[1]));

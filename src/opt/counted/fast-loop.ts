@@ -1,8 +1,11 @@
-/** The loop of a fast path: one counter, and the addresses that move with it. */
+/**
+ * The loop of a fast path: one counter, and the addresses that move with it. Each *wide iteration* does several of the
+ * original's.
+ */
 import type { Block, Inst } from "../../mir/ir.ts";
 import { Op } from "../../mir/opcodes.ts";
 import { Ty } from "../../mir/types.ts";
-import type { Affine } from "../loops/recurrences.ts";
+import type { Affine } from "../analysis/recurrences.ts";
 import type { Builder } from "../support/builder.ts";
 import type { SharingBuilder } from "../support/draft.ts";
 import { isSmall } from "../support/insts.ts";
@@ -14,18 +17,18 @@ const SCALES: readonly number[] = [1, 2, 4, 8];
 export class FastLoop {
   /** Its first predecessor is the way in. */
   readonly header: Block;
-  /** Builds in the header, until a pass needs more blocks. */
+  /** Builds in the header, until the body needs more blocks. */
   readonly top: SharingBuilder;
   /** Builds in a block that runs once before it. */
   readonly front: SharingBuilder;
-  /** One pass does this many rounds. */
+  /** A wide iteration does this many of the original's. */
   readonly width: number;
-  /** The first round of the pass. */
+  /** The first of those. */
   readonly counter: Inst;
-  /** A tail may start at any round and step back, so all that moves in it is computed from the counter. */
+  /** A tail may start at any iteration and step back, so all that moves in it is computed from the counter. */
   readonly isTail: boolean;
   private readonly counted: CountedLoop;
-  /** Each phi that moves by itself, with what one pass adds to it. */
+  /** Each phi that moves by itself, with what a wide iteration adds to it. */
   private readonly moving: [Inst, Inst][] = [];
   private readonly pointers = new Map<string, Inst>();
 
@@ -51,30 +54,31 @@ export class FastLoop {
     return phi;
   }
 
-  /** A pointer and a byte offset for the address in this round of a pass. */
-  address(affine: Affine, round: number): [Inst, number] {
+  /** A pointer and a byte offset for the address in this part of a wide iteration. */
+  address(affine: Affine, iteration: number): [Inst, number] {
     const { front } = this;
     const { start, offset, step } = this.counted.limits.use(affine);
     const isNear = isSmall(step) && Math.abs(step.imm) < 2 ** 20;
     const scales = isNear && (this.isTail || SCALES.includes(step.imm));
-    if (scales) return [this.top.emit(Op.PtrAdd, Ty.Ptr, [start, this.counter], step.imm), offset + round * step.imm];
+    if (scales)
+      return [this.top.emit(Op.PtrAdd, Ty.Ptr, [start, this.counter], step.imm), offset + iteration * step.imm];
     const key = `${start.id} ${step.id}`;
     const pointer = this.pointers.get(key) ?? this.advancing(start, front.withInt(Op.Mul, step, this.width));
     this.pointers.set(key, pointer);
-    if (isNear || round === 0) return [pointer, offset + (isNear ? round * step.imm : 0)];
-    const [index, scale] = SCALES.includes(round) ? [step, round] : [front.withInt(Op.Mul, step, round), 1];
+    if (isNear || iteration === 0) return [pointer, offset + (isNear ? iteration * step.imm : 0)];
+    const [index, scale] = SCALES.includes(iteration) ? [step, iteration] : [front.withInt(Op.Mul, step, iteration), 1];
     return [this.top.emit(Op.PtrAdd, Ty.Ptr, [pointer, index], scale), offset];
   }
 
-  /** Ends a pass in the builder's block, and leaves the builder after the loop. */
-  close(out: Builder, rounds: Inst): void {
+  /** Ends the body in the builder's block, and leaves the builder after the loop. */
+  close(out: Builder, iterations: Inst): void {
     for (const [phi, perPass] of this.moving) phi.args.push(out.plus(phi, perPass));
     const after = this.counted.draft.block();
-    out.branch(out.binary(Op.Ne, this.counter.args[1], rounds), this.header, after);
+    out.branch(out.binary(Op.Ne, this.counter.args[1], iterations), this.header, after);
     out.block = after;
   }
 
-  /** `close` for a tail, with the rounds at which its first, next and last passes start. */
+  /** `close` for a tail, with the iterations at which its first, next and last wide iterations start. */
   closeTail(out: Builder, first: Inst, next: Inst, last: Inst): void {
     const { counter } = this;
     counter.args = [first, next];

@@ -1,16 +1,16 @@
 /**
- * Gives each innermost loop the best fast path that it can have: an idiom, vectors, or unrolled rounds. Before that, a
- * loop around one of those may get vectors.
+ * Gives each innermost loop the best fast path that it can have: an idiom, vectorisation, or partial unrolling. Before
+ * that, a loop around one of those may be vectorised.
  */
 import type { Block, Inst } from "../../mir/ir.ts";
 import type { Loop, Loops } from "../../mir/loops.ts";
 import { Op } from "../../mir/opcodes.ts";
-import { FEW_ITERATIONS } from "../loops/cold.ts";
-import { type SimpleLoop, simpleLoops } from "../loops/shape.ts";
-import { Aliases } from "../support/alias.ts";
+import { Aliases } from "../analysis/alias.ts";
+import { FEW_ITERATIONS } from "../analysis/cold.ts";
+import type { FunctionContext } from "../context.ts";
 import { Duplicator } from "../support/duplicate.ts";
 import { codeSize, isSpeculable } from "../support/insts.ts";
-import type { Unit } from "../support/unit.ts";
+import { type SimpleLoop, simpleLoops } from "../support/simple-loop.ts";
 import { vectorSizes } from "../vector/lanes.ts";
 import { Nest } from "../vector/nest.ts";
 import { planOuterLoop } from "../vector/outer-loop.ts";
@@ -21,46 +21,48 @@ import { planUnrolled } from "./unrolled.ts";
 
 const MAX_LOOP_SIZE = 160;
 
-export function vectorizeOuterLoops(unit: Unit): boolean {
+export function vectorizeOuterLoops(context: FunctionContext): boolean {
   const isNest = ({ children, blocks }: Loop): boolean =>
     children.length === 1 && children[0].blocks.length === 1 && codeSize(blocks) <= MAX_LOOP_SIZE;
-  if (vectorSizes(unit.program.vectors).length === 0 || !unit.loops().all.some(isNest)) return false;
+  if (vectorSizes(context.program.vectors).length === 0 || !context.loops().all.some(isNest)) return false;
   const plans: [CountedLoop, FastPath][] = [];
   let aliases: Aliases | undefined;
-  for (const loop of simpleLoops(unit)) {
-    const found = unit.loops().innermost[loop.header.id] as Loop;
+  for (const loop of simpleLoops(context)) {
+    const found = context.loops().innermost[loop.header.id] as Loop;
     if (!isNest(found)) continue;
     const inner = found.children[0].header;
-    const counted = new CountedLoop(unit.func, loop);
-    const nest = Nest.of(counted, inner, (block) => unit.dominators().dominates(block, inner));
+    const counted = new CountedLoop(context.func, loop);
+    const nest = Nest.of(counted, inner, (block) => context.dominators().dominates(block, inner));
     if (nest === null || !counted.limits.isBounded) continue;
-    aliases ??= new Aliases(unit);
-    const path = planOuterLoop(counted, nest, aliases, unit.program);
+    aliases ??= new Aliases(context);
+    const path = planOuterLoop(counted, nest, aliases, context.program);
     if (path !== null) plans.push([counted, path]);
   }
-  return install(unit, plans);
+  return install(context, plans);
 }
 
-export function addFastPaths(unit: Unit): boolean {
+export function addFastPaths(context: FunctionContext): boolean {
   const plans: [CountedLoop, FastPath][] = [];
-  const loops = simpleLoops(unit).filter(({ isInnermost, blocks }) => isInnermost && codeSize(blocks) <= MAX_LOOP_SIZE);
+  const loops = simpleLoops(context).filter(
+    ({ isInnermost, blocks }) => isInnermost && codeSize(blocks) <= MAX_LOOP_SIZE,
+  );
   let aliases: Aliases | undefined;
   for (const loop of loops) {
-    const counted = count(unit, loop);
-    if (!counted.limits.isBounded || (!loop.repeats && counted.limits.most * unit.runs <= FEW_ITERATIONS)) continue;
-    aliases ??= new Aliases(unit);
-    const plan = choose(unit, counted, aliases);
+    const counted = count(context, loop);
+    if (!counted.limits.isBounded || (!loop.repeats && counted.limits.most * context.runs <= FEW_ITERATIONS)) continue;
+    aliases ??= new Aliases(context);
+    const plan = choose(context, counted, aliases);
     if (plan !== null) plans.push(plan);
   }
-  return install(unit, plans);
+  return install(context, plans);
 }
 
-function install(unit: Unit, plans: readonly [CountedLoop, FastPath][]): boolean {
+function install(context: FunctionContext, plans: readonly [CountedLoop, FastPath][]): boolean {
   if (plans.length === 0) return false;
-  const { func } = unit;
-  const loops = unit.loops();
+  const { func } = context;
+  const loops = context.loops();
   const usedAfter = new Map<Block, Set<Inst>>();
-  const duplicator = new Duplicator(unit);
+  const duplicator = new Duplicator(context);
   let scanned = 0;
   // Later loops come first, since their fast paths can use more of an earlier loop's values than they did.
   for (const [counted, path] of plans) {
@@ -70,21 +72,22 @@ function install(unit: Unit, plans: readonly [CountedLoop, FastPath][]): boolean
   return duplicator.finish();
 }
 
-function count(unit: Unit, loop: SimpleLoop): CountedLoop {
-  const counted = new CountedLoop(unit.func, loop);
-  counted.decideTests((block) => unit.dominators().dominates(block, loop.latch));
+function count(context: FunctionContext, loop: SimpleLoop): CountedLoop {
+  const counted = new CountedLoop(context.func, loop);
+  counted.decideTests((block) => context.dominators().dominates(block, loop.latch));
   return counted;
 }
 
-function choose(unit: Unit, counted: CountedLoop, aliases: Aliases): [CountedLoop, FastPath] | null {
+function choose(context: FunctionContext, counted: CountedLoop, aliases: Aliases): [CountedLoop, FastPath] | null {
   const { loop, decided } = counted;
-  const { level } = unit.program;
+  const { level } = context.program;
   const effects = loop.blocks
     .flatMap((block) => block.insts)
     .filter((inst) => !decided.has(inst) && inst.op !== Op.Load && inst.op !== Op.Jump && !isSpeculable(inst));
   const isStraight = effects.every(({ op }) => op === Op.Store);
   let path = isStraight ? planIdiom(counted, effects, aliases) : null;
-  const vectorised = path === null && isStraight ? planVectors(() => count(unit, loop), aliases, unit.program) : null;
+  const vectorised =
+    path === null && isStraight ? planVectors(() => count(context, loop), aliases, context.program) : null;
   if (vectorised !== null) return vectorised;
   if (level === "speed" || loop.repeats) path ??= planUnrolled(counted, level);
   return path && [counted, path];

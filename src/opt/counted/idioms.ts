@@ -1,14 +1,14 @@
-/** The fast path of a loop that only fills or only copies: one `Fill` or `Copy`. */
+/** Loop idiom recognition: the fast path of a loop that only fills or only copies is one `Fill` or `Copy`. */
 import type { Inst } from "../../mir/ir.ts";
 import { Op } from "../../mir/opcodes.ts";
 import { sizeOf, Ty } from "../../mir/types.ts";
-import type { Affine } from "../loops/recurrences.ts";
-import { type Aliases, accessOf } from "../support/alias.ts";
+import { type Aliases, accessOf } from "../analysis/alias.ts";
+import type { Affine } from "../analysis/recurrences.ts";
 import type { Builder } from "../support/builder.ts";
 import { isSmall } from "../support/insts.ts";
 import type { CountedLoop, FastPath } from "./counted-loop.ts";
 
-/** `effects` is all that a counted round does, apart from loads. */
+/** `effects` is all that a counted iteration does, apart from loads. */
 export function planIdiom(counted: CountedLoop, effects: readonly Inst[], aliases: Aliases): FastPath | null {
   const { loop, recurrences, limits } = counted;
   const [store] = effects;
@@ -29,10 +29,12 @@ export function planIdiom(counted: CountedLoop, effects: readonly Inst[], aliase
     limits.within({ start: size, offset: -1, step: size, extensions: [] }, out.func.int(Ty.I64, 0), lead);
   }
   if (from !== null) limits.use(from);
-  const build = (out: Builder, rounds: Inst): Map<Inst, Inst> => {
+  const build = (out: Builder, iterations: Inst): Map<Inst, Inst> => {
     const lowest = (address: Affine): Inst =>
-      to.step.imm > 0 ? recurrences.first(address, out) : recurrences.at(address, out.withInt(Op.Add, rounds, -1), out);
-    const bytes = out.withInt(Op.Mul, rounds, sizeOf(value.type));
+      to.step.imm > 0
+        ? recurrences.first(address, out)
+        : recurrences.at(address, out.withInt(Op.Add, iterations, -1), out);
+    const bytes = out.withInt(Op.Mul, iterations, sizeOf(value.type));
     out.emit(from === null ? Op.Fill : Op.Copy, Ty.Void, [
       lowest(to),
       from === null ? (byte as Inst) : lowest(from),

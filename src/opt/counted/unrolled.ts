@@ -1,28 +1,30 @@
-/** The fast path that does a few rounds in each pass, without the checks and tests that counting has decided. */
+/**
+ * Partial unrolling with range check elimination: the fast path omits the checks and tests that the trip count decides.
+ */
 import type { Block, Inst } from "../../mir/ir.ts";
 import { OPS, Op } from "../../mir/opcodes.ts";
 import { isFloat } from "../../mir/types.ts";
-import type { Affine } from "../loops/recurrences.ts";
-import type { SimpleLoop } from "../loops/shape.ts";
+import type { Affine } from "../analysis/recurrences.ts";
+import type { OptimizationLevel } from "../context.ts";
 import type { Builder } from "../support/builder.ts";
 import type { Duplicator } from "../support/duplicate.ts";
 import { incoming, keepOnlyEdge, redirect } from "../support/edges.ts";
 import { codeSize, isConstant, isDivision } from "../support/insts.ts";
-import type { Level } from "../support/unit.ts";
+import type { SimpleLoop } from "../support/simple-loop.ts";
 import type { CountedLoop, FastPath } from "./counted-loop.ts";
 import { FastLoop } from "./fast-loop.ts";
 
-/** The most code in one pass. */
+/** The most code in one wide iteration. */
 const MAX_PASS_SIZE = { speed: 72, size: 32 };
 const MAX_WIDTH = 4;
 /** How many instructions a processor starts in a cycle, roughly. */
 const ISSUE_WIDTH = 4;
 
-export function planUnrolled(counted: CountedLoop, level: Level): FastPath | null {
+export function planUnrolled(counted: CountedLoop, level: OptimizationLevel): FastPath | null {
   const { loop, decided, limits, recurrences } = counted;
   const insts = loop.blocks.flatMap((block) => block.insts);
   if (insts.some(({ op }) => OPS[op].writes && op !== Op.Store)) return null;
-  // A search that starts again and again mostly ends within a round or two, which does not repay the counting.
+  // A search that starts again and again mostly ends within an iteration or two, which does not repay the counting.
   const mayEndEarly = loop.blocks.some(({ terminator, succs }) => !decided.has(terminator) && !succs.every(loop.has));
   if (mayEndEarly && loop.repeats) return null;
   const size = codeSize(loop.blocks);
@@ -43,11 +45,11 @@ export function planUnrolled(counted: CountedLoop, level: Level): FastPath | nul
   return {
     width,
     definesAll: true,
-    build: (out, rounds, duplicator) => build(counted, addresses, width, out, rounds, duplicator),
+    build: (out, iterations, duplicator) => build(counted, addresses, width, out, iterations, duplicator),
   };
 }
 
-/** The cycles from the values that a round receives to those that it passes on. Unrolling cannot shorten them. */
+/** The cycles from the values that an iteration receives to those that it passes on. Unrolling cannot shorten them. */
 function latencyOf(loop: SimpleLoop): number {
   const insts = loop.blocks.flatMap((block) => (block === loop.header ? block.insts : [...block.phis, ...block.insts]));
   let longest = 0;
@@ -73,7 +75,7 @@ function build(
   addresses: ReadonlyMap<Inst, Affine>,
   width: number,
   out: Builder,
-  rounds: Inst,
+  iterations: Inst,
   duplicator: Duplicator,
 ): Map<Inst, Inst> {
   const { loop, decided } = counted;
@@ -86,11 +88,11 @@ function build(
   const entry = from;
   out.block = from;
   out.jumpWith(header, carried);
-  for (let round = 0; round < width; round++) {
+  for (let iteration = 0; iteration < width; iteration++) {
     duplicator.copy(loop.blocks, from, false);
     for (const [original, address] of addresses) {
       const access = duplicator.value(original);
-      [access.args[0], access.imm] = fast.address(address, round);
+      [access.args[0], access.imm] = fast.address(address, iteration);
     }
     for (const original of loop.blocks) {
       const block = duplicator.block(original);
@@ -106,6 +108,6 @@ function build(
   out.block = counted.draft.block();
   redirect(from, header, out.block, []);
   for (let at = 0; at < carried.length; at++) carried[at].args.push(nexts[at]);
-  fast.close(out, rounds);
+  fast.close(out, iterations);
   return new Map(header.phis.map((phi, at) => [phi, nexts[at]]));
 }

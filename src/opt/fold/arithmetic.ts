@@ -4,9 +4,9 @@ import type { Inst } from "../../mir/ir.ts";
 import { Op } from "../../mir/opcodes.ts";
 import { bitsOf } from "../../mir/types.ts";
 import { exponentOf, isConstant } from "../support/insts.ts";
-import type { Emitter } from "./emitter.ts";
+import type { FoldBuilder } from "./builder.ts";
 
-export function foldArithmetic(inst: Inst, left: Inst, right: Inst, out: Emitter): Inst | null {
+export function foldArithmetic(inst: Inst, left: Inst, right: Inst, out: FoldBuilder): Inst | null {
   switch (inst.op) {
     case Op.Add:
       return foldAdd(left, right, out);
@@ -23,7 +23,7 @@ export function hasConstant(inst: Inst, op: Op): boolean {
   return inst.op === op && inst.args[1].op === Op.Const;
 }
 
-function foldAdd(left: Inst, right: Inst, out: Emitter): Inst | null {
+function foldAdd(left: Inst, right: Inst, out: FoldBuilder): Inst | null {
   if (right.op === Op.Const) {
     if (right.imm === 0) return left;
     if (hasConstant(left, Op.Add)) return out.binary(Op.Add, left.args[0], out.binary(Op.Add, left.args[1], right));
@@ -33,13 +33,13 @@ function foldAdd(left: Inst, right: Inst, out: Emitter): Inst | null {
   return addToDifference(left, right, out) ?? addToDifference(right, left, out);
 }
 
-function addToDifference(difference: Inst, term: Inst, out: Emitter): Inst | null {
+function addToDifference(difference: Inst, term: Inst, out: FoldBuilder): Inst | null {
   if (difference.op !== Op.Sub) return null;
   if (difference.args[1] === term) return difference.args[0];
   return isConstant(difference.args[0], 0) ? out.binary(Op.Sub, term, difference.args[1]) : null;
 }
 
-function foldSub(left: Inst, right: Inst, out: Emitter): Inst | null {
+function foldSub(left: Inst, right: Inst, out: FoldBuilder): Inst | null {
   if (right.op === Op.Const) return out.binary(Op.Add, left, out.func.constant(right.type, -right.value));
   if (left === right) return out.func.int(left.type, 0);
   if (left.op === Op.Add) {
@@ -55,7 +55,7 @@ function foldSub(left: Inst, right: Inst, out: Emitter): Inst | null {
   return isConstant(right.args[0], 0) ? out.binary(Op.Add, left, right.args[1]) : null;
 }
 
-function foldMul(left: Inst, right: Inst, out: Emitter): Inst | null {
+function foldMul(left: Inst, right: Inst, out: FoldBuilder): Inst | null {
   if (right.imm === 0) return right;
   if (right.imm === -1) return out.binary(Op.Sub, out.func.int(left.type, 0), left);
   if (hasConstant(left, Op.Mul)) return out.binary(Op.Mul, left.args[0], out.binary(Op.Mul, left.args[1], right));
@@ -63,7 +63,7 @@ function foldMul(left: Inst, right: Inst, out: Emitter): Inst | null {
   return exponent < 0 ? null : out.withInt(Op.Shl, left, exponent);
 }
 
-function foldDivision(op: Op, left: Inst, right: Inst, out: Emitter): Inst | null {
+function foldDivision(op: Op, left: Inst, right: Inst, out: FoldBuilder): Inst | null {
   if (right.imm === 0) return null;
   if (right.imm === 1) return op === Op.SDiv || op === Op.UDiv ? left : out.func.int(left.type, 0);
   if (op === Op.SDiv || op === Op.SRem) return null;

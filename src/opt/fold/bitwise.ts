@@ -4,7 +4,7 @@ import { OPS, Op } from "../../mir/opcodes.ts";
 import { bitsOf, Ty } from "../../mir/types.ts";
 import { isAllOnes, isConstant, isIntCompare, opposite } from "../support/insts.ts";
 import { hasConstant } from "./arithmetic.ts";
-import type { Emitter } from "./emitter.ts";
+import type { FoldBuilder } from "./builder.ts";
 import { combineTests } from "./intervals.ts";
 import { asPermutation, foldRotationCount } from "./permutations.ts";
 
@@ -12,7 +12,7 @@ export function isNegation(inst: Inst): boolean {
   return inst.op === Op.Xor && inst.type === Ty.I1 && isConstant(inst.args[1], 1);
 }
 
-export function foldLogic(inst: Inst, left: Inst, right: Inst, out: Emitter): Inst | null {
+export function foldLogic(inst: Inst, left: Inst, right: Inst, out: FoldBuilder): Inst | null {
   const { op, type } = inst;
   if (right.op === Op.Const) return foldMask(op, left, right, out);
   if (left === right) return op === Op.Xor ? out.func.int(type, 0) : left;
@@ -21,7 +21,7 @@ export function foldLogic(inst: Inst, left: Inst, right: Inst, out: Emitter): In
 }
 
 /** Joins the vectors instead, since moving their bits out is the dear part. De Morgan's laws carry a negation along. */
-function joinSignBits(op: Op, left: Inst, right: Inst, out: Emitter): Inst | null {
+function joinSignBits(op: Op, left: Inst, right: Inst, out: FoldBuilder): Inst | null {
   if (left.op === Op.SignBits && right.op === Op.SignBits) {
     return out.emit(Op.SignBits, Ty.I32, [out.binary(op, left.args[0], right.args[0])]);
   }
@@ -33,7 +33,7 @@ function negatesSignBits({ op, args }: Inst): boolean {
   return op === Op.Xor && args[0].op === Op.SignBits && isConstant(args[1], 0xffff);
 }
 
-function foldMask(op: Op, left: Inst, mask: Inst, out: Emitter): Inst | null {
+function foldMask(op: Op, left: Inst, mask: Inst, out: FoldBuilder): Inst | null {
   if (mask.imm === 0) return op === Op.And ? mask : left;
   if (hasConstant(left, op)) return out.binary(op, left.args[0], out.binary(op, left.args[1], mask));
   if (!isAllOnes(mask)) return null;
@@ -43,7 +43,7 @@ function foldMask(op: Op, left: Inst, mask: Inst, out: Emitter): Inst | null {
   return out.binary(left.op === Op.FEq ? Op.FNe : Op.FEq, left.args[0], left.args[1]);
 }
 
-export function foldShift({ op }: Inst, left: Inst, right: Inst, out: Emitter): Inst | null {
+export function foldShift({ op }: Inst, left: Inst, right: Inst, out: FoldBuilder): Inst | null {
   const width = bitsOf(left.type);
   if (isConstant(left, 0)) return left;
   if (right.op !== Op.Const) {

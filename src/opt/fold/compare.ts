@@ -5,9 +5,9 @@ import { Op } from "../../mir/opcodes.ts";
 import { bitsOf, Ty } from "../../mir/types.ts";
 import { exponentOf, isConstant } from "../support/insts.ts";
 import { hasConstant } from "./arithmetic.ts";
-import type { Emitter } from "./emitter.ts";
+import type { FoldBuilder } from "./builder.ts";
 
-export function foldCompare({ op }: Inst, left: Inst, right: Inst, out: Emitter): Inst | null {
+export function foldCompare({ op }: Inst, left: Inst, right: Inst, out: FoldBuilder): Inst | null {
   if (left === right) return truth(op === Op.Eq || op === Op.SLe || op === Op.ULe, out);
   if (left.type === Ty.Ptr) return null;
   if (left.op === right.op && isExtension(left) && left.args[0].type === right.args[0].type) {
@@ -25,7 +25,7 @@ export function foldCompare({ op }: Inst, left: Inst, right: Inst, out: Emitter)
   return compareExtension(op, left, right, out);
 }
 
-const truth = (holds: boolean, out: Emitter): Inst => out.func.int(Ty.I1, holds ? 1 : 0);
+const truth = (holds: boolean, out: FoldBuilder): Inst => out.func.int(Ty.I1, holds ? 1 : 0);
 const isExtension = (inst: Inst): boolean => inst.op === Op.ZExt || inst.op === Op.SExt;
 
 /** The comparison to make of the values before they were extended. */
@@ -36,7 +36,7 @@ function narrowed(op: Op, extension: Inst): Op | null {
   return op === Op.SLt ? Op.ULt : op === Op.SLe ? Op.ULe : op;
 }
 
-function makeStrict(signed: boolean, left: Inst, right: Inst, out: Emitter): Inst {
+function makeStrict(signed: boolean, left: Inst, right: Inst, out: FoldBuilder): Inst {
   const least = signed ? -(1n << BigInt(bitsOf(left.type) - 1)) : 0n;
   const op = signed ? Op.SLt : Op.ULt;
   if (right.op === Op.Const) {
@@ -46,7 +46,7 @@ function makeStrict(signed: boolean, left: Inst, right: Inst, out: Emitter): Ins
 }
 
 /** One side is a constant. */
-function compareExtension(op: Op, left: Inst, right: Inst, out: Emitter): Inst | null {
+function compareExtension(op: Op, left: Inst, right: Inst, out: FoldBuilder): Inst | null {
   const constantOnRight = right.op === Op.Const;
   const wide = constantOnRight ? left : right;
   if (!isExtension(wide)) return null;
@@ -64,7 +64,7 @@ function compareExtension(op: Op, left: Inst, right: Inst, out: Emitter): Inst |
   return truth(evaluateBinary(op, wide.type, first, second) === 1n, out);
 }
 
-function foldEquality(op: Op, left: Inst, right: Inst, out: Emitter): Inst | null {
+function foldEquality(op: Op, left: Inst, right: Inst, out: FoldBuilder): Inst | null {
   if (left.type === Ty.I1) return (op === Op.Eq) === (right.imm === 1) ? left : out.withInt(Op.Xor, left, 1);
   if (left.op === Op.Select && left.args[1].op === Op.Const && left.args[2].op === Op.Const) {
     return out.emit(Op.Select, Ty.I1, [
@@ -87,7 +87,7 @@ function foldEquality(op: Op, left: Inst, right: Inst, out: Emitter): Inst | nul
  * With the divisor as `odd << twos`, multiplying by the inverse of `odd` maps its multiples onto the least numbers,
  * and the rotation moves any low bit that should be 0 to the top (Granlund and Montgomery, 1994).
  */
-function testDivisible(op: Op, value: Inst, divisor: Inst, out: Emitter): Inst {
+function testDivisible(op: Op, value: Inst, divisor: Inst, out: FoldBuilder): Inst {
   const { type } = value;
   const whole = unsigned(type, divisor.value);
   const twos = evaluateUnary(Op.Ctz, type, type, divisor.value);

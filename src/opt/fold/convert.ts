@@ -3,9 +3,9 @@ import type { Inst } from "../../mir/ir.ts";
 import { OPS, Op } from "../../mir/opcodes.ts";
 import { Ty } from "../../mir/types.ts";
 import { isConstant } from "../support/insts.ts";
-import type { Emitter } from "./emitter.ts";
+import type { FoldBuilder } from "./builder.ts";
 
-export function foldConversion({ op, type, args }: Inst, out: Emitter): Inst | null {
+export function foldConversion({ op, type, args }: Inst, out: FoldBuilder): Inst | null {
   const value = args[0];
   switch (op) {
     case Op.ZExt:
@@ -29,7 +29,7 @@ export function foldConversion({ op, type, args }: Inst, out: Emitter): Inst | n
   }
 }
 
-function foldTruncation(value: Inst, type: Ty, out: Emitter): Inst | null {
+function foldTruncation(value: Inst, type: Ty, out: FoldBuilder): Inst | null {
   const { op, args } = value;
   if (op === Op.ZExt || op === Op.SExt || op === Op.Trunc) return out.resize(args[0], type, op);
   // The low bits of these depend on their operands' low bits alone.

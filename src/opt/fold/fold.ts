@@ -1,6 +1,6 @@
 /**
- * Local rewrites that hold for every operand. In canonical form, a commutative operation has its constant on the
- * right, a constant is added and never subtracted, and a comparison with a constant is strict.
+ * Constant folding and peephole rules, which hold for every operand. In canonical form, a commutative operation has its
+ * constant on the right, a constant is added and never subtracted, and a comparison with a constant is strict.
  */
 import { divisionTrap, evaluateBinary, evaluateUnary } from "../../mir/evaluate.ts";
 import { bitsToFloat, floatToBits, type Inst } from "../../mir/ir.ts";
@@ -9,14 +9,14 @@ import { isVector, sizeOf, Ty } from "../../mir/types.ts";
 import { isConstant, isDivision, isOperator, isSmall } from "../support/insts.ts";
 import { foldArithmetic } from "./arithmetic.ts";
 import { foldLogic, foldShift, isNegation } from "./bitwise.ts";
+import type { FoldBuilder } from "./builder.ts";
 import { foldCompare } from "./compare.ts";
 import { foldConversion } from "./convert.ts";
-import type { Emitter } from "./emitter.ts";
 import { asPermutation } from "./permutations.ts";
 import { asPopulationCount, foldPopulationCount } from "./population.ts";
 
 /** Gives a simpler value for `inst`, or null. It may also put `inst` itself in canonical form. */
-export function fold(inst: Inst, out: Emitter): Inst | null {
+export function fold(inst: Inst, out: FoldBuilder): Inst | null {
   const { op, args } = inst;
   if (op === Op.Load || op === Op.Store) return foldAccess(inst, out);
   if (isVector(inst.type)) return null;
@@ -29,7 +29,7 @@ export function fold(inst: Inst, out: Emitter): Inst | null {
   return op === Op.PopCount ? foldPopulationCount(args[0], out) : foldConversion(inst, out);
 }
 
-function foldBinary(inst: Inst, out: Emitter): Inst | null {
+function foldBinary(inst: Inst, out: FoldBuilder): Inst | null {
   const { op, args } = inst;
   const left = args[0];
   const right = args[1];
@@ -60,7 +60,7 @@ function foldBinary(inst: Inst, out: Emitter): Inst | null {
   }
 }
 
-function foldBitSum(inst: Inst, out: Emitter): Inst | null {
+function foldBitSum(inst: Inst, out: FoldBuilder): Inst | null {
   return inst.args[1].op === Op.Const ? null : (asPermutation(inst, out) ?? asPopulationCount(inst, out));
 }
 
@@ -68,7 +68,7 @@ function foldBitSum(inst: Inst, out: Emitter): Inst | null {
 const FLOAT_IDENTITIES: Partial<Record<Op, number>> = { [Op.FAdd]: -0, [Op.FSub]: 0, [Op.FMul]: 1 };
 
 /** Only rewrites whose result is exactly the same. */
-function foldFloat({ op, type }: Inst, left: Inst, right: number, out: Emitter): Inst | null {
+function foldFloat({ op, type }: Inst, left: Inst, right: number, out: FoldBuilder): Inst | null {
   if (Object.is(right, FLOAT_IDENTITIES[op])) return left;
   if (op === Op.FMul && right === 2) return out.binary(Op.FAdd, left, left);
   if (op !== Op.FDiv) return null;
@@ -77,7 +77,7 @@ function foldFloat({ op, type }: Inst, left: Inst, right: number, out: Emitter):
   return out.binary(Op.FMul, left, out.func.constant(type, floatToBits(type, 1 / right)));
 }
 
-function foldSelect({ type, args }: Inst, out: Emitter): Inst | null {
+function foldSelect({ type, args }: Inst, out: FoldBuilder): Inst | null {
   const [condition, ifTrue, ifFalse] = args;
   if (condition.op === Op.Const) return condition.imm === 0 ? ifFalse : ifTrue;
   if (ifTrue === ifFalse) return ifTrue;
@@ -109,7 +109,7 @@ function constantOffset(inst: Inst): number | null {
   return Math.abs(offset) < 0x20000000 ? offset | 0 : null;
 }
 
-function foldPtrAdd(inst: Inst, out: Emitter): Inst | null {
+function foldPtrAdd(inst: Inst, out: FoldBuilder): Inst | null {
   const base = inst.args[0];
   const offset = constantOffset(inst);
   if (offset === 0 || inst.imm === 0) return base;
@@ -124,7 +124,7 @@ function foldPtrAdd(inst: Inst, out: Emitter): Inst | null {
   );
 }
 
-function foldAccess(inst: Inst, out: Emitter): Inst | null {
+function foldAccess(inst: Inst, out: FoldBuilder): Inst | null {
   const offset = constantOffset(inst.args[0]);
   if (offset !== null && Math.abs(inst.imm) < 0x20000000) {
     inst.imm += offset;

@@ -4,7 +4,7 @@ import { Op } from "../../mir/opcodes.ts";
 import { bitsOf, isInteger, Ty } from "../../mir/types.ts";
 import { isIntCompare } from "../support/insts.ts";
 import { hasConstant } from "./arithmetic.ts";
-import type { Emitter } from "./emitter.ts";
+import type { FoldBuilder } from "./builder.ts";
 
 /** `length` values from `start` upwards, wrapping around. */
 interface Interval {
@@ -58,7 +58,7 @@ export function commonInterval(first: Inst, firstHolds: boolean, second: Inst, s
 }
 
 /** `op` is `And` or `Or`. */
-export function combineTests(op: Op, first: Inst, second: Inst, out: Emitter): Inst | null {
+export function combineTests(op: Op, first: Inst, second: Inst, out: FoldBuilder): Inst | null {
   const both = op === Op.And;
   const common = commonInterval(first, both, second, both);
   if (common === null) return null;

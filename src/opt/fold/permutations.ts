@@ -4,10 +4,10 @@ import { OPS, Op } from "../../mir/opcodes.ts";
 import { bitsOf, integerOfSize, sizeOf, Ty } from "../../mir/types.ts";
 import { isConstant, isSmall } from "../support/insts.ts";
 import { hasConstant } from "./arithmetic.ts";
-import type { Emitter } from "./emitter.ts";
+import type { FoldBuilder } from "./builder.ts";
 
 /** For an `Or`, a `Xor` or an `Add`, which are the same where their operands share no bit. */
-export function asPermutation(inst: Inst, out: Emitter): Inst | null {
+export function asPermutation(inst: Inst, out: FoldBuilder): Inst | null {
   const left = inst.args[0];
   const right = inst.args[1];
   if (!movesBits(left) || !movesBits(right)) return null;
@@ -20,7 +20,7 @@ function movesBits({ op }: Inst): boolean {
   return group === "shift" || group === "logic" || group === "resize" || op === Op.Add;
 }
 
-function asRotation(join: Op, up: Inst, down: Inst, out: Emitter): Inst | null {
+function asRotation(join: Op, up: Inst, down: Inst, out: FoldBuilder): Inst | null {
   if (up.op !== Op.Shl || down.op !== Op.LShr || up.args[0] !== down.args[0]) return null;
   const width = bitsOf(up.type);
   const [value, count] = up.args;
@@ -52,7 +52,7 @@ function negated({ op, args }: Inst, width: number): Inst | null {
 }
 
 /** The canonical rotation to the right is one to the left by `0 - n`, which is the form that selection knows. */
-export function foldRotationCount(value: Inst, count: Inst, out: Emitter): Inst | null {
+export function foldRotationCount(value: Inst, count: Inst, out: FoldBuilder): Inst | null {
   if (count.op === Op.Sub && isConstant(count.args[0], 0)) return null;
   const width = bitsOf(value.type);
   const right = negated(lowBitsOf(count, width), width);
@@ -120,7 +120,7 @@ function byteMap(op: Op, size: number, args: readonly Inst[]): number[] | null {
 }
 
 /** A swap of the low 2, 4 or 8 bytes of a value, with zeros above them. */
-function asByteSwap(inst: Inst, out: Emitter): Inst | null {
+function asByteSwap(inst: Inst, out: FoldBuilder): Inst | null {
   if (inst.type < Ty.I16 || !(isBytePart(inst.args[0]) || isBytePart(inst.args[1]))) return null;
   const tracer = new ByteTracer();
   const bytes = tracer.through(inst, sizeOf(inst.type));

@@ -8,7 +8,7 @@ import { Op } from "../../mir/opcodes.ts";
 import { bitsOf, Ty } from "../../mir/types.ts";
 import { isAllOnes, isConstant } from "../support/insts.ts";
 import { hasConstant } from "./arithmetic.ts";
-import type { Emitter } from "./emitter.ts";
+import type { FoldBuilder } from "./builder.ts";
 
 /** Every other field of `field` bits, from the lowest: 0x55..., 0x33..., 0x0f... */
 export function repeatedField(field: number, width: number): bigint {
@@ -16,7 +16,7 @@ export function repeatedField(field: number, width: number): bigint {
 }
 
 /** For an `LShr`, an `And` or an `Add`: each of them ends one way of writing it. */
-export function asPopulationCount(inst: Inst, out: Emitter): Inst | null {
+export function asPopulationCount(inst: Inst, out: FoldBuilder): Inst | null {
   const { op, type, args } = inst;
   if (type === Ty.I1) return null;
   const width = bitsOf(type);
@@ -82,7 +82,7 @@ function countedInLowByte(sum: Inst, mask: Inst): Inst | null {
   return sums && countedIn(sums, 8);
 }
 
-export function foldPopulationCount(value: Inst, out: Emitter): Inst | null {
+export function foldPopulationCount(value: Inst, out: FoldBuilder): Inst | null {
   const { op, type, args } = value;
   if (op === Op.ZExt && args[0].type !== Ty.I1) return out.resize(out.emit(Op.PopCount, args[0].type, [args[0]]), type);
   const below = belowLowestBit(value);

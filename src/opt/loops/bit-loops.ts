@@ -1,20 +1,20 @@
 /**
- * Loop idiom recognition for bit counts. A loop that only counts its rounds while it clears a word's lowest one, or
+ * Loop idiom recognition for bit counts. A loop that only counts its iterations while it clears a word's lowest one, or
  * shifts it right, has a closed form in `popcount` or `clz`. Its phis get their final values, which leaves a loop that
  * never runs for `simplify` to remove. Preserves the graph.
  */
 import type { Block, Func, Inst } from "../../mir/ir.ts";
 import { OPS, Op } from "../../mir/opcodes.ts";
 import { bitsOf, Ty } from "../../mir/types.ts";
+import type { FunctionContext } from "../context.ts";
 import { Builder } from "../support/builder.ts";
 import { isAllOnes, isConstant } from "../support/insts.ts";
-import type { Unit } from "../support/unit.ts";
 
-export function replaceBitLoops(unit: Unit): boolean {
-  const { func } = unit;
+export function replaceBitLoops(context: FunctionContext): boolean {
+  const { func } = context;
   if (func.blocks.length < 4) return false;
   let changed = false;
-  for (const { header, latches, blocks } of unit.loops().all) {
+  for (const { header, latches, blocks } of context.loops().all) {
     if (blocks.length === 2 && header.preds.length === 2) changed = replace(func, header, latches[0]) || changed;
   }
   if (changed) func.applyReplacements();
@@ -37,14 +37,14 @@ function replace(func: Func, header: Block, latch: Block): boolean {
   const out = new Builder(func, header, rest[0].location);
   const first = word.args[1 - back];
   const count = (op: Op): Inst => out.emit(op, word.type, [first]);
-  const rounds = shifts
+  const iterations = shifts
     ? out.binary(Op.Sub, func.int(word.type, bitsOf(word.type)), count(Op.Clz))
     : count(Op.PopCount);
   counters.forEach((phi, at) => {
     const step = steps[at] as Inst;
     const total =
       step.op === Op.Const
-        ? out.binary(Op.Mul, out.resize(rounds, phi.type), step)
+        ? out.binary(Op.Mul, out.resize(iterations, phi.type), step)
         : out.resize(count(Op.PopCount), phi.type);
     phi.replacement = out.binary(Op.Add, phi.args[1 - back], total);
   });

@@ -1,42 +1,42 @@
-/** Moves what is the same in every round in front of the loop: arithmetic, loads, checks and divisions. */
+/** Loop-invariant code motion (LICM): moves arithmetic, loads, checks and divisions into the preheader. */
 import type { Block, Inst } from "../../mir/ir.ts";
 import { OPS, Op } from "../../mir/opcodes.ts";
-import { Aliases, accessOf, isAlwaysValid } from "../support/alias.ts";
+import { Aliases, accessOf, isAlwaysValid } from "../analysis/alias.ts";
+import { LoopMemory } from "../analysis/loop-memory.ts";
+import { MustExecute } from "../analysis/must-execute.ts";
+import type { FunctionContext } from "../context.ts";
 import { insertBeforeTerminator, isDivision, isSpeculable } from "../support/insts.ts";
-import type { Unit } from "../support/unit.ts";
-import { FirstRound } from "./first-round.ts";
-import { LoopMemory } from "./loop-memory.ts";
-import { type SimpleLoop, simpleLoops } from "./shape.ts";
+import { type SimpleLoop, simpleLoops } from "../support/simple-loop.ts";
 
 /** A hoisted value holds a register through the whole loop, which a rare path of a large one does not repay. */
 const MAX_BLOCKS_FOR_RARE_PATHS = 12;
 /** Unless it saves this much work. */
 const RARE_PATH_COST = 4;
 
-export function hoistInvariants(unit: Unit): boolean {
-  const loops = simpleLoops(unit);
-  const aliases = new Aliases(unit);
+export function hoistInvariants(context: FunctionContext): boolean {
+  const loops = simpleLoops(context);
+  const aliases = new Aliases(context);
   let changed = false;
-  for (const loop of loops) if (new Hoister(unit, loop, aliases).run()) changed = true;
+  for (const loop of loops) if (new Hoister(context, loop, aliases).run()) changed = true;
   return changed;
 }
 
 class Hoister {
-  private readonly unit: Unit;
+  private readonly context: FunctionContext;
   private readonly loop: SimpleLoop;
   private readonly aliases: Aliases;
   private memory: LoopMemory | null | undefined;
-  private firstRound: FirstRound | undefined;
+  private mustExecute: MustExecute | undefined;
 
-  constructor(unit: Unit, loop: SimpleLoop, aliases: Aliases) {
-    this.unit = unit;
+  constructor(context: FunctionContext, loop: SimpleLoop, aliases: Aliases) {
+    this.context = context;
     this.loop = loop;
     this.aliases = aliases;
   }
 
   run(): boolean {
-    const { loop, unit } = this;
-    const { innermost } = unit.loops();
+    const { loop, context } = this;
+    const { innermost } = context.loops();
     let changed = false;
     for (const block of loop.blocks) {
       if (innermost[block.id]?.header === loop.header && this.hoistFrom(block)) changed = true;
@@ -47,7 +47,7 @@ class Hoister {
   private hoistFrom(block: Block): boolean {
     const { loop } = this;
     const isRare =
-      loop.blocks.length > MAX_BLOCKS_FOR_RARE_PATHS && !this.unit.dominators().dominates(block, loop.latch);
+      loop.blocks.length > MAX_BLOCKS_FOR_RARE_PATHS && !this.context.dominators().dominates(block, loop.latch);
     const worthMoving = isRare ? this.costlyChains(block) : null;
     let moved = false;
     for (let at = 0; at < block.insts.length - 1; at++) {
@@ -86,10 +86,10 @@ class Hoister {
       const access = accessOf(inst);
       if (this.memory === undefined) this.memory = LoopMemory.of(this.loop, this.aliases);
       if (this.memory === null || this.memory.isWritten(access)) return false;
-      if (isAlwaysValid(this.unit.func, access)) return true;
+      if (isAlwaysValid(this.context.func, access)) return true;
     } else if (inst.op !== Op.Check && !isDivision(inst.op)) return false;
-    this.firstRound ??= new FirstRound(this.unit, this.loop, this.aliases);
-    return this.firstRound.reach(inst);
+    this.mustExecute ??= new MustExecute(this.context, this.loop, this.aliases);
+    return this.mustExecute.reach(inst);
   }
 }
 

@@ -1,16 +1,19 @@
-/** Replaces a loop of a few known rounds by that many copies of its body. Simplifying removes what is left of it. */
+/**
+ * Full unrolling: replaces a loop of a small constant trip count by copies of its body. `simplify` removes what is
+ * left.
+ */
 import type { Block, Inst } from "../../mir/ir.ts";
 import { Op } from "../../mir/opcodes.ts";
+import type { FunctionContext } from "../context.ts";
 import { appendTo } from "../support/builder.ts";
 import { Duplicator } from "../support/duplicate.ts";
 import { keepOnlyEdge } from "../support/edges.ts";
 import { evaluate } from "../support/evaluate.ts";
 import { codeSize, copyOf, isConstant } from "../support/insts.ts";
-import type { Unit } from "../support/unit.ts";
-import { type SimpleLoop, simpleLoops } from "./shape.ts";
+import { type SimpleLoop, simpleLoops } from "../support/simple-loop.ts";
 
-const MAX_ROUNDS = 32;
-/** The most code for all the rounds together. */
+const MAX_ITERATIONS = 32;
+/** The most code for all the iterations together. */
 const MAX_UNROLLED = { speed: 260, size: 140 };
 /** The same, where only the count and its test fold away. */
 const MAX_UNFOLDED = 48;
@@ -19,52 +22,52 @@ const MAX_UNFOLDED = 48;
  * function stays in the processor's cache of decoded instructions. So it makes no function larger than this.
  */
 const MAX_FUNCTION_SIZE = 1000;
-/** A round's own count, test and branch, which the copies do without. */
+/** An iteration's own count, test and branch, which the copies do without. */
 const OVERHEAD = 3;
 
-export function unrollLoops(unit: Unit): boolean {
-  const limit = MAX_UNROLLED[unit.program.level === "speed" ? "speed" : "size"];
+export function unrollLoops(context: FunctionContext): boolean {
+  const limit = MAX_UNROLLED[context.program.level === "speed" ? "speed" : "size"];
   let duplicator: Duplicator | null = null;
   let straightened = false;
-  let functionSize = codeSize(unit.func.blocks);
-  for (const loop of simpleLoops(unit)) {
+  let functionSize = codeSize(context.func.blocks);
+  for (const loop of simpleLoops(context)) {
     if (!loop.isInnermost || !loop.repeats || loop.latchExit === null) continue;
     const room = loop.isOutermost ? Math.max(MAX_FUNCTION_SIZE - functionSize, MAX_UNFOLDED) : limit;
     const most = usesCounter(loop) ? Math.min(limit, room) : MAX_UNFOLDED;
     const roundSize = Math.max(codeSize(loop.blocks) - OVERHEAD, 1);
-    const rounds = countRounds(loop, Math.min(MAX_ROUNDS, most / roundSize));
-    if (rounds === null) continue;
-    functionSize += (rounds - 1) * roundSize;
+    const iterations = countIterations(loop, Math.min(MAX_ITERATIONS, most / roundSize));
+    if (iterations === null) continue;
+    functionSize += (iterations - 1) * roundSize;
     if (loop.blocks.length === 1) {
-      straighten(unit, loop, rounds);
+      straighten(context, loop, iterations);
       straightened = true;
       continue;
     }
-    duplicator ??= new Duplicator(unit);
-    for (let round = 0, from = loop.preheader; round < rounds; round++) {
+    duplicator ??= new Duplicator(context);
+    for (let iteration = 0, from = loop.preheader; iteration < iterations; iteration++) {
       duplicator.copy(loop.blocks, from, false);
       from = duplicator.block(loop.latch);
     }
   }
   if (straightened) {
-    unit.func.applyReplacements();
-    unit.graphChanged();
+    context.func.applyReplacements();
+    context.graphChanged();
   }
   return (duplicator?.finish() ?? false) || straightened;
 }
 
 /**
- * A loop of one block needs no new blocks or phis. Its rounds go in front of it, folded as they come, but for the
+ * A loop of one block needs no new blocks or phis. Its iterations go in front of it, folded as they come, but for the
  * last: the block itself stays for that, and so do its values for their later uses.
  */
-function straighten({ func }: Unit, loop: SimpleLoop, rounds: number): void {
+function straighten({ func }: FunctionContext, loop: SimpleLoop, iterations: number): void {
   const { header, preheader } = loop;
   const { phis, insts } = header;
   const values = new Map<Inst, Inst>();
   const current = (value: Inst): Inst => (value.block === header ? (values.get(value) as Inst) : value);
   let carried = phis.map((phi) => loop.firstValue(phi));
   appendTo(func, preheader, (out) => {
-    for (let round = 1; round < rounds; round++) {
+    for (let iteration = 1; iteration < iterations; iteration++) {
       for (let at = 0; at < phis.length; at++) values.set(phis[at], carried[at]);
       for (let index = 0; index < insts.length - 1; index++) {
         const copy = copyOf(func, insts[index]);
@@ -80,7 +83,7 @@ function straighten({ func }: Unit, loop: SimpleLoop, rounds: number): void {
   keepOnlyEdge(header, loop.latchExit as Block);
 }
 
-/** Whether a round does more with a value that starts as a constant than to step it and test it. */
+/** Whether an iteration does more with a value that starts as a constant than to step it and test it. */
 function usesCounter(loop: SimpleLoop): boolean {
   const counters = loop.header.phis.filter((phi) => {
     const { op, args } = loop.nextValue(phi);
@@ -91,17 +94,19 @@ function usesCounter(loop: SimpleLoop): boolean {
   return loop.blocks.some(({ insts }) => insts.some(uses));
 }
 
-/** How many rounds it takes the latch to leave, found by running its test. Null if that is unknown or over `most`. */
-function countRounds(loop: SimpleLoop, most: number): number | null {
+/**
+ * How many iterations it takes the latch to leave, found by running its test. Null if that is unknown or over `most`.
+ */
+function countIterations(loop: SimpleLoop, most: number): number | null {
   const { latch, header } = loop;
   const valueIn = (inst: Inst, carried: ReadonlyMap<Inst, bigint | null>): bigint | null =>
     evaluate(inst, (operand) => carried.get(operand));
   let carried = new Map(header.phis.map((phi) => [phi, valueIn(loop.firstValue(phi), new Map())]));
-  for (let rounds = 1; rounds <= most; rounds++) {
+  for (let iterations = 1; iterations <= most; iterations++) {
     const known = carried;
     const test = valueIn(latch.terminator.args[0], known);
     if (test === null) return null;
-    if (latch.succs[test === 1n ? 0 : 1] !== header) return rounds;
+    if (latch.succs[test === 1n ? 0 : 1] !== header) return iterations;
     carried = new Map(header.phis.map((phi) => [phi, valueIn(loop.nextValue(phi), known)]));
   }
   return null;

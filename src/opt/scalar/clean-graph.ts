@@ -1,17 +1,17 @@
-/** Simplifies the control-flow graph: skips blocks that only jump, and joins blocks that always run in turn. */
+/** CFG simplification: skips blocks that only jump, and merges blocks that always run in turn. */
 import type { Block, Inst } from "../../mir/ir.ts";
 import { Op } from "../../mir/opcodes.ts";
+import type { FunctionContext } from "../context.ts";
 import { absorbSucc, incoming, keepOnlyEdge, redirect, removePred, removeUnreachable } from "../support/edges.ts";
-import type { Unit } from "../support/unit.ts";
 import { replaceTrivialPhis } from "./phis.ts";
 
-export function cleanGraph(unit: Unit): boolean {
-  const { func } = unit;
+export function cleanGraph(context: FunctionContext): boolean {
+  const { func } = context;
   const replaced = replaceTrivialPhis(func);
   if (replaced) func.applyReplacements();
   if (func.blocks.length === 1) return replaced;
-  const { order } = unit.dominators();
-  const { innermost } = unit.loops();
+  const { order } = context.dominators();
+  const { innermost } = context.loops();
   const isHeader = (block: Block): boolean => innermost[block.id]?.header === block;
   let changed = false;
   // Backwards, so that each edge moves once along a chain of empty blocks.
@@ -36,7 +36,7 @@ export function cleanGraph(unit: Unit): boolean {
   }
   if (!changed) return replaced;
   removeUnreachable(func);
-  unit.graphChanged();
+  context.graphChanged();
   if (replaceTrivialPhis(func) || absorbedPhis) func.applyReplacements();
   return true;
 }

@@ -1,13 +1,13 @@
 /**
- * Removes instructions and slots that nothing observable depends on. Preserves the graph.
- * Marks from the roots because use counts never reach zero on a cycle of phis.
+ * Dead code elimination (DCE) by mark and sweep, of instructions and slots. Preserves the graph. Marks from the roots
+ * because use counts never reach zero on a cycle of phis.
  */
 import type { Inst } from "../../mir/ir.ts";
 import { Op } from "../../mir/opcodes.ts";
+import type { FunctionContext } from "../context.ts";
 import { isSpeculable } from "../support/insts.ts";
-import type { Unit } from "../support/unit.ts";
 
-export function eliminateDeadCode({ func }: Unit): boolean {
+export function eliminateDeadCode({ func }: FunctionContext): boolean {
   const live: boolean[] = new Array(func.idLimit).fill(false);
   const worklist: Inst[] = [];
   for (let index = 0; index < func.blocks.length; index++) {

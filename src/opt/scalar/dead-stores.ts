@@ -1,25 +1,25 @@
 /**
- * Removes writes that nothing reads: those to a slot that is never read, and those that their own block overwrites
+ * Dead store elimination (DSE): removes writes to a slot that is never read, and those that their own block overwrites
  * or returns after. A trap in between does not matter, since it reads no memory. Preserves the graph.
  */
 import type { Block, Func, Inst } from "../../mir/ir.ts";
 import { OPS, Op } from "../../mir/opcodes.ts";
 import { Ty } from "../../mir/types.ts";
-import { type Access, Aliases, accessOf, sourceOf } from "../support/alias.ts";
-import { rootOf } from "../support/effects.ts";
+import { Aliases, accessOf, type MemoryAccess, sourceOf } from "../analysis/alias.ts";
+import { rootOf } from "../analysis/effects.ts";
+import type { FunctionContext } from "../context.ts";
 import { forEachInst, hasAccess } from "../support/insts.ts";
-import type { Unit } from "../support/unit.ts";
 
 /** How many later writes to remember. */
 const WINDOW = 16;
 
 const isWrite = (op: Op): boolean => OPS[op].writes && hasAccess(op);
 
-export function eliminateDeadStores(unit: Unit): boolean {
-  const { func } = unit;
+export function eliminateDeadStores(context: FunctionContext): boolean {
+  const { func } = context;
   const writing = func.blocks.filter(({ insts }) => insts.some(({ op }) => isWrite(op)));
   if (writing.length === 0) return false;
-  const aliases = new Aliases(unit);
+  const aliases = new Aliases(context);
   const read = slotsRead(func);
   let changed = false;
   for (const block of writing) {
@@ -48,7 +48,7 @@ function slotsRead(func: Func): Set<Inst> {
 
 function deadWrites({ insts, terminator }: Block, aliases: Aliases, read: ReadonlySet<Inst>): Set<Inst> {
   const dead = new Set<Inst>();
-  let overwritten: Access[] = [];
+  let overwritten: MemoryAccess[] = [];
   let frameEnds = terminator.op === Op.Return;
   for (let index = insts.length - 2; index >= 0; index--) {
     const inst = insts[index];

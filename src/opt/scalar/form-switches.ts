@@ -1,44 +1,44 @@
-/** Turns a chain of `else if` that compares one value with constants into a switch. */
+/** If-to-switch conversion: turns a chain of `else if` that compares one value with constants into a switch. */
 import type { Block, Inst, SwitchCase } from "../../mir/ir.ts";
 import { Op } from "../../mir/opcodes.ts";
 import { isInteger, Ty } from "../../mir/types.ts";
+import type { FunctionContext } from "../context.ts";
 import { removeUnreachable, splitEdge } from "../support/edges.ts";
-import type { Unit } from "../support/unit.ts";
 
 const MIN_CASES = 5;
 
-interface Link {
+interface CaseTest {
   readonly block: Block;
   readonly test: Inst;
   /** Which successor is taken when the two are equal. */
   readonly equal: number;
 }
 
-export function formSwitches(unit: Unit): boolean {
-  const { func } = unit;
+export function formSwitches(context: FunctionContext): boolean {
+  const { func } = context;
   let changed = false;
-  for (const head of unit.dominators().order) {
+  for (const head of context.dominators().order) {
     if (head.succs.length !== 2) continue;
     const chain = chainFrom(head);
     if (chain.length < MIN_CASES) continue;
-    build(unit, chain);
+    build(context, chain);
     changed = true;
   }
   if (!changed) return false;
   removeUnreachable(func);
-  unit.graphChanged();
+  context.graphChanged();
   return true;
 }
 
-function linkAt(block: Block): Link | null {
+function linkAt(block: Block): CaseTest | null {
   const test = block.terminator.args[0];
   if (block.terminator.op !== Op.Branch || (test.op !== Op.Eq && test.op !== Op.Ne)) return null;
   if (test.args[1].op !== Op.Const || !isInteger(test.args[0].type) || test.args[0].type === Ty.I1) return null;
   return { block, test, equal: test.op === Op.Eq ? 0 : 1 };
 }
 
-function chainFrom(head: Block): Link[] {
-  const chain: Link[] = [];
+function chainFrom(head: Block): CaseTest[] {
+  const chain: CaseTest[] = [];
   const seen = new Set<Inst>();
   for (let link = linkAt(head); link !== null && !seen.has(link.test.args[1]); ) {
     chain.push(link);
@@ -51,7 +51,7 @@ function chainFrom(head: Block): Link[] {
   return chain;
 }
 
-function build({ func }: Unit, chain: readonly Link[]): void {
+function build({ func }: FunctionContext, chain: readonly CaseTest[]): void {
   const head = chain[0].block;
   const last = chain[chain.length - 1];
   // Each way out gets a block of its own, since a switch names no successor twice.

@@ -1,14 +1,17 @@
-/** Replaces a branch around a little cheap code by selects, which cannot be mispredicted and can be vectorised. */
+/**
+ * If-conversion: replaces a branch around a little cheap code by selects, which cannot be mispredicted and can be
+ * vectorised.
+ */
 import { type Block, type Func, type Inst, resolve } from "../../mir/ir.ts";
 import { OPS, Op } from "../../mir/opcodes.ts";
 import { isFloat, isVector, Ty } from "../../mir/types.ts";
+import { accessOf } from "../analysis/alias.ts";
+import { isBiased } from "../analysis/branch-bias.ts";
+import type { FunctionContext } from "../context.ts";
 import { commonInterval } from "../fold/intervals.ts";
-import { accessOf } from "../support/alias.ts";
-import { isBiased } from "../support/bias.ts";
 import { appendTo, Builder } from "../support/builder.ts";
 import { absorbSucc, addPred, incoming, removePred, removeUnreachable } from "../support/edges.ts";
 import { insertBeforeTerminator, isDivision, isSpeculable } from "../support/insts.ts";
-import type { Unit } from "../support/unit.ts";
 import { endOf, testEqualityFirst } from "./three-way.ts";
 
 /** The most work, selects included, to do in place of a branch. */
@@ -17,25 +20,25 @@ const BUDGET = 7;
 const LOOKBACK = 12;
 const TOO_COSTLY = 1000;
 
-export function convertIfs(unit: Unit): boolean {
-  const { func } = unit;
-  const { order } = unit.dominators();
-  const repeats = order.map((block) => unit.repeats(block));
+export function convertIfs(context: FunctionContext): boolean {
+  const { func } = context;
+  const { order } = context.dominators();
+  const repeats = order.map((block) => context.repeats(block));
   let changed = false;
   // Backwards, so that inner branches go first.
   for (let index = order.length - 1; index >= 0; index--) {
     const head = order[index];
     if (head.succs.length !== 2 || head.terminator.op !== Op.Branch) continue;
     if (hoistCommon(head)) changed = true;
-    while (joinTests(unit, head)) changed = true;
+    while (joinTests(context, head)) changed = true;
     const ordering = repeats[index] ? testEqualityFirst(func, head, isCheapSide) : null;
     if (sinkLoads(func, ordering ?? head) || ordering !== null) changed = true;
-    if (convertDiamond(unit, ordering ?? head)) changed = true;
+    if (convertDiamond(context, ordering ?? head)) changed = true;
   }
   if (!changed) return false;
   removeUnreachable(func);
   func.applyReplacements();
-  unit.graphChanged();
+  context.graphChanged();
   return true;
 }
 
@@ -133,7 +136,7 @@ function storedValues(stores: readonly (Inst | undefined)[], head: Block): Inst[
   return before && stores.map((store) => resolve(store?.args[1] ?? before));
 }
 
-function convertDiamond(unit: Unit, head: Block): boolean {
+function convertDiamond(context: FunctionContext, head: Block): boolean {
   const first = head.succs[0];
   const second = head.succs[1];
   const join = endOf(first) === second ? second : endOf(second) === first ? first : endOf(first);
@@ -151,7 +154,7 @@ function convertDiamond(unit: Unit, head: Block): boolean {
   if (stored.length > 0) cost += selectCost(condition, stored[0], stored[1]);
   if (cost > BUDGET) return false;
 
-  const out = new Builder(unit.func, head, head.terminator.location);
+  const out = new Builder(context.func, head, head.terminator.location);
   head.insts.pop();
   for (const side of sides) {
     for (const inst of side.insts.slice(0, -1)) if (!isStore(inst)) out.place(inst);
@@ -173,7 +176,7 @@ function convertDiamond(unit: Unit, head: Block): boolean {
 }
 
 /** Turns `a && b` or `a || b` into one test, where that is one comparison or lets the whole branch go. */
-function joinTests(unit: Unit, head: Block): boolean {
+function joinTests(context: FunctionContext, head: Block): boolean {
   for (let side = 0; side < 2; side++) {
     const inner = head.succs[side];
     const shared = head.succs[1 - side];
@@ -196,7 +199,7 @@ function joinTests(unit: Unit, head: Block): boolean {
       continue;
 
     const branch = head.insts.pop() as Inst;
-    const out = new Builder(unit.func, head, branch.location);
+    const out = new Builder(context.func, head, branch.location);
     for (const inst of inner.insts.slice(0, -1)) out.place(inst);
     const holding = (test: Inst, holds: boolean): Inst => (holds ? test : out.withInt(Op.Xor, test, 1));
     branch.args[0] = out.binary(Op.And, holding(outerTest, side === 0), holding(innerTest, sharedAt === 1));

@@ -6,10 +6,9 @@
 import type { Block, Inst } from "../../mir/ir.ts";
 import { OPS, Op } from "../../mir/opcodes.ts";
 import { Ty } from "../../mir/types.ts";
-import { sizeBound } from "../loops/cold.ts";
+import type { FunctionContext } from "../context.ts";
 import { Builder } from "../support/builder.ts";
-import { isSmall, isSpeculable } from "../support/insts.ts";
-import type { Unit } from "../support/unit.ts";
+import { isSmall, isSpeculable, upperBound } from "../support/insts.ts";
 
 /** How many lengths and indexes to follow at once. */
 const MAX_OPEN = 8;
@@ -22,7 +21,7 @@ interface Group {
   readonly offsets: number[];
 }
 
-export function mergeChecks({ func }: Unit): boolean {
+export function mergeChecks({ func }: FunctionContext): boolean {
   let changed = false;
   for (const block of func.blocks) {
     const groups = groupsIn(block);
@@ -73,7 +72,7 @@ function split(index: Inst): [Inst, number] {
 }
 
 const cannotWrap = ({ base, offsets }: Group): boolean =>
-  sizeBound(base) < 2 ** 63 && offsets.every((offset) => offset >= 0);
+  upperBound(base) < 2 ** 63 && offsets.every((offset) => offset >= 0);
 
 const least = (offsets: readonly number[]): number => offsets.reduce((a, b) => Math.min(a, b));
 const greatest = (offsets: readonly number[]): number => offsets.reduce((a, b) => Math.max(a, b));

@@ -5,9 +5,9 @@
 import type { Block, Inst } from "../../mir/ir.ts";
 import { OPS, Op } from "../../mir/opcodes.ts";
 import { integerOfSize, isInteger, sizeOf, Ty } from "../../mir/types.ts";
-import { accessOf } from "../support/alias.ts";
+import { accessOf } from "../analysis/alias.ts";
+import type { FunctionContext } from "../context.ts";
 import { Builder } from "../support/builder.ts";
-import type { Unit } from "../support/unit.ts";
 
 /** Enough for eight bytes that are each shifted, extended and joined in turn. */
 const MAX_STEPS = 40;
@@ -15,7 +15,7 @@ const MAX_STEPS = 40;
 const MAX_DISTANCE = 96;
 
 /** A load, and the byte of the value at which it starts. */
-interface Piece {
+interface ByteSource {
   readonly load: Inst;
   readonly byte: number;
 }
@@ -31,7 +31,7 @@ interface WideLoad {
 const joinsBytes = ({ op, type }: Inst): boolean =>
   (op === Op.Or || op === Op.Add || op === Op.Xor) && type > Ty.I8 && isInteger(type);
 
-export function mergeLoads({ func }: Unit): boolean {
+export function mergeLoads({ func }: FunctionContext): boolean {
   let changed = false;
   for (const block of func.blocks) {
     const found = findWideLoads(block);
@@ -70,8 +70,8 @@ function findWideLoads({ insts }: Block): Map<Inst, WideLoad> | null {
 }
 
 /** Null unless the value is made of whole loads alone. */
-function piecesOf(root: Inst): Piece[] | null {
-  const pieces: Piece[] = [];
+function piecesOf(root: Inst): ByteSource[] | null {
+  const pieces: ByteSource[] = [];
   let steps = 0;
   // `end` is the byte at which a narrower type on the way would cut the value off.
   const trace = (value: Inst, byte: number, end: number): boolean => {
@@ -88,7 +88,7 @@ function piecesOf(root: Inst): Piece[] | null {
 }
 
 /** Whether all were loaded in this block since its last write. */
-function areCurrent(pieces: readonly Piece[], insts: readonly Inst[], index: number): boolean {
+function areCurrent(pieces: readonly ByteSource[], insts: readonly Inst[], index: number): boolean {
   const unseen = new Set(pieces.map(({ load }) => load));
   for (let at = index - 1; at >= 0 && at >= index - MAX_DISTANCE && !OPS[insts[at].op].writes; at--) {
     if (unseen.delete(insts[at]) && unseen.size === 0) return true;
@@ -96,7 +96,7 @@ function areCurrent(pieces: readonly Piece[], insts: readonly Inst[], index: num
   return false;
 }
 
-function asWideLoad(pieces: readonly Piece[]): WideLoad | null {
+function asWideLoad(pieces: readonly ByteSource[]): WideLoad | null {
   const [{ load: lowest, byte }] = pieces;
   const start = accessOf(lowest);
   const bigEndian = accessOf(pieces[1].load).offset < start.offset;

@@ -6,31 +6,31 @@ import { unsigned } from "../../mir/evaluate.ts";
 import type { Block, Inst } from "../../mir/ir.ts";
 import { OPS, Op } from "../../mir/opcodes.ts";
 import { bitsOf, integerOfSize, isInteger, Ty } from "../../mir/types.ts";
-import { type Access, Aliases, accessOf } from "../support/alias.ts";
+import { Aliases, accessOf, type MemoryAccess } from "../analysis/alias.ts";
+import type { FunctionContext } from "../context.ts";
 import { Builder } from "../support/builder.ts";
-import type { Unit } from "../support/unit.ts";
 
 const WIDEST = 8;
 
 /** A store of the bits of `source` from `shift` up, or with no source, of a constant. */
-interface Part {
+interface PartialStore {
   readonly store: Inst;
-  readonly access: Access;
+  readonly access: MemoryAccess;
   readonly source: Inst | null;
   readonly shift: number;
 }
 
-export function mergeStores(unit: Unit): boolean {
+export function mergeStores(context: FunctionContext): boolean {
   let aliases: Aliases | undefined;
   let changed = false;
-  for (const block of unit.func.blocks) {
+  for (const block of context.func.blocks) {
     let count = 0;
     for (let at = 0; at < block.insts.length; at++) if (isNarrowStore(block.insts[at])) count++;
     if (count < 2) continue;
-    aliases ??= new Aliases(unit);
+    aliases ??= new Aliases(context);
     const groups = runsOf(block, aliases).flatMap(groupsOf);
     if (groups.length === 0) continue;
-    rewrite(unit, block, groups);
+    rewrite(context, block, groups);
     changed = true;
   }
   return changed;
@@ -40,7 +40,7 @@ function isNarrowStore({ op, args }: Inst): boolean {
   return op === Op.Store && isInteger(args[1].type) && args[1].type !== Ty.I64;
 }
 
-function partOf(store: Inst): Part {
+function partOf(store: Inst): PartialStore {
   const access = accessOf(store);
   const stored = store.args[1];
   if (stored.op === Op.Const) return { store, access, source: null, shift: 0 };
@@ -51,9 +51,9 @@ function partOf(store: Inst): Part {
 }
 
 /** Stores of one size, each next to the one before, with nothing between them that could see the difference. */
-function runsOf({ insts }: Block, aliases: Aliases): Part[][] {
-  const runs: Part[][] = [];
-  let run: Part[] = [];
+function runsOf({ insts }: Block, aliases: Aliases): PartialStore[][] {
+  const runs: PartialStore[][] = [];
+  let run: PartialStore[] = [];
   const end = (): void => {
     if (run.length > 1) runs.push(run);
     run = [];
@@ -71,7 +71,7 @@ function runsOf({ insts }: Block, aliases: Aliases): Part[][] {
   return runs;
 }
 
-function continues(run: readonly Part[], { access, source }: Part): boolean {
+function continues(run: readonly PartialStore[], { access, source }: PartialStore): boolean {
   const last = run[run.length - 1];
   const step = access.offset - last.access.offset;
   if (source !== last.source || access.size !== last.access.size || Math.abs(step) !== access.size) return false;
@@ -80,8 +80,8 @@ function continues(run: readonly Part[], { access, source }: Part): boolean {
 }
 
 /** Cuts a run into the widest groups that one store can make. Each is in the order of the code. */
-function groupsOf(run: readonly Part[]): Part[][] {
-  const groups: Part[][] = [];
+function groupsOf(run: readonly PartialStore[]): PartialStore[][] {
+  const groups: PartialStore[][] = [];
   for (let start = 0; start < run.length; ) {
     let count = WIDEST / run[0].access.size;
     while (count > 1 && (start + count > run.length || !isOneValue(run.slice(start, start + count)))) count /= 2;
@@ -91,16 +91,17 @@ function groupsOf(run: readonly Part[]): Part[][] {
   return groups;
 }
 
-const byAddress = (group: readonly Part[]): Part[] => group.toSorted((a, b) => a.access.offset - b.access.offset);
+const byAddress = (group: readonly PartialStore[]): PartialStore[] =>
+  group.toSorted((a, b) => a.access.offset - b.access.offset);
 
-function isOneValue(group: readonly Part[]): boolean {
+function isOneValue(group: readonly PartialStore[]): boolean {
   const parts = byAddress(group);
   const [{ source, shift, access }] = parts;
   const step = parts[1].shift < shift && access.size === 1 ? -8 : 8 * access.size;
   return source === null || parts.every((part, at) => part.shift === shift + at * step);
 }
 
-function rewrite({ func }: Unit, block: Block, groups: readonly Part[][]): void {
+function rewrite({ func }: FunctionContext, block: Block, groups: readonly PartialStore[][]): void {
   const groupOf = new Map(groups.flatMap((group) => group.map(({ store }) => [store, group])));
   const { insts } = block;
   const out = new Builder(func, block, null);
@@ -117,11 +118,11 @@ function rewrite({ func }: Unit, block: Block, groups: readonly Part[][]): void 
   }
 }
 
-function mergedValue(out: Builder, parts: readonly Part[]): Inst {
+function mergedValue(out: Builder, parts: readonly PartialStore[]): Inst {
   const [{ source, shift, access }] = parts;
   const type = integerOfSize(access.size * parts.length);
   if (source === null) {
-    const join = (bits: bigint, { store: { args } }: Part): bigint =>
+    const join = (bits: bigint, { store: { args } }: PartialStore): bigint =>
       (bits << BigInt(8 * access.size)) | unsigned(args[1].type, args[1].value);
     return out.func.constant(type, parts.reduceRight(join, 0n));
   }

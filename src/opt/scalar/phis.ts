@@ -13,7 +13,7 @@ export function soleValue(phi: Inst): Inst | null {
   return sole;
 }
 
-/** Only sets their replacements. One round per level of nested loops is enough. */
+/** Only sets their replacements. One iteration per level of nested loops is enough. */
 export function replaceTrivialPhis(func: Func): boolean {
   for (let changed = false; ; changed = true) {
     let again = false;

@@ -1,14 +1,14 @@
 /**
- * Turns a slot into SSA values when it is only read and written at constant offsets. Accesses that overlap, like
- * the payloads of a choice, share one integer. Preserves the graph.
+ * Scalar replacement of aggregates (SROA): turns a slot into SSA values when it is only read and written at constant
+ * offsets. Accesses that overlap, like the payloads of a choice, share one integer. Preserves the graph.
  */
 import { type Block, type Func, type Inst, resolve } from "../../mir/ir.ts";
 import { Op } from "../../mir/opcodes.ts";
 import { integerOfSize, isInteger, sizeOf, Ty } from "../../mir/types.ts";
-import { accessOf, valueType } from "../support/alias.ts";
+import { accessOf, valueType } from "../analysis/alias.ts";
+import type { FunctionContext } from "../context.ts";
 import { Builder } from "../support/builder.ts";
 import { SsaBuilder } from "../support/ssa.ts";
-import type { Unit } from "../support/unit.ts";
 import { type Piece, piecesOf, replaceableSlots, splitTransfers } from "./slots.ts";
 
 /** The history of one piece: the value that each block leaves in it, and the reads of what a block found there. */
@@ -25,18 +25,18 @@ interface Variable {
 const MAX_PHI_OPERANDS = 1 << 15;
 const PHI_OPERANDS_PER_ACCESS = 32;
 
-export function replaceSlots(unit: Unit): boolean {
-  const { func } = unit;
+export function replaceSlots(context: FunctionContext): boolean {
+  const { func } = context;
   if (func.slots.length === 0) return false;
-  let slots = replaceableSlots(unit);
+  let slots = replaceableSlots(context);
   if (slots.size === 0) return false;
   const split = splitTransfers(func, slots);
-  if (split) slots = replaceableSlots(unit);
+  if (split) slots = replaceableSlots(context);
   const candidates = [...slots.values()].flatMap(({ accesses, transfers }) =>
     transfers.length === 0 ? (piecesOf(accesses) ?? []) : [],
   );
   if (candidates.length === 0) return split;
-  const ssa = new SsaBuilder(func, unit.dominators());
+  const ssa = new SsaBuilder(func, context.dominators());
   const variables = affordable(func, candidates, ssa).map(
     (piece): Variable => ({ piece, definitions: [], arrivals: [] }),
   );
@@ -44,7 +44,7 @@ export function replaceSlots(unit: Unit): boolean {
   const variableOf = new Map<Inst, Variable>();
   for (const variable of variables) for (const access of variable.piece.accesses) variableOf.set(access, variable);
 
-  for (const block of unit.dominators().order) rewrite(func, block, variableOf);
+  for (const block of context.dominators().order) rewrite(func, block, variableOf);
   for (const { piece, definitions, arrivals } of variables) {
     ssa.begin(piece.type);
     for (const { block, value } of definitions) ssa.define(block, value);

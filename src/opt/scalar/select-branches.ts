@@ -1,15 +1,16 @@
 /**
- * Turns a select back into a branch where waiting for its condition would hold up everything after it. A processor
- * runs ahead past a branch, but a select makes the next address wait for the load that was tested. This runs last, so
- * that other passes see selects, and so that it sees the loops that a function has been inlined into.
+ * Select-to-branch conversion: turns a select back into a branch where waiting for its condition would hold up
+ * everything after it. A processor runs ahead past a branch, but a select makes the next address wait for the load that
+ * was tested. This runs last, so that other passes see selects, and so that it sees the loops that a function has been
+ * inlined into.
  */
 import { type Block, type Func, type Inst, link, NO_ARGS } from "../../mir/ir.ts";
 import { OPS, Op } from "../../mir/opcodes.ts";
 import { Ty } from "../../mir/types.ts";
-import { isBiased } from "../support/bias.ts";
+import { isBiased } from "../analysis/branch-bias.ts";
+import type { FunctionContext } from "../context.ts";
 import { appendTo, Builder } from "../support/builder.ts";
 import { moveSuccs } from "../support/edges.ts";
-import type { Unit } from "../support/unit.ts";
 
 /** How many operations to look back through. */
 const DEPTH = 4;
@@ -21,15 +22,15 @@ function conditionOf({ op, type, args }: Inst): Inst | null {
   return op === Op.Add && args[1].op === Op.ZExt && args[1].args[0].type === Ty.I1 ? args[1].args[0] : null;
 }
 
-export function selectsToBranches(unit: Unit): boolean {
-  const { func } = unit;
-  const counters = programCounters(unit);
+export function selectsToBranches(context: FunctionContext): boolean {
+  const { func } = context;
+  const counters = programCounters(context);
   const chosen = new Map<Block, Set<Inst>>();
   for (const block of func.blocks) {
     for (let at = 0; at < block.insts.length; at++) {
       const inst = block.insts[at];
       const condition = conditionOf(inst);
-      if (condition === null || !unit.repeats(block)) continue;
+      if (condition === null || !context.repeats(block)) continue;
       if (
         counters.has(inst)
           ? loadsBehind(condition).length > 0 || condition.op === Op.Phi
@@ -41,7 +42,7 @@ export function selectsToBranches(unit: Unit): boolean {
   if (chosen.size === 0) return false;
   for (const [block, conditions] of chosen) branchOn(func, block, conditions);
   func.applyReplacements();
-  unit.graphChanged();
+  context.graphChanged();
   return true;
 }
 
@@ -58,11 +59,11 @@ function loadsBehind(value: Inst): Inst[] {
 }
 
 /** The values that can become the address of what a switch in a loop dispatches on, as in an interpreter. */
-function programCounters(unit: Unit): Set<Inst> {
+function programCounters(context: FunctionContext): Set<Inst> {
   const found = new Set<Inst>();
-  for (const block of unit.func.blocks) {
+  for (const block of context.func.blocks) {
     const { op, args } = block.terminator;
-    if (op === Op.Switch && unit.repeats(block)) for (const load of loadsBehind(args[0])) found.add(load.args[0]);
+    if (op === Op.Switch && context.repeats(block)) for (const load of loadsBehind(args[0])) found.add(load.args[0]);
   }
   for (const inst of found) {
     const { group } = OPS[inst.op];

@@ -1,15 +1,16 @@
 /**
- * Replaces several comparisons of one value with small constants, such as `c == ' ' || c == '\t' || c == '\n'`, by one
- * test of a bit, or of a table where the set is too wide for a word. The comparisons may be joined by logic, by a chain
- * of branches with two ends, or by a switch. It runs late, since neither form can be folded or vectorised.
+ * Bit-test lowering: replaces several comparisons of one value with small constants, such as
+ * `c == ' ' || c == '\t' || c == '\n'`, by one test of a bit, or of a table where the set is too wide for a word. The
+ * comparisons may be joined by logic, by a chain of branches with two ends, or by a switch. It runs late, since neither
+ * form can be folded or vectorised.
  */
 import type { Block, DataObject, Inst } from "../../mir/ir.ts";
 import { OPS, Op } from "../../mir/opcodes.ts";
 import { bitsOf, Ty } from "../../mir/types.ts";
+import type { FunctionContext } from "../context.ts";
 import { intervalOf, testedValue } from "../fold/intervals.ts";
 import { Builder } from "../support/builder.ts";
 import { incoming, removePred, removeUnreachable } from "../support/edges.ts";
-import type { Unit } from "../support/unit.ts";
 
 const MIN_COMPARISONS = 3;
 const MAX_DEPTH = 16;
@@ -25,18 +26,18 @@ interface ValueSet {
   readonly comparisons: number;
 }
 
-export function formSetTests(unit: Unit): boolean {
-  const { func } = unit;
+export function formSetTests(context: FunctionContext): boolean {
+  const { func } = context;
   let joined = false;
   let changed = false;
-  for (const block of unit.dominators().order) {
-    if (block.succs.length > 1 && unit.repeats(block) && joinBranches(unit, block)) joined = true;
+  for (const block of context.dominators().order) {
+    if (block.succs.length > 1 && context.repeats(block) && joinBranches(context, block)) joined = true;
   }
   if (joined) {
     removeUnreachable(func);
-    unit.graphChanged();
+    context.graphChanged();
   }
-  for (const block of func.blocks) if (joinLogic(unit, block)) changed = true;
+  for (const block of func.blocks) if (joinLogic(context, block)) changed = true;
   if (changed) func.applyReplacements();
   return joined || changed;
 }
@@ -70,7 +71,9 @@ function comparisonSet(test: Inst): ValueSet | null {
   return { subject, members: inverted ? members ^ EVERY_VALUE : members, comparisons: 1 };
 }
 
-/** A set as the bits of a word from `first` up, or else as a table. One bit of the word is kept for all other values. */
+/**
+ * A set as the bits of a word from `first` up, or else as a table. One bit of the word is kept for all other values.
+ */
 function windowOf({ subject, members }: ValueSet): { first: number; bits: bigint; inverted: boolean } | null {
   for (const inverted of [false, true]) {
     const all = inverted ? members ^ EVERY_VALUE : members;
@@ -85,11 +88,16 @@ function windowOf({ subject, members }: ValueSet): { first: number; bits: bigint
 const isWorthTesting = (set: ValueSet): boolean =>
   set.comparisons >= MIN_COMPARISONS && (set.subject.type === Ty.I8 || windowOf(set) !== null);
 
-function emitTest(unit: Unit, out: Builder, set: ValueSet): Inst {
+function emitTest(context: FunctionContext, out: Builder, set: ValueSet): Inst {
   const { func } = out;
   const window = windowOf(set);
   if (window === null) {
-    const entry = out.emit(Op.PtrAdd, Ty.Ptr, [func.address(tableOf(unit, set)), out.resize(set.subject, Ty.I64)], 1);
+    const entry = out.emit(
+      Op.PtrAdd,
+      Ty.Ptr,
+      [func.address(tableOf(context, set)), out.resize(set.subject, Ty.I64)],
+      1,
+    );
     return out.withInt(Op.Ne, out.load(Ty.I8, entry, 0, 0), 0);
   }
   const offset = out.withInt(Op.Add, out.resize(set.subject, Ty.I64), -window.first);
@@ -98,7 +106,7 @@ function emitTest(unit: Unit, out: Builder, set: ValueSet): Inst {
   return out.withInt(window.inverted ? Op.Eq : Op.Ne, out.withInt(Op.And, shifted, 1), 0);
 }
 
-function tableOf({ program }: Unit, { members }: ValueSet): DataObject {
+function tableOf({ program }: FunctionContext, { members }: ValueSet): DataObject {
   let table = program.setTables.get(members);
   if (table === undefined) {
     const digits = (members | (2n * LARGER)).toString(2);
@@ -111,7 +119,7 @@ function tableOf({ program }: Unit, { members }: ValueSet): DataObject {
 }
 
 /** The parts of a larger set are replaced too. They are left with no user, and go as dead code. */
-function joinLogic(unit: Unit, block: Block): boolean {
+function joinLogic(context: FunctionContext, block: Block): boolean {
   const { insts } = block;
   const sets = new Map<Inst, ValueSet>();
   for (let at = 0; at < insts.length; at++) {
@@ -119,13 +127,13 @@ function joinLogic(unit: Unit, block: Block): boolean {
     if (set !== null && isWorthTesting(set)) sets.set(insts[at], set);
   }
   if (sets.size === 0) return false;
-  const out = new Builder(unit.func, block, null);
+  const out = new Builder(context.func, block, null);
   block.insts = [];
   for (const inst of insts) {
     const set = sets.get(inst);
     out.location = inst.location;
     if (set === undefined) block.insts.push(inst);
-    else inst.replacement = emitTest(unit, out, set);
+    else inst.replacement = emitTest(context, out, set);
   }
   return true;
 }
@@ -160,7 +168,7 @@ function isOnlyTest({ preds, phis, insts }: Block, subject: Inst): boolean {
   return preds.length === 1 && phis.length === 0 && insts.length <= MAX_DEPTH && insts.every(isPartOfTest);
 }
 
-function joinBranches(unit: Unit, head: Block): boolean {
+function joinBranches(context: FunctionContext, head: Block): boolean {
   const first = edgeSets(head);
   if (first === null) return false;
   const [{ subject }] = first;
@@ -195,7 +203,7 @@ function joinBranches(unit: Unit, head: Block): boolean {
   if (exits.length < 2 || (inner.length === 0 && head.terminator.op === Op.Branch) || !isWorthTesting(set))
     return false;
 
-  const out = new Builder(unit.func, head, head.terminator.location);
+  const out = new Builder(context.func, head, head.terminator.location);
   for (const block of [head, ...inner]) {
     for (const succ of block.succs) removePred(succ, block);
     block.succs = [];
@@ -203,8 +211,8 @@ function joinBranches(unit: Unit, head: Block): boolean {
   head.insts.pop();
   // The tests may have other users. With none, they go as dead code.
   for (const { insts } of inner) for (const inst of insts.slice(0, -1)) out.place(inst);
-  const sides = exits.map(() => unit.func.addBlock());
-  out.branch(emitTest(unit, out, set), sides[0], sides[1]);
+  const sides = exits.map(() => context.func.addBlock());
+  out.branch(emitTest(context, out, set), sides[0], sides[1]);
   exits.forEach(({ target, values }, at) => {
     out.block = sides[at];
     out.jumpWith(target, values);

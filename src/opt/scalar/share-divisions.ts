@@ -1,20 +1,23 @@
-/** Gets a remainder from its quotient where a block needs both. The two trap alike, so the first stands for both. */
+/**
+ * Division and remainder pairing: gets a remainder from its quotient where a block needs both. The two trap alike, so
+ * the first stands for both.
+ */
 import { type Inst, resolve } from "../../mir/ir.ts";
 import { Op } from "../../mir/opcodes.ts";
+import type { FunctionContext } from "../context.ts";
 import { Builder } from "../support/builder.ts";
 import { isDivision } from "../support/insts.ts";
-import type { Unit } from "../support/unit.ts";
 
 const quotientOp = (op: Op): Op => (op === Op.SRem ? Op.SDiv : op === Op.URem ? Op.UDiv : op);
 const keyOf = ({ op, args }: Inst): string => `${quotientOp(op)} ${args[0].id} ${args[1].id}`;
 
-export function shareDivisions(unit: Unit): boolean {
-  const { func } = unit;
+export function shareDivisions(context: FunctionContext): boolean {
+  const { func } = context;
   let changed = false;
   for (const block of func.blocks) {
     const { insts } = block;
     const divisions = insts.filter(({ op }) => isDivision(op));
-    if (divisions.length < 2 || !unit.repeats(block)) continue;
+    if (divisions.length < 2 || !context.repeats(block)) continue;
     const keys = new Map(divisions.map((inst) => [inst, keyOf(inst)]));
     const wanted = new Set(divisions.filter(({ op }) => op === quotientOp(op)).map(keyOf));
     const quotients = new Map<string, Inst>();

@@ -1,62 +1,64 @@
 /**
- * One walk down the dominator tree that folds, numbers values, forwards loads, and removes the checks and branches
- * that the conditions above them decide. They share a walk because each keeps feeding the others.
+ * Constant folding, dominator-based global value numbering (GVN), load forwarding and bounds-check elimination, in one
+ * walk down the dominator tree. They share a walk because each keeps feeding the others.
  */
 import type { Dominators } from "../../mir/dominators.ts";
 import { unsigned } from "../../mir/evaluate.ts";
 import { type Block, type Inst, resolve } from "../../mir/ir.ts";
 import { OPS, Op } from "../../mir/opcodes.ts";
 import { isInteger, Ty } from "../../mir/types.ts";
-import type { Facts } from "../facts/facts.ts";
-import { assumeInductions } from "../facts/induction.ts";
-import { expandRemainder, foldByFacts, isExpandable } from "../facts/narrow.ts";
-import { fullBound } from "../facts/ranges.ts";
+import type { Facts } from "../analysis/facts.ts";
+import { assumeInductions } from "../analysis/induction.ts";
+import { MemoryChain } from "../analysis/memory-chain.ts";
+import { fullBound } from "../analysis/ranges.ts";
+import type { FunctionContext } from "../context.ts";
 import { isNegation } from "../fold/bitwise.ts";
+import { expandRemainder, foldByFacts, isExpandable } from "../fold/by-facts.ts";
 import { fold } from "../fold/fold.ts";
 import { Builder } from "../support/builder.ts";
 import { keepOnlyEdge, removePred, removeUnreachable, targetFor } from "../support/edges.ts";
 import { isConstant, isDivision, isIntCompare, isSpeculable } from "../support/insts.ts";
-import type { Unit } from "../support/unit.ts";
-import { MemoryChain } from "./memory.ts";
 import { replaceTwinPhis, soleValue, twinPhi } from "./phis.ts";
 import { ValueTable } from "./value-table.ts";
 
-export function simplify(unit: Unit): boolean {
-  return new Simplifier(unit, false).run();
+export function simplify(context: FunctionContext): boolean {
+  return new Simplifier(context, false).run();
 }
 
 /** `simplify`, with the rewrites that hide a value's range from any later walk. */
-export function expandRemainders(unit: Unit): boolean {
+export function expandRemainders(context: FunctionContext): boolean {
   const repeatsRemainder = (block: Block): boolean =>
-    block.insts.some(({ op }) => op === Op.URem) && unit.repeats(block);
-  return unit.mayExpandRemainders && unit.func.blocks.some(repeatsRemainder) && new Simplifier(unit, true).run();
+    block.insts.some(({ op }) => op === Op.URem) && context.repeats(block);
+  return (
+    context.mayExpandRemainders && context.func.blocks.some(repeatsRemainder) && new Simplifier(context, true).run()
+  );
 }
 
 class Simplifier extends Builder {
-  private readonly unit: Unit;
+  private readonly context: FunctionContext;
   private readonly facts: Facts;
   private readonly dominators: Dominators;
   private readonly values: ValueTable;
   private readonly memory: MemoryChain;
   private readonly expands: boolean;
-  /** Those of loops. What comes round to their phis is known only after the walk. */
+  /** Those of loops. What their phis get from back edges is known only after the walk. */
   private readonly headers: Block[] = [];
   private changed = false;
   private edgeRemoved = false;
 
-  constructor(unit: Unit, expands: boolean) {
-    super(unit.func, unit.func.blocks[0], null);
-    this.unit = unit;
-    this.facts = unit.program.facts;
+  constructor(context: FunctionContext, expands: boolean) {
+    super(context.func, context.func.blocks[0], null);
+    this.context = context;
+    this.facts = context.program.facts;
     this.expands = expands;
-    this.dominators = unit.dominators();
+    this.dominators = context.dominators();
     this.values = new ValueTable(this.dominators);
-    this.memory = new MemoryChain(unit, this);
+    this.memory = new MemoryChain(context, this);
   }
 
   run(): boolean {
     const { facts, dominators } = this;
-    this.unit.mayExpandRemainders = false;
+    this.context.mayExpandRemainders = false;
     for (const param of this.func.params) facts.ranges.define(param);
     // Siblings come in reverse postorder, so all the ways into a block are settled before it is reached.
     const open: Block[] = [];
@@ -70,7 +72,7 @@ class Simplifier extends Builder {
     for (; open.length > 0; open.pop()) facts.leave();
     if (this.edgeRemoved) {
       removeUnreachable(this.func);
-      this.unit.graphChanged();
+      this.context.graphChanged();
     }
     if (this.changed) {
       for (let index = 0; index < this.headers.length; index++) replaceTwinPhis(this.headers[index]);
@@ -85,7 +87,7 @@ class Simplifier extends Builder {
     if (simpler !== null) return simpler;
     if (op === Op.URem && isExpandable(inst, this.facts)) {
       if (this.expands) return expandRemainder(inst, this.facts, this);
-      this.unit.mayExpandRemainders = true;
+      this.context.mayExpandRemainders = true;
     }
     if (op === Op.Load) return this.memory.forward(inst) ?? this.place(inst);
     const { pure, writes } = OPS[op];
@@ -232,7 +234,7 @@ class Simplifier extends Builder {
 
   /** A function that touches nothing gives the same result again, and would have trapped the first time. */
   private visitCall(call: Inst, next: Inst): void {
-    const effects = this.unit.program.effects.get(call.callee);
+    const effects = this.context.program.effects.get(call.callee);
     const isPure = effects !== undefined && effects.reads === 0 && effects.writes === 0 && !effects.external;
     if (isPure && call.callee.results.length === 1 && next.op === Op.Result && next.args[0] === call) {
       const earlier = this.values.find(call, this.block);

@@ -5,8 +5,8 @@
 import type { Dominators } from "../../mir/dominators.ts";
 import type { Block, Func, Inst } from "../../mir/ir.ts";
 import { OPS, Op } from "../../mir/opcodes.ts";
+import type { FunctionContext } from "../context.ts";
 import { copyOf } from "../support/insts.ts";
-import type { Unit } from "../support/unit.ts";
 
 /** A value with more users stays. This and the next two keep the pass linear. */
 const MAX_USERS = 16;
@@ -22,8 +22,8 @@ interface Use {
   readonly count: number;
 }
 
-export function sinkValues(unit: Unit): boolean {
-  return unit.func.blocks.length > 1 && new Sinker(unit).run();
+export function sinkValues(context: FunctionContext): boolean {
+  return context.func.blocks.length > 1 && new Sinker(context).run();
 }
 
 /** A phi uses its operand at the end of the predecessor. */
@@ -32,7 +32,7 @@ function blockOf({ user, operand }: Use): Block {
 }
 
 class Sinker {
-  private readonly unit: Unit;
+  private readonly context: FunctionContext;
   private readonly func: Func;
   private readonly dominators: Dominators;
   /** By id: the newest use of each value. Users are visited before what they use, so their places are final. */
@@ -43,10 +43,10 @@ class Sinker {
   private readonly writes: boolean[];
   private readonly calls: boolean[];
 
-  constructor(unit: Unit) {
-    this.unit = unit;
-    this.func = unit.func;
-    this.dominators = unit.dominators();
+  constructor(context: FunctionContext) {
+    this.context = context;
+    this.func = context.func;
+    this.dominators = context.dominators();
     this.uses = new Array(this.func.idLimit).fill(undefined);
     this.writes = new Array(this.func.blockLimit).fill(false);
     this.calls = new Array(this.func.blockLimit).fill(false);
@@ -107,7 +107,7 @@ class Sinker {
   }
 
   private mayCopy(from: Block, copies: number): boolean {
-    const isDispatch = from.terminator.op === Op.Switch && this.unit.repeats(from);
+    const isDispatch = from.terminator.op === Op.Switch && this.context.repeats(from);
     return isDispatch && copies <= MAX_COPIES && 2 * copies <= from.succs.length + 1;
   }
 

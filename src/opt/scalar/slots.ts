@@ -2,11 +2,11 @@
 import type { Block, Func, Inst } from "../../mir/ir.ts";
 import { OPS, Op } from "../../mir/opcodes.ts";
 import { integerOfSize, isVector, sizeOf, Ty } from "../../mir/types.ts";
-import { Access, accessOf, isAlwaysValid, sourceOf, valueType } from "../support/alias.ts";
+import { accessOf, isAlwaysValid, MemoryAccess, sourceOf, valueType } from "../analysis/alias.ts";
+import { rootOf } from "../analysis/effects.ts";
+import type { FunctionContext } from "../context.ts";
 import { Builder } from "../support/builder.ts";
-import { rootOf } from "../support/effects.ts";
 import { forEachInst, isAddressOperand } from "../support/insts.ts";
-import type { Unit } from "../support/unit.ts";
 
 /** The largest copy or fill to take apart. */
 const MAX_TRANSFER = 192;
@@ -24,7 +24,7 @@ export interface Piece {
   readonly accesses: readonly Inst[];
 }
 
-export function replaceableSlots({ func }: Unit): Map<Inst, SlotUses> {
+export function replaceableSlots({ func }: FunctionContext): Map<Inst, SlotUses> {
   const slots = new Map<Inst, SlotUses>();
   for (const slot of func.slots) slots.set(slot, { accesses: [], transfers: [] });
   const note = (inst: Inst): void => {
@@ -42,7 +42,7 @@ export function replaceableSlots({ func }: Unit): Map<Inst, SlotUses> {
 }
 
 function isPlain(func: Func, inst: Inst, operand: number): boolean {
-  if (inst.op === Op.PtrAdd) return isAlwaysValid(func, new Access(inst, 0, 0, 0));
+  if (inst.op === Op.PtrAdd) return isAlwaysValid(func, new MemoryAccess(inst, 0, 0, 0));
   const access = operand === 0 ? accessOf(inst) : sourceOf(inst);
   if (!isAlwaysValid(func, access)) return false;
   if (OPS[inst.op].group === "access") return !isVector(valueType(inst));
@@ -97,7 +97,7 @@ function splitTransfer(out: Builder, inst: Inst, types: ReadonlyMap<Inst, Readon
   const { size } = sides[0];
   const typeAt = (at: number): Ty | undefined =>
     sides.map(({ base, offset }) => types.get(base)?.get(offset + at)).find((type) => type !== undefined);
-  const alignedTo = (sides.find(({ base }) => types.has(base)) as Access).offset;
+  const alignedTo = (sides.find(({ base }) => types.has(base)) as MemoryAccess).offset;
   const values: { readonly at: number; readonly value: Inst }[] = [];
   out.location = inst.location;
   for (let at = 0; at < size; ) {

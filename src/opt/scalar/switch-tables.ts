@@ -1,32 +1,40 @@
-/** Replaces a switch that only chooses among constants by loads from tables, which cannot be mispredicted. */
+/**
+ * Switch-to-lookup-table conversion: a switch that only chooses among constants becomes loads, which cannot be
+ * mispredicted.
+ */
 import type { Block, DataObject, Inst } from "../../mir/ir.ts";
 import { Op } from "../../mir/opcodes.ts";
 import { bitsOf, sizeOf, Ty } from "../../mir/types.ts";
+import type { FunctionContext } from "../context.ts";
 import { Builder } from "../support/builder.ts";
 import { incoming, removePred, removeUnreachable } from "../support/edges.ts";
-import type { Unit } from "../support/unit.ts";
 
 const MIN_CASES = 3;
 /** Table entries for each case, at most, beyond those of a table of bytes. */
 const MAX_SPREAD = 4;
 const BYTE_VALUES = 256;
 
-export function tabulateSwitches(unit: Unit): boolean {
+export function tabulateSwitches(context: FunctionContext): boolean {
   let changed = false;
-  for (const block of unit.dominators().order) {
-    if (block.succs.length > 0 && block.terminator.op === Op.Switch && unit.repeats(block) && tabulate(unit, block))
+  for (const block of context.dominators().order) {
+    if (
+      block.succs.length > 0 &&
+      block.terminator.op === Op.Switch &&
+      context.repeats(block) &&
+      tabulate(context, block)
+    )
       changed = true;
   }
   if (!changed) return false;
-  removeUnreachable(unit.func);
-  unit.graphChanged();
+  removeUnreachable(context.func);
+  context.graphChanged();
   return true;
 }
 
 const isEmpty = ({ preds, phis, insts }: Block): boolean =>
   preds.length === 1 && phis.length === 0 && insts[0].op === Op.Jump;
 
-function tabulate({ func, program }: Unit, block: Block): boolean {
+function tabulate({ func, program }: FunctionContext, block: Block): boolean {
   const { terminator, succs } = block;
   const { cases } = terminator;
   const [subject] = terminator.args;

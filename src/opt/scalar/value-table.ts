@@ -1,4 +1,4 @@
-/** Finds an earlier instruction that computes the same value, during a walk down the dominator tree. */
+/** The scoped hash table of value numbering: finds a dominating instruction that computes the same value. */
 import type { Dominators } from "../../mir/dominators.ts";
 import type { Block, Inst } from "../../mir/ir.ts";
 import { OPS } from "../../mir/opcodes.ts";

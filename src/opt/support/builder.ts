@@ -3,10 +3,10 @@ import { type Block, type Func, type Inst, type Location, link, NO_ARGS } from "
 import { OPS, Op } from "../../mir/opcodes.ts";
 import { bitsOf, Ty } from "../../mir/types.ts";
 import { comparisonType } from "../../mir/typing.ts";
-import type { Emitter } from "../fold/emitter.ts";
+import type { FoldBuilder } from "../fold/builder.ts";
 import { fold } from "../fold/fold.ts";
 
-export class Builder implements Emitter {
+export class Builder implements FoldBuilder {
   readonly func: Func;
   /** It has no terminator yet. */
   block: Block;

@@ -1,17 +1,17 @@
 /**
- * Copies parts of a function. Each copied value becomes a variable with several definitions, and `finish` rebuilds
+ * Block cloning with SSA repair. Each copied value becomes a variable with several definitions, and `finish` rebuilds
  * SSA form for all of them in one scan, so a pass that copies many parts stays linear. Until then, a block that
  * this made must not be copied itself.
  */
 import { type Block, emptyList, type Func, type Inst } from "../../mir/ir.ts";
 import { Op } from "../../mir/opcodes.ts";
 import { Ty } from "../../mir/types.ts";
+import type { FunctionContext } from "../context.ts";
 import { addPred, incoming, redirect, removeUnreachable } from "./edges.ts";
 import { copyOf } from "./insts.ts";
 import { SsaBuilder } from "./ssa.ts";
-import type { Unit } from "./unit.ts";
 
-interface Variable {
+interface CopiedValue {
   readonly original: Inst;
   readonly copies: Inst[];
   readonly users: Inst[];
@@ -20,23 +20,23 @@ interface Variable {
 }
 
 export class Duplicator {
-  private readonly unit: Unit;
+  private readonly context: FunctionContext;
   private readonly func: Func;
   /** By the original's id. Those of the latest copy have ids from `firstValue` and `firstBlock` on. */
   private readonly values: (Inst | null)[];
   private readonly blocks: (Block | null)[];
   private firstValue = 0;
   private firstBlock = 0;
-  private readonly variables: Variable[] = [];
-  private readonly variableOf: (Variable | null)[];
+  private readonly variables: CopiedValue[] = [];
+  private readonly variableOf: (CopiedValue | null)[];
   private changed = false;
 
-  constructor(unit: Unit) {
-    this.unit = unit;
-    this.func = unit.func;
-    this.variableOf = new Array(unit.func.idLimit).fill(null);
-    this.values = new Array(unit.func.idLimit).fill(null);
-    this.blocks = new Array(unit.func.blockLimit).fill(null);
+  constructor(context: FunctionContext) {
+    this.context = context;
+    this.func = context.func;
+    this.variableOf = new Array(context.func.idLimit).fill(null);
+    this.values = new Array(context.func.idLimit).fill(null);
+    this.blocks = new Array(context.func.blockLimit).fill(null);
   }
 
   /**
@@ -87,9 +87,9 @@ export class Duplicator {
   finish(): boolean {
     if (!this.changed) return false;
     removeUnreachable(this.func);
-    this.unit.graphChanged();
+    this.context.graphChanged();
     if (!this.findUses()) return true;
-    const ssa = new SsaBuilder(this.func, this.unit.dominators());
+    const ssa = new SsaBuilder(this.func, this.context.dominators());
     for (const { original, copies, users, operands } of this.variables) {
       if (users.length === 0) continue;
       ssa.begin(original.type);

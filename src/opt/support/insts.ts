@@ -2,7 +2,7 @@
 import { unsigned } from "../../mir/evaluate.ts";
 import { type Block, type Func, type Inst, NO_ARGS } from "../../mir/ir.ts";
 import { OPS, Op } from "../../mir/opcodes.ts";
-import { Ty } from "../../mir/types.ts";
+import { bitsOf, Ty } from "../../mir/types.ts";
 
 /** A constant whose `imm` is its exact value, with room to add and negate. */
 export function isSmall(inst: Inst): boolean {
@@ -23,6 +23,15 @@ export function exponentOf(inst: Inst): number {
   if (isSmall(inst) && inst.imm >= 0) return (inst.imm & (inst.imm - 1)) === 0 ? 31 - Math.clz32(inst.imm) : -1;
   const value = unsigned(inst.type, inst.value);
   return (value & (value - 1n)) === 0n ? value.toString(2).length - 1 : -1;
+}
+
+/** An upper bound on an integer, from its form alone. */
+export function upperBound({ op, type, args, imm, value }: Inst): number {
+  if (op === Op.Const) return imm >= 0 && imm < 0x7fffffff ? imm : Number(unsigned(type, value));
+  if (op === Op.ZExt) return upperBound(args[0]);
+  if (op === Op.Add && isSmall(args[1]) && args[1].imm > 0 && args[0].op !== Op.Add)
+    return upperBound(args[0]) + args[1].imm;
+  return (op === Op.URem || op === Op.And) && args[1].op === Op.Const ? upperBound(args[1]) : 2 ** bitsOf(type);
 }
 
 export function isDivision(op: Op): boolean {

@@ -6,7 +6,7 @@ import type { CountedLoop } from "../counted/counted-loop.ts";
 import type { FastLoop } from "../counted/fast-loop.ts";
 import type { Builder } from "../support/builder.ts";
 import { isIntCompare } from "../support/insts.ts";
-import type { Lanes, Parts } from "./lanes.ts";
+import type { Lanes, VectorParts } from "./lanes.ts";
 import type { Reduction, Term } from "./reductions.ts";
 
 /** What must be in lanes for a term. A sum takes an extension's operand, and widens it as it adds it up. */
@@ -21,7 +21,7 @@ export class Accumulator {
   private readonly lanes: Lanes;
   private readonly total: Inst;
 
-  /** Adds one pass's terms at the end of the loop's header. */
+  /** Adds a wide iteration's terms at the end of the loop's header. */
   constructor(reduction: Reduction, counted: CountedLoop, fast: FastLoop, lanes: Lanes) {
     const { phi, op, terms } = reduction;
     const out = fast.top;
@@ -41,7 +41,9 @@ export class Accumulator {
     this.total = total;
   }
 
-  /** The scalar result, with that of the rounds before. Narrow lanes are many, so they are first combined in halves. */
+  /**
+   * The scalar result, with that of the iterations before. Narrow lanes are many, so they are first combined in halves.
+   */
   finish(earlier: Inst, out: Builder): Inst {
     const { op, phi } = this.reduction;
     const widen = op === Op.SLt || op === Op.SLe ? Op.SWiden : Op.ZWiden;
@@ -70,11 +72,11 @@ export class Accumulator {
     return out.binary(subtracts ? Op.Sub : Op.Add, total, sum);
   }
 
-  private masked(parts: Parts, { condition, when }: Term, out: Builder): Parts {
+  private masked(parts: VectorParts, { condition, when }: Term, out: Builder): VectorParts {
     if (condition === null) return parts;
     const { type } = parts[0];
     const { lanes } = this;
-    // A round that does not count must give the identity: all ones for `And`, and otherwise 0.
+    // An iteration that does not count must give the identity: all ones for `And`, and otherwise 0.
     const setsOnes = this.reduction.op === Op.And;
     const tested = lanes.mask(condition, lanes.heldIn(condition));
     const wanted =
@@ -88,7 +90,7 @@ export class Accumulator {
   }
 
   /** As a tree, so that the steps can overlap. */
-  private fold(values: Parts, out: Builder): Inst {
+  private fold(values: VectorParts, out: Builder): Inst {
     if (values.length === 1) return values[0];
     const half = values.length / 2;
     return this.combine(this.fold(values.slice(0, half), out), this.fold(values.slice(half), out), out);

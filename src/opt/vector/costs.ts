@@ -5,7 +5,7 @@ import { laneOf, sizeOf, Ty } from "../../mir/types.ts";
 import type { VectorUnit } from "../../mir/vector-unit.ts";
 import { isDivision } from "../support/insts.ts";
 
-/** The share of the scalar cost that vectors must stay under, to repay their set-up and the rounds left over. */
+/** The share of the scalar cost that vectors must stay under, to repay their set-up and the iterations left over. */
 export const WORTHWHILE = 0.85;
 
 /** SSE2, the plainest vector unit, which stands for that of a backend that describes none. */

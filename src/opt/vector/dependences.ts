@@ -1,10 +1,13 @@
-/** Makes sure that doing each access for several rounds at once keeps the order of any two that touch the same bytes. */
+/**
+ * Dependence analysis, with run-time alias checks where it cannot tell: doing each access for several iterations at
+ * once must keep the order of any two that touch the same bytes.
+ */
 import type { Inst } from "../../mir/ir.ts";
 import { Op } from "../../mir/opcodes.ts";
 import { Ty } from "../../mir/types.ts";
+import { type Aliases, accessOf } from "../analysis/alias.ts";
+import type { Affine } from "../analysis/recurrences.ts";
 import type { CountedLoop } from "../counted/counted-loop.ts";
-import type { Affine } from "../loops/recurrences.ts";
-import { type Aliases, accessOf } from "../support/alias.ts";
 import type { Builder } from "../support/builder.ts";
 
 /** Tests made before the loop cost time in every run of it. */
@@ -28,7 +31,7 @@ export function separate(
       if (earlier.op === Op.Load && later.op === Op.Load) continue;
       if (!aliases.shareMemory(accessOf(earlier), accessOf(later))) continue;
       if (first.step.imm === 0 || second.step.imm === 0) {
-        // The store must not reach the one place that the load reads in every round.
+        // The store must not reach the one address that the load reads in every iteration.
         const [load, fixed, moving] = first.step.imm === 0 ? [earlier, first, second] : [later, second, first];
         const place = out.withInt(Op.Add, numberOf(fixed, out), fixed.offset);
         keepApart(counted, moving, place, out.func.int(Ty.I64, accessOf(load).size));
@@ -36,7 +39,7 @@ export function separate(
         continue;
       }
       if (first.step !== second.step) return false;
-      // The order changes if the later access is ahead of the earlier one by less than a pass.
+      // The order changes if the later access is ahead of the earlier one by less than a wide iteration.
       const lead = out.withInt(Op.Add, leadOf(second, first, out), -1);
       const isSafe = out.binary(Op.ULe, out.func.int(Ty.I64, lanes * Math.abs(first.step.imm) - 1), lead);
       if (isSafe.op === Op.Const && isSafe.imm === 0) return false;
@@ -47,7 +50,7 @@ export function separate(
   return places + conditions.size <= MAX_TESTS;
 }
 
-/** Counts only the rounds in which a store stays out of some bytes, whose address is a number. */
+/** Counts only the iterations in which a store stays out of some bytes, whose address is a number. */
 export function keepApart(
   { recurrences: { out }, limits }: CountedLoop,
   stored: Affine,
@@ -58,7 +61,7 @@ export function keepApart(
   limits.within({ ...stored, start: numberOf(stored, out) }, out.binary(Op.Add, start, bytes), before);
 }
 
-/** Like `keepApart`, for bytes that move on as the store does, and that it need avoid only within a pass. */
+/** Like `keepApart`, for bytes that move on as the store does, and that it need avoid only within a wide iteration. */
 export function keepDistance(
   { recurrences: { out }, limits }: CountedLoop,
   stored: Affine,
@@ -71,7 +74,9 @@ export function keepDistance(
   limits.conditions.push(out.binary(Op.ULe, out.withInt(Op.Add, bytes, 2 * margin), gap));
 }
 
-/** The condition under which up to `lanes` rounds can be done a second time: no load reads what they have stored. */
+/**
+ * The condition under which up to `lanes` iterations can be done a second time: no load reads what they have stored.
+ */
 export function canRepeat(
   { recurrences: { out } }: CountedLoop,
   addresses: ReadonlyMap<Inst, Affine>,

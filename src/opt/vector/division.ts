@@ -2,12 +2,12 @@
 import type { Inst } from "../../mir/ir.ts";
 import { Op } from "../../mir/opcodes.ts";
 import { bitsOf, laneOf, Ty } from "../../mir/types.ts";
-import { EXACT, fullBound } from "../facts/ranges.ts";
+import { EXACT, fullBound } from "../analysis/ranges.ts";
 import { exponentOf } from "../support/insts.ts";
-import { type Lanes, laneHolding, type Parts } from "./lanes.ts";
+import { type Lanes, laneHolding, type VectorParts } from "./lanes.ts";
 
 /** `upper` bounds the dividend, read as unsigned. Null if there is no cheap way. */
-export function divide({ op, type, args: [value, divisor] }: Inst, upper: number, lanes: Lanes): Parts | null {
+export function divide({ op, type, args: [value, divisor] }: Inst, upper: number, lanes: Lanes): VectorParts | null {
   const isSigned = op === Op.SDiv || op === Op.SRem;
   const least = Math.max(lanes.heldIn(value), lanes.narrowest);
   const lane = isSigned ? type : Math.min(type, Math.max(laneHolding(Math.max(upper, divisor.imm)), least));
@@ -22,12 +22,12 @@ export function divide({ op, type, args: [value, divisor] }: Inst, upper: number
 }
 
 function unsignedQuotients(
-  inLanes: (lane: Ty) => Parts,
+  inLanes: (lane: Ty) => VectorParts,
   upper: number,
   divisor: number,
   lane: Ty,
   lanes: Lanes,
-): Parts | null {
+): VectorParts | null {
   if (upper >= EXACT) return null;
   for (let shift = 1; shift < 64; shift++) {
     const power = 1n << BigInt(shift);
@@ -45,7 +45,7 @@ function unsignedQuotients(
   return null;
 }
 
-function signedQuotients(parts: Parts, divisor: Inst, lanes: Lanes): Parts | null {
+function signedQuotients(parts: VectorParts, divisor: Inst, lanes: Lanes): VectorParts | null {
   const { out } = lanes;
   const lane = laneOf(parts[0].type);
   const bits = bitsOf(lane);
@@ -59,6 +59,6 @@ function signedQuotients(parts: Parts, divisor: Inst, lanes: Lanes): Parts | nul
     return biased.map((part) => lanes.withInt(Op.AShr, part, exponent));
   }
   const flip = (part: Inst, at: number): Inst => out.binary(Op.Sub, out.binary(Op.Xor, part, signs[at]), signs[at]);
-  const magnitudes = (wide: Ty): Parts => lanes.resize(parts.map(flip), wide, Op.ZWiden);
+  const magnitudes = (wide: Ty): VectorParts => lanes.resize(parts.map(flip), wide, Op.ZWiden);
   return unsignedQuotients(magnitudes, 2 ** (bits - 1), divisor.imm, lane, lanes)?.map(flip) ?? null;
 }

@@ -1,19 +1,19 @@
-/** A loop's values for several rounds at once. Each is as many vectors as its lanes fill. */
+/** Widening: a loop's values for several iterations at once. Each is as many vectors as its lanes fill. */
 import type { DataObject, Inst, Module } from "../../mir/ir.ts";
 import { Op } from "../../mir/opcodes.ts";
 import { integerOfSize, laneCount, laneOf, sizeOf, Ty, vectorOf } from "../../mir/types.ts";
 import type { VectorUnit } from "../../mir/vector-unit.ts";
+import { fullBound } from "../analysis/ranges.ts";
+import type { Affine } from "../analysis/recurrences.ts";
 import type { CountedLoop } from "../counted/counted-loop.ts";
 import type { FastLoop } from "../counted/fast-loop.ts";
-import { fullBound } from "../facts/ranges.ts";
-import type { Affine } from "../loops/recurrences.ts";
 import type { Builder } from "../support/builder.ts";
 
-export type Parts = readonly Inst[];
+export type VectorParts = readonly Inst[];
 
 /** The bytes of the vectors that both MIR and the unit have, the widest first. */
-export function vectorSizes(unit: VectorUnit | null): number[] {
-  return [32, 16].filter((bytes) => unit?.widths.includes(8 * bytes));
+export function vectorSizes(vectors: VectorUnit | null): number[] {
+  return [32, 16].filter((bytes) => vectors?.widths.includes(8 * bytes));
 }
 
 export class Lanes {
@@ -25,10 +25,10 @@ export class Lanes {
   private readonly count: number;
   /** Of each vector. */
   readonly bytes: number;
-  /** Whether addresses fall, so that the lowest lane holds the last round. */
+  /** Whether addresses fall, so that the lowest lane holds the last iteration. */
   private readonly falls: boolean;
   /** A condition is held as masks, in the width that was compared. A small integer may be held in narrower lanes. */
-  private readonly values = new Map<Inst, Parts>();
+  private readonly values = new Map<Inst, VectorParts>();
 
   constructor(counted: CountedLoop, fast: FastLoop, module: Module, bytes: number, falls: boolean) {
     this.counted = counted;
@@ -49,18 +49,18 @@ export class Lanes {
     return vectorOf(lane, this.bytes);
   }
 
-  set(value: Inst, parts: Parts): void {
+  set(value: Inst, parts: VectorParts): void {
     this.values.set(value, parts);
   }
 
-  /** For a value of the loop that is the same in all the rounds of a pass. */
+  /** For a value of the loop that is the same in all the lanes. */
   broadcast(value: Inst, scalar: Inst): void {
     const lane = value.type === Ty.I1 ? this.out.resize(scalar, this.narrowest, Op.SExt) : scalar;
     this.values.set(value, this.spread(lane, this.out));
   }
 
   /** A value that has been translated, or one from outside the loop, or a counter. */
-  held(value: Inst): Parts {
+  held(value: Inst): VectorParts {
     let parts = this.values.get(value);
     if (parts === undefined) {
       const { loop, recurrences } = this.counted;
@@ -70,24 +70,26 @@ export class Lanes {
     return parts;
   }
 
-  /** The type of the lanes that hold it. One from outside the loop can be had in any at no cost, and gives the least. */
+  /**
+   * The type of the lanes that hold it. One from outside the loop can be had in any at no cost, and gives the least.
+   */
   heldIn(value: Inst): Ty {
     return this.counted.loop.isInvariant(value) ? this.narrowest : laneOf(this.held(value)[0].type);
   }
 
   /** The value in lanes of this type, extended with zeros or truncated. */
-  as(value: Inst, lane: Ty): Parts {
+  as(value: Inst, lane: Ty): VectorParts {
     return this.counted.loop.isInvariant(value)
       ? this.spread(this.fast.front.resize(value, lane))
       : this.resize(this.held(value), lane, Op.ZWiden);
   }
 
-  of(value: Inst): Parts {
+  of(value: Inst): VectorParts {
     return this.as(value, value.type);
   }
 
   /** A condition as masks with the width of `type`. */
-  mask(condition: Inst, type: Ty): Parts {
+  mask(condition: Inst, type: Ty): VectorParts {
     const lane = integerOfSize(sizeOf(type));
     if (this.counted.loop.isInvariant(condition)) return this.spread(this.fast.front.resize(condition, lane, Op.SExt));
     return this.resize(this.held(condition), lane, Op.SWiden);
@@ -125,7 +127,7 @@ export class Lanes {
     }
   }
 
-  resize(parts: Parts, lane: Ty, widen: Op): Parts {
+  resize(parts: VectorParts, lane: Ty, widen: Op): VectorParts {
     const { out } = this;
     const { type } = parts[0];
     if (laneOf(type) === lane) return parts;
@@ -136,15 +138,15 @@ export class Lanes {
     return this.resize(next, lane, widen);
   }
 
-  private eachPart(lane: Ty, make: (at: number) => Inst): Parts {
+  private eachPart(lane: Ty, make: (at: number) => Inst): VectorParts {
     return Array.from({ length: (this.count * sizeOf(lane)) / this.bytes }, (_, at) => make(at));
   }
 
-  private spread(value: Inst, out: Builder = this.fast.front): Parts {
+  private spread(value: Inst, out: Builder = this.fast.front): VectorParts {
     return this.eachPart(value.type, () => out.emit(Op.Splat, this.vectorOf(value.type), [value]));
   }
 
-  private counter(affine: Affine): Parts {
+  private counter(affine: Affine): VectorParts {
     const { recurrences, limits, func } = this.counted;
     const { fast, out } = this;
     const { front } = fast;

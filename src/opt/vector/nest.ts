@@ -1,6 +1,6 @@
 /**
- * A loop around one inner loop, seen as the one path that its counted rounds take, with how each of its values differs
- * between neighbouring rounds.
+ * A loop around one inner loop, seen as the one path that its counted iterations take, with how each of its values
+ * differs between neighbouring iterations.
  */
 import type { Block, Inst } from "../../mir/ir.ts";
 import { Op } from "../../mir/opcodes.ts";
@@ -8,8 +8,8 @@ import { bitsOf, Ty } from "../../mir/types.ts";
 import type { CountedLoop } from "../counted/counted-loop.ts";
 import { isConstant, isSmall, isSpeculable } from "../support/insts.ts";
 
-/** In the first round, a value is `start + k * step` after `k` repetitions of the inner loop. */
-interface Line {
+/** In the first iteration, a value is `start + k * step` after `k` repetitions of the inner loop. */
+interface InnerRecurrence {
   readonly start: Inst;
   readonly step: Inst;
 }
@@ -76,7 +76,7 @@ export class Nest {
     return args[this.inner.preds.indexOf(this.inner)];
   }
 
-  /** How much greater it is in the next round, at the same point of the inner loop. Null if that is no constant. */
+  /** How much greater it is in the next iteration, at the same point of the inner loop. Null if that is no constant. */
   stride(value: Inst): number | null {
     const { loop, recurrences } = this.counted;
     if (loop.isInvariant(value)) return 0;
@@ -85,13 +85,15 @@ export class Nest {
     return this.strides.get(value) ?? null;
   }
 
-  /** Its values in the first round, as the inner loop starts and as it ends. Null unless it is linear in between. */
+  /**
+   * Its values in the first iteration, as the inner loop starts and as it ends. Null unless it is linear in between.
+   */
   extent(value: Inst): [first: Inst, last: Inst] | null {
     const line = this.lineOf(value, MAX_DEPTH);
     return line && this.ends(line);
   }
 
-  private ends({ start, step }: Line): [Inst, Inst] {
+  private ends({ start, step }: InnerRecurrence): [Inst, Inst] {
     const { out } = this.counted.recurrences;
     const repeats = this.repeats as Inst;
     const isNear = out.withInt(Op.ULt, out.withInt(Op.Add, step, NEAR), 2 * NEAR);
@@ -99,11 +101,11 @@ export class Nest {
     return [start, out.plus(start, out.binary(Op.Mul, repeats, step))];
   }
 
-  private lineOf(value: Inst, depth: number): Line | null {
+  private lineOf(value: Inst, depth: number): InnerRecurrence | null {
     const { loop, recurrences, limits, func } = this.counted;
     const { out } = recurrences;
     const { op, type, args, imm } = value;
-    const level = (start: Inst): Line => ({ start, step: func.int(type === Ty.Ptr ? Ty.I64 : type, 0) });
+    const level = (start: Inst): InnerRecurrence => ({ start, step: func.int(type === Ty.Ptr ? Ty.I64 : type, 0) });
     if (loop.isInvariant(value)) return level(value);
     const affine = recurrences.of(value);
     if (affine !== null) return level(recurrences.first(limits.use(affine)));
@@ -125,13 +127,18 @@ export class Nest {
     return op === Op.Mul && isConstant(left.step, 0) ? { start, step: out.binary(op, left.start, right.step) } : null;
   }
 
-  /** Counts only the rounds in which a narrow value neither wraps nor is negative, so that an extension is linear. */
-  private widened({ start, step }: Line, narrow: Inst, type: Ty): Line | null {
+  /**
+   * Counts only the iterations in which a narrow value neither wraps nor is negative, so that an extension is linear.
+   */
+  private widened({ start, step }: InnerRecurrence, narrow: Inst, type: Ty): InnerRecurrence | null {
     const { recurrences, limits, func } = this.counted;
     const { out } = recurrences;
     const stride = this.stride(narrow);
     if (stride === null) return null;
-    const as = (wide: Ty): Line => ({ start: out.resize(start, wide, Op.SExt), step: out.resize(step, wide, Op.SExt) });
+    const as = (wide: Ty): InnerRecurrence => ({
+      start: out.resize(start, wide, Op.SExt),
+      step: out.resize(step, wide, Op.SExt),
+    });
     const [zero, limit] = [func.int(Ty.I64, 0), func.int(Ty.I64, 2 ** (bitsOf(narrow.type) - 1))];
     for (const end of this.ends(as(Ty.I64))) {
       if (stride === 0) limits.conditions.push(out.binary(Op.ULt, end, limit));
@@ -156,13 +163,13 @@ export class Nest {
     return isIndex && this.lineOf(inst, MAX_DEPTH) !== null ? left : null;
   }
 
-  /** What each repetition adds to a counter of the inner loop, if that is the same in all rounds. */
+  /** What each repetition adds to a counter of the inner loop, if that is the same in all iterations. */
   private stepOf(phi: Inst): Inst | null {
     const { op, args } = this.repeating(phi);
     return op === Op.Add && args[0] === phi && this.counted.loop.isInvariant(args[1]) ? args[1] : null;
   }
 
-  /** Null unless the inner loop counts by one to a bound, alike in all rounds. It ends there at the latest. */
+  /** Null unless the inner loop counts by one to a bound, alike in all iterations. It ends there at the latest. */
   private countRepeats(): Inst | null {
     const { inner } = this;
     const { loop, recurrences } = this.counted;

@@ -5,12 +5,12 @@
 import type { Inst } from "../../mir/ir.ts";
 import { OPS, Op } from "../../mir/opcodes.ts";
 import { bitsOf, isFloat, isInteger, laneOf, Ty } from "../../mir/types.ts";
+import { fullBound, type Ranges, signedBound } from "../analysis/ranges.ts";
 import { countBits, swapBytes } from "../expand.ts";
-import { fullBound, type Ranges, signedBound } from "../facts/ranges.ts";
 import type { Builder } from "../support/builder.ts";
 import { isDivision, isIntCompare, isOperator, isSmall } from "../support/insts.ts";
 import { divide } from "./division.ts";
-import { type Lanes, laneHolding, type Parts } from "./lanes.ts";
+import { type Lanes, laneHolding, type VectorParts } from "./lanes.ts";
 
 /** How far to look into a value from outside the loop for its range. */
 const RANGE_DEPTH = 3;
@@ -63,7 +63,7 @@ export class Operations {
     return parts !== null;
   }
 
-  private compute(inst: Inst): Parts {
+  private compute(inst: Inst): VectorParts {
     const { op, type, args } = inst;
     const { lanes, out } = this;
     if (op === Op.Select) {
@@ -124,7 +124,7 @@ export class Operations {
     return lane === args[0].type ? op : strict ? Op.ULt : Op.ULe;
   }
 
-  private fromMasks(op: Op, type: Ty, args: readonly Inst[]): Parts {
+  private fromMasks(op: Op, type: Ty, args: readonly Inst[]): VectorParts {
     const { lanes, out } = this;
     if (op === Op.SExt) return lanes.mask(args[0], type);
     const lane = Math.max(...args.map((value) => lanes.heldIn(value)));

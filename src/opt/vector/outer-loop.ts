@@ -1,32 +1,40 @@
 /**
- * Outer-loop vectorisation: neighbouring rounds of a loop go through its inner loop together, one in each lane. It suits
- * a product of matrices or a convolution, and as each lane sums its own terms in their order, it suits floats too.
+ * Outer-loop vectorisation: neighbouring iterations of a loop go through its inner loop together, one in each lane. It
+ * suits a product of matrices or a convolution, and as each lane sums its own terms in their order, it suits floats
+ * too.
  *
  * Counters and addresses stay scalar, and are those of the lowest lane. A check that counting cannot decide is made
- * for all lanes at once. It fails only if one of those rounds would, and all such checks must end in the same trap.
+ * for all lanes at once. It fails only if one of those iterations would, and all such checks must end in the same trap.
  */
 import type { Inst } from "../../mir/ir.ts";
 import { Op } from "../../mir/opcodes.ts";
 import { isVector, sizeOf, Ty } from "../../mir/types.ts";
 import type { VectorUnit } from "../../mir/vector-unit.ts";
+import { type Aliases, accessOf, valueType } from "../analysis/alias.ts";
+import type { Affine } from "../analysis/recurrences.ts";
+import type { ProgramContext } from "../context.ts";
 import type { CountedLoop, FastPath } from "../counted/counted-loop.ts";
 import { FastLoop } from "../counted/fast-loop.ts";
-import type { Affine } from "../loops/recurrences.ts";
-import { type Aliases, accessOf, valueType } from "../support/alias.ts";
 import type { Builder } from "../support/builder.ts";
 import { copyOf, isSpeculable } from "../support/insts.ts";
-import type { Program } from "../support/unit.ts";
 import { scalarCost, WORTHWHILE } from "./costs.ts";
 import { canRepeat, keepApart, keepDistance, separate } from "./dependences.ts";
 import { Lanes, vectorSizes } from "./lanes.ts";
+import { findAddresses } from "./legality.ts";
 import type { Nest } from "./nest.ts";
 import { hasVectorForm, Operations } from "./operations.ts";
-import { findAddresses } from "./work.ts";
 
-/** Each repetition waits for the one before, so a pass takes at least this many bytes, even as two vectors. */
+/**
+ * Each repetition waits for the one before, so a wide iteration takes at least this many bytes, even as two vectors.
+ */
 const PASS_BYTES = 32;
 
-export function planOuterLoop(counted: CountedLoop, nest: Nest, aliases: Aliases, program: Program): FastPath | null {
+export function planOuterLoop(
+  counted: CountedLoop,
+  nest: Nest,
+  aliases: Aliases,
+  program: ProgramContext,
+): FastPath | null {
   const { limits, recurrences, func } = counted;
   const [bytes] = vectorSizes(program.vectors);
   const inLanes = findLaneValues(counted, nest);
@@ -52,10 +60,10 @@ export function planOuterLoop(counted: CountedLoop, nest: Nest, aliases: Aliases
   }
 
   const fast = new FastLoop(counted, width, counted.front, true);
-  const pass = new Pass(counted, nest, fast, new Lanes(counted, fast, program.module, bytes, false), program);
-  if (!pass.translate(inLanes, addresses)) return null;
-  const build = (out: Builder, rounds: Inst): Map<Inst, Inst> => {
-    const last = out.withInt(Op.Add, rounds, -width);
+  const widener = new NestWidener(counted, nest, fast, new Lanes(counted, fast, program.module, bytes, false), program);
+  if (!widener.translate(inLanes, addresses)) return null;
+  const build = (out: Builder, iterations: Inst): Map<Inst, Inst> => {
+    const last = out.withInt(Op.Add, iterations, -width);
     out.jump(fast.header);
     out.block = fast.top.block;
     const next = out.withInt(Op.Add, fast.counter, width);
@@ -88,7 +96,7 @@ function findLaneValues({ recurrences }: CountedLoop, nest: Nest): Set<Inst> | n
   return needed;
 }
 
-/** For a load that moves with the inner loop: keeps the stores of a pass out of all that it reads in that pass. */
+/** For a load that moves with the inner loop: keeps the stores of a wide iteration out of all that it reads there. */
 function avoidsStores(
   load: Inst,
   counted: CountedLoop,
@@ -113,27 +121,27 @@ function avoidsStores(
   return true;
 }
 
-/** Writes one pass: the nest's path, for `fast.width` rounds at once. */
-class Pass {
+/** Writes the nest's path, for `fast.width` iterations at once. */
+class NestWidener {
   private readonly counted: CountedLoop;
   private readonly nest: Nest;
   private readonly fast: FastLoop;
   private readonly lanes: Lanes;
   private readonly operations: Operations;
-  private readonly unit: VectorUnit;
+  private readonly context: VectorUnit;
   /** Of the values that have a stride: the lowest lane's. */
   private readonly scalars = new Map<Inst, Inst>();
 
-  constructor(counted: CountedLoop, nest: Nest, fast: FastLoop, lanes: Lanes, { facts, vectors }: Program) {
+  constructor(counted: CountedLoop, nest: Nest, fast: FastLoop, lanes: Lanes, { facts, vectors }: ProgramContext) {
     this.counted = counted;
     this.nest = nest;
     this.fast = fast;
     this.lanes = lanes;
     this.operations = new Operations(lanes, facts.ranges);
-    this.unit = vectors as VectorUnit;
+    this.context = vectors as VectorUnit;
   }
 
-  /** False if something has no form, or if the inner loop is not cheaper than its rounds were. */
+  /** False if something has no form, or if the inner loop is not cheaper than its iterations were. */
   translate(inLanes: ReadonlySet<Inst>, addresses: ReadonlyMap<Inst, Affine>): boolean {
     const { nest, lanes, fast } = this;
     const { top: out } = fast;
@@ -166,7 +174,7 @@ class Pass {
         for (const [part, next] of formsOf(nest.repeating(phi), phi).entries()) forms[at][part].args.push(next);
       const before = own.reduce((sum, inst) => sum + (inst.op === Op.Phi ? 0 : scalarCost(inst)), 1);
       const costOf = (inst: Inst): number =>
-        isVector(inst.op === Op.Store ? valueType(inst) : inst.type) ? this.unit.cost(inst) : scalarCost(inst);
+        isVector(inst.op === Op.Store ? valueType(inst) : inst.type) ? this.context.cost(inst) : scalarCost(inst);
       if (body.insts.reduce((sum, inst) => sum + costOf(inst), 1) > before * fast.width * WORTHWHILE) return false;
       const after = this.counted.draft.block();
       out.branch(this.scalar(block.terminator.args[0]), body, after);

@@ -1,17 +1,17 @@
 /**
  * SLP vectorisation: in a loop, the neighbouring floats of a record are loaded, computed and stored as one 128-bit
- * vector. Each lane does what its scalar did. A bundle's instruction stands where the last of its members stood.
+ * vector. Each lane does what its scalar did. A pack's instruction stands where the last of its members stood.
  */
 import type { Block, Func, Inst } from "../../mir/ir.ts";
 import type { Loop } from "../../mir/loops.ts";
 import { OPS, Op } from "../../mir/opcodes.ts";
 import { isFloat, sizeOf, Ty, vectorOf } from "../../mir/types.ts";
 import { comparisonType } from "../../mir/typing.ts";
-import { Aliases, accessOf, valueType } from "../support/alias.ts";
+import { Aliases, accessOf, valueType } from "../analysis/alias.ts";
+import type { FunctionContext } from "../context.ts";
 import { forEachInst } from "../support/insts.ts";
-import type { Unit } from "../support/unit.ts";
-import { areNeighbours, type Bundle, BundleGraph } from "./bundles.ts";
 import { constantData, vectorSizes } from "./lanes.ts";
+import { areNeighbours, type Pack, PackGraph } from "./packs.ts";
 
 const BYTES = 16;
 /** How many instructions a block must be spared. */
@@ -19,15 +19,15 @@ const MIN_SAVING = 3;
 /** How far a load or a store may move, which bounds the search for what it passes. */
 const MAX_DISTANCE = 48;
 
-export function packFloats(unit: Unit): boolean {
-  if (!vectorSizes(unit.program.vectors).includes(BYTES)) return false;
+export function packFloats(context: FunctionContext): boolean {
+  if (!vectorSizes(context.program.vectors).includes(BYTES)) return false;
   let packer: Packer | undefined;
-  for (const block of unit.func.blocks) {
+  for (const block of context.func.blocks) {
     const stores = block.insts.filter((inst) => inst.op === Op.Store && isFloat(valueType(inst)));
-    const loop = stores.length < 2 ? null : unit.loops().innermost[block.id];
+    const loop = stores.length < 2 ? null : context.loops().innermost[block.id];
     const groups = loop === null ? [] : groupsOf(stores);
     if (loop === null || groups.length === 0) continue;
-    packer ??= new Packer(unit);
+    packer ??= new Packer(context);
     packer.consider(groups, loop);
   }
   return packer?.rewrite() ?? false;
@@ -47,23 +47,23 @@ function groupsOf(stores: readonly Inst[]): Inst[][] {
 }
 
 class Packer {
-  private readonly unit: Unit;
+  private readonly context: FunctionContext;
   private readonly func: Func;
-  private readonly graph: BundleGraph;
+  private readonly graph: PackGraph;
   private readonly aliases: Aliases;
   /** By id: an instruction's place in its block, which for a phi is -1. */
   private readonly positions: Int32Array;
   /** Of each float. */
   private readonly users = new Map<Inst, Inst[]>();
 
-  constructor(unit: Unit) {
-    this.unit = unit;
-    this.func = unit.func;
-    this.graph = new BundleGraph(unit.loops());
-    this.aliases = new Aliases(unit);
-    this.positions = new Int32Array(unit.func.idLimit).fill(-1);
-    for (const { insts } of unit.func.blocks) for (const [at, inst] of insts.entries()) this.positions[inst.id] = at;
-    forEachInst(unit.func, (user) => {
+  constructor(context: FunctionContext) {
+    this.context = context;
+    this.func = context.func;
+    this.graph = new PackGraph(context.loops());
+    this.aliases = new Aliases(context);
+    this.positions = new Int32Array(context.func.idLimit).fill(-1);
+    for (const { insts } of context.func.blocks) for (const [at, inst] of insts.entries()) this.positions[inst.id] = at;
+    forEachInst(context.func, (user) => {
       for (const arg of user.args) {
         if (isFloat(arg.type) && this.users.get(arg)?.push(user) === undefined) this.users.set(arg, [user]);
       }
@@ -78,26 +78,26 @@ class Packer {
 
   private attempt(groups: readonly Inst[][], loop: Loop): boolean {
     const { graph } = this;
-    const accepted = graph.bundles.length;
+    const accepted = graph.packs.length;
     for (const group of groups) graph.addStores(group, loop);
-    const saving = graph.bundles.slice(accepted).reduce((sum, bundle) => sum + this.savingOf(bundle), 0);
+    const saving = graph.packs.slice(accepted).reduce((sum, pack) => sum + this.savingOf(pack), 0);
     if (saving < MIN_SAVING) graph.truncate(accepted);
     return saving >= MIN_SAVING;
   }
 
-  /** In instructions. It is minus infinity for a bundle that cannot be. */
-  private savingOf(bundle: Bundle): number {
-    const { members, isGathered } = bundle;
+  /** In instructions. It is minus infinity for a pack that cannot be. */
+  private savingOf(pack: Pack): number {
+    const { members, isGathered } = pack;
     const [first] = members;
     if (isGathered) {
-      if (this.isInvariant(bundle)) return 0;
+      if (this.isInvariant(pack)) return 0;
       return members.every((member) => member === first) ? -1 : -3 * members.length;
     }
-    if (first.op !== Op.Phi && this.unit.program.vectors?.cost(this.instructionOf(bundle)) === Infinity)
+    if (first.op !== Op.Phi && this.context.program.vectors?.cost(this.instructionOf(pack)) === Infinity)
       return -Infinity;
-    if (OPS[first.op].group === "access" && !this.canMove(bundle)) return -Infinity;
+    if (OPS[first.op].group === "access" && !this.canMove(pack)) return -Infinity;
     let saving = first.op === Op.Phi ? 0 : members.length - 1;
-    const place = this.placeOf(bundle);
+    const place = this.placeOf(pack);
     for (const member of members) {
       const outside = (this.users.get(member) ?? []).filter((user) => this.needsScalar(user, member));
       const isEarly = (user: Inst): boolean =>
@@ -115,18 +115,20 @@ class Packer {
     );
   }
 
-  private isInvariant({ members, loop }: Bundle): boolean {
-    return !members.some(({ block }) => this.unit.loops().contains(loop, block));
+  private isInvariant({ members, loop }: Pack): boolean {
+    return !members.some(({ block }) => this.context.loops().contains(loop, block));
   }
 
-  private placeOf({ members }: Bundle): number {
+  private placeOf({ members }: Pack): number {
     return Math.max(...members.map(({ id }) => this.positions[id]));
   }
 
-  /** Whether each load or store can wait for the last. A load must not need a store of one float, which would stall it. */
-  private canMove(bundle: Bundle): boolean {
-    const place = this.placeOf(bundle);
-    return bundle.members.every((member) => {
+  /**
+   * Whether each load or store can wait for the last. A load must not need a store of one float, which would stall it.
+   */
+  private canMove(pack: Pack): boolean {
+    const place = this.placeOf(pack);
+    return pack.members.every((member) => {
       const { insts } = member.block as Block;
       const from = this.positions[member.id];
       const access = accessOf(member);
@@ -139,18 +141,18 @@ class Packer {
       if (place - from > MAX_DISTANCE || insts.slice(from + 1, place).some(blocks)) return false;
       const stalls = (other: Inst): boolean =>
         other.op === Op.Store && !this.graph.ownerOf(other) && accessOf(other).equals(access);
-      const staysPut = !this.unit.loops().contains(bundle.loop, member.args[0].block);
+      const staysPut = !this.context.loops().contains(pack.loop, member.args[0].block);
       return (
         member.op === Op.Store ||
         !staysPut ||
-        (bundle.loop.blocks.length < MAX_DISTANCE &&
-          !bundle.loop.blocks.some(({ insts }) => insts.length > 8 * MAX_DISTANCE || insts.some(stalls)))
+        (pack.loop.blocks.length < MAX_DISTANCE &&
+          !pack.loop.blocks.some(({ insts }) => insts.length > 8 * MAX_DISTANCE || insts.some(stalls)))
       );
     });
   }
 
   /** In no block, and with its lowest lane's operands. */
-  private instructionOf({ members }: Bundle): Inst {
+  private instructionOf({ members }: Pack): Inst {
     const [{ op, type, args, imm, location, aliasClass }] = members;
     const inst = this.func.create(op, op === Op.Store ? Ty.Void : vectorOf(type), [...args], imm, location);
     inst.aliasClass = members.every((member) => member.aliasClass === aliasClass) ? aliasClass : 0;
@@ -159,7 +161,7 @@ class Packer {
 
   rewrite(): boolean {
     const { func, graph } = this;
-    const packed = graph.bundles.filter(({ isGathered }) => !isGathered);
+    const packed = graph.packs.filter(({ isGathered }) => !isGathered);
     if (packed.length === 0) return false;
     /** By instruction: the new ones that go before it. Those that give a phi's lanes go before all others. */
     const added = new Map<Inst, Inst[]>();
@@ -167,19 +169,19 @@ class Packer {
       const known = added.get(anchor) ?? [];
       added.set(anchor, isFirst ? [...insts, ...known] : [...known, ...insts]);
     };
-    const vectors = new Map(packed.map((bundle) => [bundle, this.instructionOf(bundle)]));
-    const gathered = (operand: Bundle, anchor: Inst): Inst => {
+    const vectors = new Map(packed.map((pack) => [pack, this.instructionOf(pack)]));
+    const gathered = (operand: Pack, anchor: Inst): Inst => {
       const insts = this.gather(operand.members);
-      const entry = this.unit.dominators().parent[operand.loop.header.id];
-      const hoists = this.isInvariant(operand) && this.unit.loops().contains(operand.loop, anchor.block);
+      const entry = this.context.dominators().parent[operand.loop.header.id];
+      const hoists = this.isInvariant(operand) && this.context.loops().contains(operand.loop, anchor.block);
       before(hoists ? entry.terminator : anchor, insts);
       return insts[insts.length - 1];
     };
-    for (const [bundle, vector] of vectors) {
-      const { members, operands } = bundle;
+    for (const [pack, vector] of vectors) {
+      const { members, operands } = pack;
       const block = members[0].block as Block;
       const isPhi = vector.op === Op.Phi;
-      const anchor = block.insts[Math.max(this.placeOf(bundle), 0)];
+      const anchor = block.insts[Math.max(this.placeOf(pack), 0)];
       for (const [at, operand] of operands.entries()) {
         const value = vectors.get(operand) ?? gathered(operand, isPhi ? block.preds[at].terminator : anchor);
         vector.args[vector.op === Op.Store ? 1 : at] = value;
@@ -211,7 +213,7 @@ class Packer {
     const add = (op: Op, result: Ty, ...args: Inst[]): Inst =>
       insts[insts.push(func.create(op, result, args, 0, null)) - 1];
     const load = (result: Ty, lanes: readonly bigint[]): Inst =>
-      add(Op.Load, result, func.address(constantData(this.unit.program.module, lanes, BYTES)));
+      add(Op.Load, result, func.address(constantData(this.context.program.module, lanes, BYTES)));
     const areConstants = members.every(({ op }) => op === Op.Const) && members.some((member) => member !== first);
     let vector = areConstants
       ? load(

@@ -1,31 +1,32 @@
 /**
- * Loop vectorisation: the fast path that does the rounds of a loop without branches in the lanes of vectors. Each lane
- * does exactly what its round would, so floats keep their order: only integer reductions are regrouped.
+ * Loop vectorisation: the fast path that does the iterations of a loop without branches in the lanes of vectors. Each
+ * lane does exactly what its iteration would, so floats keep their order: only integer reductions are regrouped.
  *
  * A loop that starts again and again also gets a vector epilogue, the tail, which takes what is left one 128-bit vector
- * at a time. Where a round can be done twice, the tail's last pass overlaps the one before, and leaves no round over.
+ * at a time. Where an iteration can be done twice, the tail's last vector overlaps the one before, and leaves nothing
+ * over.
  */
 import type { Inst } from "../../mir/ir.ts";
 import { Op } from "../../mir/opcodes.ts";
 import { Ty } from "../../mir/types.ts";
 import type { VectorUnit } from "../../mir/vector-unit.ts";
+import type { Aliases } from "../analysis/alias.ts";
+import type { ProgramContext } from "../context.ts";
 import type { CountedLoop, FastPath } from "../counted/counted-loop.ts";
 import { FastLoop } from "../counted/fast-loop.ts";
-import type { Aliases } from "../support/alias.ts";
 import type { Builder } from "../support/builder.ts";
 import { isConstant } from "../support/insts.ts";
-import type { Program } from "../support/unit.ts";
 import { Accumulator } from "./accumulator.ts";
 import { scalarCost, WORTHWHILE } from "./costs.ts";
 import { canRepeat, separate } from "./dependences.ts";
 import { Lanes, vectorSizes } from "./lanes.ts";
+import { checkLegality, type Legality } from "./legality.ts";
 import { Operations } from "./operations.ts";
-import { findWork, type Work } from "./work.ts";
 
 const TAIL_BYTES = 16;
-/** A pass of a loop this small takes two vectors at a time, which halves the cost of the loop itself. */
+/** A loop this small takes two vectors at a time, which halves the cost of the loop itself. */
 const MAX_DOUBLED = 10;
-/** After passes of fewer rounds, too few are left to repay a tail. */
+/** With fewer lanes, too few iterations are left to repay a tail. */
 const MIN_TAILED_WIDTH = 8;
 
 interface VectorLoop {
@@ -35,32 +36,38 @@ interface VectorLoop {
 }
 
 /**
- * Every counted round goes through all of the loop's blocks, and has no effect but its stores. A plan that is given up
- * may leave blocks and limits behind, so each size of vector starts from a new `count`.
+ * Every counted iteration goes through all of the loop's blocks, and has no effect but its stores. A plan that is given
+ * up may leave blocks and limits behind, so each size of vector starts from a new `count`.
  */
 export function planVectors(
   count: () => CountedLoop,
   aliases: Aliases,
-  program: Program,
+  program: ProgramContext,
 ): [CountedLoop, FastPath] | null {
   for (const bytes of vectorSizes(program.vectors)) {
     const counted = count();
-    const work = findWork(counted);
-    if (work === null) return null;
-    const path = plan(counted, work, bytes, aliases, program);
+    const legality = checkLegality(counted);
+    if (legality === null) return null;
+    const path = plan(counted, legality, bytes, aliases, program);
     if (path !== null) return [counted, path];
   }
   return null;
 }
 
-function plan(counted: CountedLoop, work: Work, bytes: number, aliases: Aliases, program: Program): FastPath | null {
+function plan(
+  counted: CountedLoop,
+  legality: Legality,
+  bytes: number,
+  aliases: Aliases,
+  program: ProgramContext,
+): FastPath | null {
   const { loop, limits, draft, func } = counted;
-  const { insts, leastSize, addresses, reductions } = work;
+  const { insts, leastSize, addresses, reductions } = legality;
   const narrowest = bytes / leastSize;
   const doubles = insts.length <= MAX_DOUBLED && leastSize > 1 && limits.most >= narrowest * 8;
   const width = doubles ? narrowest * 2 : narrowest;
   if (limits.most < width || !separate(counted, addresses, width, aliases)) return null;
-  const main = translate(counted, work, new FastLoop(counted, width, draft.builder()), bytes, program);
+  const main = translate(counted, legality, new FastLoop(counted, width, draft.builder()), bytes, program);
   if (main === null) return null;
 
   let tail: VectorLoop | null = null;
@@ -70,11 +77,11 @@ function plan(counted: CountedLoop, work: Work, bytes: number, aliases: Aliases,
     const isIdempotent = reductions.every(({ op }) => op !== Op.Add && op !== Op.Xor);
     const repeats = isIdempotent ? canRepeat(counted, addresses, lanes, aliases) : takesAll;
     if (lanes < width || !isConstant(repeats, 0))
-      tail = translate(counted, work, new FastLoop(counted, lanes, draft.builder(), true), TAIL_BYTES, program);
+      tail = translate(counted, legality, new FastLoop(counted, lanes, draft.builder(), true), TAIL_BYTES, program);
     if (tail !== null) takesAll = repeats;
   }
 
-  const build = (out: Builder, rounds: Inst): Map<Inst, Inst> => {
+  const build = (out: Builder, iterations: Inst): Map<Inst, Inst> => {
     let totals = reductions.map(({ phi }) => loop.firstValue(phi));
     /** Runs a loop if it is `needed`, and adds what it found to the totals. */
     const run = ({ fast, accumulators }: VectorLoop, needed: Inst, close: () => void): void => {
@@ -90,15 +97,15 @@ function plan(counted: CountedLoop, work: Work, bytes: number, aliases: Aliases,
       out.jump(join);
       out.block = join;
     };
-    const done = tail === null ? rounds : out.withInt(Op.And, rounds, -width);
+    const done = tail === null ? iterations : out.withInt(Op.And, iterations, -width);
     run(main, tail === null ? func.int(Ty.I1, 1) : out.withInt(Op.Ne, done, 0), () => main.fast.close(out, done));
     if (tail !== null) {
       const { fast } = tail;
-      const last = fast.front.withInt(Op.Add, rounds, -fast.width);
-      const bounded = (round: Inst, at: Builder): Inst =>
-        isConstant(takesAll, 0) ? round : at.select(at.binary(Op.ULt, round, last), round, last);
+      const last = fast.front.withInt(Op.Add, iterations, -fast.width);
+      const bounded = (iteration: Inst, at: Builder): Inst =>
+        isConstant(takesAll, 0) ? iteration : at.select(at.binary(Op.ULt, iteration, last), iteration, last);
       const first = bounded(done, fast.front);
-      run(tail, out.binary(Op.Ne, done, rounds), () =>
+      run(tail, out.binary(Op.Ne, done, iterations), () =>
         fast.closeTail(out, first, bounded(out.withInt(Op.Add, fast.counter, fast.width), out), last),
       );
     }
@@ -107,15 +114,15 @@ function plan(counted: CountedLoop, work: Work, bytes: number, aliases: Aliases,
   return { width: (tail ?? main).fast.width, takesAll, definesAll: false, build };
 }
 
-/** Fills in the loop's pass. Null unless that is cheaper than its rounds. */
+/** Fills in the loop's body. Null unless that is cheaper than the scalar iterations. */
 function translate(
   counted: CountedLoop,
-  work: Work,
+  legality: Legality,
   fast: FastLoop,
   bytes: number,
-  program: Program,
+  program: ProgramContext,
 ): VectorLoop | null {
-  const { insts, addresses, reductions } = work;
+  const { insts, addresses, reductions } = legality;
   const falls = [...addresses.values()].some(({ step }) => step.imm < 0);
   const lanes = new Lanes(counted, fast, program.module, bytes, falls);
   const operations = new Operations(lanes, program.facts.ranges);

@@ -1,13 +1,15 @@
-/** Finds the carried integers that sum up the rounds in a way that does not depend on their order. */
+/**
+ * Reduction recognition: the carried integers that sum up the iterations in a way that does not depend on their order.
+ */
 import type { Inst } from "../../mir/ir.ts";
 import { Op } from "../../mir/opcodes.ts";
 import { isInteger, Ty } from "../../mir/types.ts";
-import type { SimpleLoop } from "../loops/shape.ts";
+import type { SimpleLoop } from "../support/simple-loop.ts";
 
 export interface Term {
   readonly value: Inst;
   readonly subtracted: boolean;
-  /** It counts only in the rounds where the condition is `when`. */
+  /** It counts only in the iterations where the condition is `when`. */
   readonly condition: Inst | null;
   readonly when: boolean;
 }

@@ -2,8 +2,8 @@
  * Encodes instructions into one text section. It knows nothing of MIR or of object formats. Where a number does not fit
  * its field it uses the scratch registers, and it joins two neighbouring accesses into a pair.
  */
-import { type Contents, Label, type Relocation, RelocationKind, Section } from "../../../object/sections.ts";
-import { landing, Span, sizeSpans, writeSpan } from "./branches.ts";
+import { Label, type Relocation, RelocationKind, Section, type SectionContents } from "../../../object/sections.ts";
+import { landing, relax, SpanDependent, writeRelaxed } from "./branches.ts";
 import * as op from "./opcodes.ts";
 import { encode, type Opcode } from "./opcodes.ts";
 import { ADDRESS_SCRATCH, SP, ZR } from "./registers.ts";
@@ -15,7 +15,7 @@ interface Fixup extends Relocation {
 }
 
 /** One at a constant offset from its base. `second` is the other register, once it is a pair. */
-interface Access {
+interface PairCandidate {
   readonly opcode: Opcode;
   readonly register: number;
   readonly second: number | null;
@@ -27,12 +27,12 @@ export class Assembler {
   /** How many words of fixed size there are so far. */
   private count = 0;
   private words = new Int32Array(1024);
-  private readonly spans: Span[] = [];
+  private readonly spans: SpanDependent[] = [];
   private readonly fixups: Fixup[] = [];
   private readonly labels: Label[] = [];
   private alignment = 4;
   /** The last instruction, if it is an access and nothing can jump in after it. */
-  private last: Access | null = null;
+  private last: PairCandidate | null = null;
 
   emit(opcode: Opcode, d = 0, n = 0, m = 0, a = 0): void {
     if (this.count === this.words.length) {
@@ -166,13 +166,13 @@ export class Assembler {
 
   /** Any branch within the text. `register` is the one that it tests. */
   branch(opcode: Opcode, target: Label, register = 0): void {
-    this.spans.push(new Span(4 * this.count, target, opcode | register));
+    this.spans.push(new SpanDependent(4 * this.count, target, opcode | register));
     this.last = null;
   }
 
   align(boundary: number): void {
     this.alignment = Math.max(this.alignment, boundary);
-    this.spans.push(new Span(4 * this.count, null, boundary));
+    this.spans.push(new SpanDependent(4 * this.count, null, boundary));
     this.last = null;
   }
 
@@ -185,16 +185,16 @@ export class Assembler {
   }
 
   /** Sizes the branches, and gives every label its final offset. */
-  finish(): Contents {
+  finish(): SectionContents {
     const { spans, words, count } = this;
-    sizeSpans(spans);
+    relax(spans);
     const bytes = new Uint8Array(landing(spans, 4 * count, spans.length));
     const out = new DataView(bytes.buffer);
     for (let index = 0, from = 0, shift = 0; index <= spans.length; index++) {
       const to = index < spans.length ? spans[index].at / 4 : count;
       for (; from < to; from++) out.setInt32(4 * from + shift, words[from], true);
       if (index === spans.length) break;
-      writeSpan(spans, spans[index], out);
+      writeRelaxed(spans, spans[index], out);
       shift = spans[index].shift;
     }
     for (const label of this.labels) label.offset = landing(spans, label.offset, label.spans);

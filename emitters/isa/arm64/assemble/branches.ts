@@ -1,6 +1,7 @@
 /**
- * Branch relaxation. A conditional branch reaches 1 MiB, or 32 KiB if it tests a bit. One whose target is further
- * becomes its opposite, over a `b`. It grows for good, so sizing always ends.
+ * Branch relaxation, over the span-dependent instructions (*spans*). A conditional branch reaches 1 MiB, or 32 KiB if
+ * it tests a bit. One whose target is further becomes its opposite, over a `b`. It grows for good, so relaxation always
+ * ends.
  */
 import type { Label } from "../../../object/sections.ts";
 import { B, type Opcode, opposite } from "./opcodes.ts";
@@ -9,7 +10,7 @@ import { B, type Opcode, opposite } from "./opcodes.ts";
 const MAX_PASSES = 40;
 
 /** A branch, or with no target the padding up to a boundary. */
-export class Span {
+export class SpanDependent {
   /** Its place among the bytes of fixed size. */
   readonly at: number;
   readonly target: Label | null;
@@ -27,7 +28,7 @@ export class Span {
 }
 
 /** Where a byte of fixed size lands that has `count` spans before it. */
-export function landing(spans: readonly Span[], at: number, count: number): number {
+export function landing(spans: readonly SpanDependent[], at: number, count: number): number {
   return count === 0 ? at : at + spans[count - 1].shift;
 }
 
@@ -48,11 +49,11 @@ export function withDistance(branch: Opcode, distance: number): number {
 }
 
 /** From the span's last instruction. */
-function distanceOf(spans: readonly Span[], { at, shift }: Span, target: Label): number {
+function distanceOf(spans: readonly SpanDependent[], { at, shift }: SpanDependent, target: Label): number {
   return landing(spans, target.offset, target.spans) - (at + shift - 4);
 }
 
-export function sizeSpans(spans: readonly Span[]): void {
+export function relax(spans: readonly SpanDependent[]): void {
   for (let pass = 0, grown = true; grown; pass++) {
     let shift = 0;
     for (let index = 0; index < spans.length; index++) {
@@ -73,7 +74,7 @@ export function sizeSpans(spans: readonly Span[]): void {
 }
 
 /** Padding lies between functions, and stays zero, which is `udf`. */
-export function writeSpan(spans: readonly Span[], span: Span, out: DataView): void {
+export function writeRelaxed(spans: readonly SpanDependent[], span: SpanDependent, out: DataView): void {
   const { at, shift, target, word, size } = span;
   if (target === null) return;
   const last = at + shift - 4;

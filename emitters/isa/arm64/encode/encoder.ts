@@ -1,6 +1,6 @@
 /** What AArch64's forms share as they write a function: moves, constants and the frame. No move changes the flags. */
 import { FunctionEncoder } from "../../../codegen/encoder.ts";
-import type { Place } from "../../../codegen/inst.ts";
+import type { MemoryOperand } from "../../../codegen/inst.ts";
 import { CONSTANT, FIRST_SLOT, isRegister, type Move, type Value } from "../../../codegen/ir.ts";
 import { Bank } from "../../../codegen/registers.ts";
 import { Label } from "../../../object/sections.ts";
@@ -61,7 +61,7 @@ export class Encoder extends FunctionEncoder<Assembler> {
   private materialize(to: number, { constant, registerClass }: Value): void {
     const { asm } = this;
     if (typeof constant !== "bigint") {
-      const { anchor, offset } = constant as Place;
+      const { anchor, offset } = constant as MemoryOperand;
       if (!(anchor instanceof Label)) asm.add(to, SP, (anchor?.offset ?? 0) + offset);
       else {
         asm.address(to, anchor);

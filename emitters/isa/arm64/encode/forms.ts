@@ -1,6 +1,6 @@
 /** The forms. Most instructions are `plain`: selection has filled in every field but the registers. */
 import type { FrameObject } from "../../../codegen/frame.ts";
-import type { Place } from "../../../codegen/inst.ts";
+import type { MemoryOperand } from "../../../codegen/inst.ts";
 import { CONSTANT, type Operand } from "../../../codegen/ir.ts";
 import type { CommonForms } from "../../../codegen/select/selector.ts";
 import { type Label, Section } from "../../../object/sections.ts";
@@ -43,8 +43,8 @@ export function blend(encoder: Encoder, { dst, left, right, index }: Arm64Inst):
 }
 
 /** A load into `dst`, or a store of `left`, or with neither of zero. */
-export function access({ asm }: Encoder, { opcode, dst, left, right, index, place }: Arm64Inst): void {
-  const { anchor, scale, offset } = place as Place;
+export function access({ asm }: Encoder, { opcode, dst, left, right, index, memory }: Arm64Inst): void {
+  const { anchor, scale, offset } = memory as MemoryOperand;
   const register = (dst ?? left)?.location ?? ZR;
   if (anchor !== null) asm.access(opcode, register, SP, (anchor as FrameObject).offset + offset);
   else if (index === null) asm.access(opcode, register, registerOf(right), offset);

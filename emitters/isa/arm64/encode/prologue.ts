@@ -10,7 +10,7 @@
 import type { Prologue } from "../../../codegen/encoder.ts";
 import { type Frame, STACK_ALIGNMENT } from "../../../codegen/frame.ts";
 import { Bank, bankOf, NO_REGISTERS, type RegisterSet } from "../../../codegen/registers.ts";
-import type { Unit } from "../../../codegen/unit.ts";
+import type { CompilationUnit } from "../../../codegen/unit.ts";
 import { alignUp } from "../../../object/sections.ts";
 import type { Assembler } from "../assemble/assembler.ts";
 import * as op from "../assemble/opcodes.ts";
@@ -28,12 +28,12 @@ interface Save {
 }
 
 /** Pushes the frame record, in `bytes` of which it takes the lowest 16. */
-export function pushRecord(unit: Unit<Assembler>, bytes: number): void {
+export function pushRecord(unit: CompilationUnit<Assembler>, bytes: number): void {
   unit.asm.emit(op.pair(op.STR, -bytes, op.Indexing.Before) as op.Opcode, FP, SP, 0, LR);
   unit.noteStep({ kind: "push", registers: [FP, LR], bytes });
 }
 
-export function anchorRecord(unit: Unit<Assembler>): void {
+export function anchorRecord(unit: CompilationUnit<Assembler>): void {
   unit.asm.add(FP, SP, 0);
   unit.noteStep({ kind: "anchor", register: FP });
 }
@@ -42,7 +42,7 @@ export class Arm64Prologue implements Prologue {
   readonly bytes: number;
   readonly clobbers = NO_REGISTERS;
   readonly depth: number;
-  private readonly unit: Unit<Assembler>;
+  private readonly unit: CompilationUnit<Assembler>;
   private readonly saves: Save[] = [];
   /** The bytes of the record with the saved registers, or 0 for none, and those below. */
   private readonly record: number;
@@ -50,7 +50,7 @@ export class Arm64Prologue implements Prologue {
   /** So much may be left untouched, by this function and again by its caller, without passing the guard. */
   private readonly unprobed: number;
 
-  constructor(unit: Unit<Assembler>, frame: Frame, saved: RegisterSet) {
+  constructor(unit: CompilationUnit<Assembler>, frame: Frame, saved: RegisterSet) {
     this.unit = unit;
     this.size = alignUp(frame.layOut(), STACK_ALIGNMENT);
     this.unprobed = unit.platform.stackGuardBytes / 4;

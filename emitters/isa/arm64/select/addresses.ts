@@ -1,6 +1,6 @@
 /** Addressing modes: a base with an offset, or with an index that counts bytes or elements, but never both. */
 import { type Inst, Op, sizeOf } from "../../../../src/backend/index.ts";
-import { Place } from "../../../codegen/inst.ts";
+import { MemoryOperand } from "../../../codegen/inst.ts";
 import type { Value } from "../../../codegen/ir.ts";
 import { constant } from "../../../codegen/select/builder.ts";
 import { shiftCount } from "../../../codegen/select/facts.ts";
@@ -32,7 +32,7 @@ function baseOf(selector: Selector, base: Inst, offset = 0): Value {
 }
 
 /** For an access of `bytes`. With 0 bytes it has no index, and so takes further offsets. */
-export function placeOf(selector: Selector, pointer: Inst, start: number, bytes: number): Place {
+export function memoryAt(selector: Selector, pointer: Inst, start: number, bytes: number): MemoryOperand {
   let base = pointer;
   let offset = start;
   for (let step = 0; step < MAX_STEPS && base.op === Op.PtrAdd && base.args[1].op === Op.Const; step++) {
@@ -41,24 +41,24 @@ export function placeOf(selector: Selector, pointer: Inst, start: number, bytes:
     offset = sum;
     base = base.args[0];
   }
-  if (base.op === Op.Slot) return new Place(selector.anchor(base), null, null, 1, offset);
+  if (base.op === Op.Slot) return new MemoryOperand(selector.anchor(base), null, null, 1, offset);
   // Once a later instruction has asked for the sum, it costs nothing more.
   const folds =
     base.op === Op.PtrAdd && bytes > 0 && selector.values[base.id] === undefined && isTransparent(selector, base);
-  const indexed = folds ? indexedPlace(selector, base, offset, bytes) : null;
+  const indexed = folds ? indexedMemory(selector, base, offset, bytes) : null;
   if (indexed !== null) return indexed;
   if (bytes === 0 || op.withOffset(op.access(bytes, true, bytes === 16), offset) !== null) {
-    return new Place(null, baseOf(selector, base), null, 1, offset);
+    return new MemoryOperand(null, baseOf(selector, base), null, 1, offset);
   }
-  return new Place(null, baseOf(selector, base), constant(GENERAL, BigInt(offset)), 1, 0);
+  return new MemoryOperand(null, baseOf(selector, base), constant(GENERAL, BigInt(offset)), 1, 0);
 }
 
-function indexedPlace(
+function indexedMemory(
   selector: Selector,
   { id, args: [base, term], imm }: Inst,
   start: number,
   bytes: number,
-): Place | null {
+): MemoryOperand | null {
   let index = term;
   let scale = imm;
   let offset = start;
@@ -83,13 +83,13 @@ function indexedPlace(
     index = index.args[0];
   }
   return offset === 0 || movable
-    ? new Place(null, baseOf(selector, base, offset), selector.value(index), scale, 0)
+    ? new MemoryOperand(null, baseOf(selector, base, offset), selector.value(index), scale, 0)
     : null;
 }
 
 /** Where a `Load` or `Store` goes. */
-export function accessedPlace(selector: Selector, { op: operation, type, args, imm }: Inst): Place {
-  return placeOf(selector, args[0], imm, sizeOf(operation === Op.Load ? type : args[1].type));
+export function memoryOf(selector: Selector, { op: operation, type, args, imm }: Inst): MemoryOperand {
+  return memoryAt(selector, args[0], imm, sizeOf(operation === Op.Load ? type : args[1].type));
 }
 
 export function selectPointer(selector: Selector, { args: [base, term], imm: scale }: Inst): Value {

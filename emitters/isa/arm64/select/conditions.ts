@@ -154,12 +154,12 @@ export function selectTruth(selector: Selector, inst: Inst): Value {
 }
 
 /** A conditional branch, and the register that it tests if it does not go by the flags. */
-export interface Test {
+export interface BranchTest {
   readonly opcode: op.Opcode;
   readonly value: Value | null;
 }
 
-function testOf(selector: Selector, truth: Inst): Test {
+function testOf(selector: Selector, truth: Inst): BranchTest {
   let inst = truth;
   let flips = false;
   for (; isNegation(selector, inst); inst = inst.args[0]) flips = !flips;
@@ -171,10 +171,10 @@ function testOf(selector: Selector, truth: Inst): Test {
 }
 
 /** `cbz` or `tbz`, where a comparison asks only whether a register, or one bit of it, is zero. */
-function registerTest(selector: Selector, { left, right, condition }: Comparison): Test | null {
+function registerTest(selector: Selector, { left, right, condition }: Comparison): BranchTest | null {
   if (right.op !== Op.Const || selector.isOwned(left, Op.SignBits)) return null;
   const width = bitsOf(left.type);
-  const test = (opcode: op.Opcode, value: Value, ifZero: boolean): Test => ({
+  const test = (opcode: op.Opcode, value: Value, ifZero: boolean): BranchTest => ({
     opcode: ifZero ? opcode : op.opposite(opcode),
     value,
   });
@@ -199,7 +199,7 @@ function registerTest(selector: Selector, { left, right, condition }: Comparison
   return right.imm === 0 ? test(op.wide(op.CBZ, wordSize(left.type)), selector.widened(left, false), isZero) : null;
 }
 
-function addTest(selector: Selector, form: Form, { opcode, value }: Test): Arm64Inst {
+function addTest(selector: Selector, form: Form, { opcode, value }: BranchTest): Arm64Inst {
   const inst = selector.add(form, opcode);
   if (value !== null) inst.left = selector.use(inst, value);
   return inst;
@@ -209,7 +209,7 @@ export function selectBranch(selector: Selector, truth: Inst): void {
   addTest(selector, forms.branch, testOf(selector, truth));
 }
 
-export function trapIf(selector: Selector, test: Test, code: TrapCode): void {
+export function trapIf(selector: Selector, test: BranchTest, code: TrapCode): void {
   addTest(selector, forms.trapIf, test).target = selector.trap(code);
 }
 

@@ -8,7 +8,7 @@ import * as neon from "../assemble/neon.ts";
 import * as op from "../assemble/opcodes.ts";
 import { Shift } from "../assemble/opcodes.ts";
 import { GENERAL } from "../inst.ts";
-import { accessedPlace } from "./addresses.ts";
+import { memoryOf } from "./addresses.ts";
 import { isFlagged, selectCondition } from "./conditions.ts";
 import { addNumber, foldedOperand, sized, withMask } from "./operands.ts";
 import { type Selector, wordSize, ZERO } from "./selector.ts";
@@ -216,5 +216,5 @@ export function selectExtension(selector: Selector, { op: operation, type, args:
   if (from.type === Ty.I1) return selector.integer(op.wide(op.SUB, wordSize(type)), ZERO, selector.value(from));
   if (!selector.isFoldableLoad(from)) return selector.extendWithSign(from.type, selector.value(from), wordSize(type));
   const load = op.loadSigned(sizeOf(from.type), wordSize(type));
-  return selector.define(selector.access(load, accessedPlace(selector, from)), GENERAL);
+  return selector.define(selector.access(load, memoryOf(selector, from)), GENERAL);
 }

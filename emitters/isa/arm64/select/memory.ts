@@ -9,7 +9,7 @@ import { chunksOf, copyChunks } from "../../../codegen/select/transfers.ts";
 import * as op from "../assemble/opcodes.ts";
 import { VECTOR } from "../inst.ts";
 import { COPY, FILL } from "../routines.ts";
-import { placeOf } from "./addresses.ts";
+import { memoryAt } from "./addresses.ts";
 import { splat } from "./lanes.ts";
 import { type Selector, ZERO } from "./selector.ts";
 
@@ -17,7 +17,7 @@ export function selectCopy(selector: Selector, inst: Inst): void {
   const chunks = chunksOf(inst, selector.unit.profile);
   const [to, from] = inst.args;
   if (chunks === null) callRoutine(selector, COPY, inst.args);
-  else copyChunks(selector, chunks, placeOf(selector, to, 0, 0), placeOf(selector, from, 0, 0));
+  else copyChunks(selector, chunks, memoryAt(selector, to, 0, 0), memoryAt(selector, from, 0, 0));
 }
 
 export function selectFill(selector: Selector, inst: Inst): void {
@@ -27,7 +27,7 @@ export function selectFill(selector: Selector, inst: Inst): void {
     return;
   }
   const byte = inst.args[1];
-  const to = placeOf(selector, inst.args[0], 0, 0);
+  const to = memoryAt(selector, inst.args[0], 0, 0);
   let vector: Value | null = null;
   for (const { type, offset } of chunks) {
     if (isConstant(byte, 0) && type !== Ty.I8x16) selector.store(type, to.plus(offset), ZERO);

@@ -3,7 +3,7 @@ import { type Inst, isVector, OPS, Op, Ty } from "../../../../src/backend/index.
 import type { Value } from "../../../codegen/ir.ts";
 import { canTrap } from "../../../codegen/select/facts.ts";
 import * as forms from "../encode/forms.ts";
-import { accessedPlace, selectPointer } from "./addresses.ts";
+import { memoryOf, selectPointer } from "./addresses.ts";
 import { selectChoices } from "./choices.ts";
 import { isFlagged, selectBranch, selectCheck, selectTruth } from "./conditions.ts";
 import { selectDivision } from "./division.ts";
@@ -38,7 +38,7 @@ function isChoice({ op, type }: Inst): boolean {
 function selectEffect(selector: Selector, inst: Inst): void {
   switch (inst.op) {
     case Op.Store:
-      selector.store(inst.args[1].type, accessedPlace(selector, inst), selector.value(inst.args[1]));
+      selector.store(inst.args[1].type, memoryOf(selector, inst), selector.value(inst.args[1]));
       break;
     case Op.Copy:
       selectCopy(selector, inst);
@@ -91,7 +91,7 @@ function selectValue(selector: Selector, inst: Inst): Value {
     case Op.RotL:
       return integers.selectShift(selector, inst);
     case Op.Load:
-      return selector.load(inst.type, accessedPlace(selector, inst));
+      return selector.load(inst.type, memoryOf(selector, inst));
     case Op.PtrAdd:
       return selectPointer(selector, inst);
     case Op.ZExt:

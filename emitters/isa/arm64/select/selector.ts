@@ -1,8 +1,10 @@
-/** Selection for AArch64: makes its instructions, which have three addresses. Each returns a new value for its result. */
+/**
+ * Selection for AArch64: makes its instructions, which have three addresses. Each returns a new value for its result.
+ */
 import { bitsOf, type Inst, isFloat, isVector, sizeOf, Ty } from "../../../../src/backend/index.ts";
 import { isGeneral } from "../../../codegen/convention.ts";
 import type { FrameObject } from "../../../codegen/frame.ts";
-import { Place } from "../../../codegen/inst.ts";
+import { MemoryOperand } from "../../../codegen/inst.ts";
 import { ANYWHERE, IN_REGISTER, type Operand, Role, type Value } from "../../../codegen/ir.ts";
 import type { RegisterClass } from "../../../codegen/registers.ts";
 import { constant } from "../../../codegen/select/builder.ts";
@@ -88,33 +90,33 @@ export class Selector extends SharedSelector<Assembler, Encoder> {
     return this.define(inst, VECTOR);
   }
 
-  /** A place in a variable or in data as a constant, which a loop can keep in a register. */
+  /** An address in a variable or in data as a constant, which a loop can keep in a register. */
   addressOf(anchor: FrameObject | Label, offset: number): Value {
     const known = this.addresses.get(anchor) ?? new Map<number, Value>();
-    const value = known.get(offset) ?? constant(GENERAL, new Place(anchor, null, null, 1, offset));
+    const value = known.get(offset) ?? constant(GENERAL, new MemoryOperand(anchor, null, null, 1, offset));
     this.addresses.set(anchor, known.set(offset, value));
     return value;
   }
 
-  /** The place has a base and an index, a base and an offset, or lies in the frame. */
-  access(opcode: op.Opcode, place: Place): Arm64Inst {
+  /** The operand has a base and an index, a base and an offset, or lies in the frame. */
+  access(opcode: op.Opcode, memory: MemoryOperand): Arm64Inst {
     const inst = this.add(forms.access, opcode);
-    inst.place = place;
-    if (place.base !== null) inst.right = this.use(inst, place.base);
-    if (place.index !== null) inst.index = this.use(inst, place.index);
+    inst.memory = memory;
+    if (memory.base !== null) inst.right = this.use(inst, memory.base);
+    if (memory.index !== null) inst.index = this.use(inst, memory.index);
     return inst;
   }
 
-  load(type: Ty, place: Place): Value {
+  load(type: Ty, memory: MemoryOperand): Value {
     return this.define(
-      this.access(op.access(Math.max(sizeOf(type), 1), true, !isGeneral(type)), place),
+      this.access(op.access(Math.max(sizeOf(type), 1), true, !isGeneral(type)), memory),
       this.classOf(type),
     );
   }
 
-  store(type: Ty, place: Place, value: Value): void {
+  store(type: Ty, memory: MemoryOperand, value: Value): void {
     const zero = value.constant === 0n && (isGeneral(type) || isFloat(type));
-    const inst = this.access(op.access(sizeOf(type), false, !zero && !isGeneral(type)), place);
+    const inst = this.access(op.access(sizeOf(type), false, !zero && !isGeneral(type)), memory);
     if (!zero) inst.left = this.use(inst, value);
   }
 

@@ -1,6 +1,7 @@
 /** Encodes instructions into one text section. It knows nothing of MIR or of object formats. */
 
-import { type Contents, Label, type Relocation, RelocationKind, Section } from "../../../object/sections.ts";
+import { Label, type Relocation, RelocationKind, Section, type SectionContents } from "../../../object/sections.ts";
+import { LINE_BYTES, landing, relax, SpanDependent, writeInt32, writeRelaxed } from "./branches.ts";
 import {
   BYTE_SOURCE,
   Condition,
@@ -23,7 +24,6 @@ import {
   VEX_W,
 } from "./opcodes.ts";
 import { NONE, RBP, RSP } from "./registers.ts";
-import { LINE_BYTES, landing, Span, sizeSpans, writeInt32, writeSpan } from "./spans.ts";
 
 /**
  * `label + base + index * scale + offset`. With a label alone it is relative to `rip`, and otherwise absolute.
@@ -72,7 +72,7 @@ export class Assembler {
   /** Whether SSE instructions are written in their VEX forms. */
   usesVex = false;
   private bytes = new Uint8Array(4096);
-  private readonly spans: Span[] = [];
+  private readonly spans: SpanDependent[] = [];
   private readonly fixups: Fixup[] = [];
   private readonly labels: Label[] = [];
   /** By target, then by condition: where the last `leap` is. */
@@ -228,12 +228,12 @@ export class Assembler {
   }
 
   jump(target: Label, condition: Condition = Condition.Always): void {
-    this.spans.push(new Span(this.length, target, condition, 0, null));
+    this.spans.push(new SpanDependent(this.length, target, condition, 0, null));
   }
 
   /** A jump that is seldom taken. To be short, it may go by way of the last one with the same target and condition. */
   leap(target: Label, condition: Condition): void {
-    const span = new Span(this.length, target, condition, 0, null);
+    const span = new SpanDependent(this.length, target, condition, 0, null);
     const relays = this.relays.get(target) ?? [];
     this.relays.set(target, relays);
     span.relay = relays[condition] ?? null;
@@ -243,14 +243,17 @@ export class Assembler {
 
   align(boundary: number): void {
     this.alignment = Math.max(this.alignment, boundary);
-    this.spans.push(new Span(this.length, null, Condition.Always, boundary, null));
+    this.spans.push(new SpanDependent(this.length, null, Condition.Always, boundary, null));
   }
 
-  /** Pads by `most` bytes or fewer, so that a short loop from here on spans the fewest cache lines. The caller binds its end. */
+  /**
+   * Pads by `most` bytes or fewer, so that a short loop from here on spans the fewest cache lines. The caller binds its
+   * end.
+   */
   fitLines(most: number): Label {
     const end = new Label();
     this.alignment = LINE_BYTES;
-    this.spans.push(new Span(this.length, null, Condition.Always, most, end));
+    this.spans.push(new SpanDependent(this.length, null, Condition.Always, most, end));
     return end;
   }
 
@@ -280,16 +283,16 @@ export class Assembler {
   }
 
   /** Sizes the jumps, gives every label its final offset, and resolves the references within the text. */
-  finish(): Contents {
+  finish(): SectionContents {
     const { spans, bytes, labels, fixups } = this;
-    sizeSpans(spans);
+    relax(spans);
     const size = landing(spans, this.length, spans.length);
     const out = new Uint8Array(size);
     for (let index = 0, from = 0, shift = 0; index <= spans.length; index++) {
       for (const to = index < spans.length ? spans[index].at : this.length; from < to; from++)
         out[from + shift] = bytes[from];
       if (index === spans.length) break;
-      writeSpan(spans, spans[index], out);
+      writeRelaxed(spans, spans[index], out);
       shift = spans[index].shift;
     }
     for (let index = 0; index < labels.length; index++) {

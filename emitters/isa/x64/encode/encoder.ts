@@ -1,7 +1,7 @@
 /** What x86-64's forms share as they write a function: operands, moves, and what is known of the flags. */
 
 import { FunctionEncoder } from "../../../codegen/encoder.ts";
-import type { Place } from "../../../codegen/inst.ts";
+import type { MemoryOperand } from "../../../codegen/inst.ts";
 import { CONSTANT, FIRST_SLOT, isRegister, type Move, type Operand, type Value } from "../../../codegen/ir.ts";
 import type { RegisterClass } from "../../../codegen/registers.ts";
 import { Label } from "../../../object/sections.ts";
@@ -73,9 +73,9 @@ export class Encoder extends FunctionEncoder<Assembler> {
   }
 
   /** The instruction's second source. */
-  source({ place, right, index }: X64Inst): RegisterOrMemory {
-    if (place === null) return this.operand(right as Operand);
-    return addressIn(place, right === null ? NONE : right.location, index === null ? NONE : index.location);
+  source({ memory, right, index }: X64Inst): RegisterOrMemory {
+    if (memory === null) return this.operand(right as Operand);
+    return addressIn(memory, right === null ? NONE : right.location, index === null ? NONE : index.location);
   }
 
   operand({ location, value }: Operand): RegisterOrMemory {
@@ -102,7 +102,7 @@ export class Encoder extends FunctionEncoder<Assembler> {
     const { registerClass } = value;
     if (to < XMM0) {
       if (from !== CONSTANT) asm.emit(op.MOV, size, to, this.at(from));
-      else if (typeof value.constant !== "bigint") asm.lea(to, addressIn(value.constant as Place, NONE, NONE));
+      else if (typeof value.constant !== "bigint") asm.lea(to, addressIn(value.constant as MemoryOperand, NONE, NONE));
       else if (value.constant === 0n && !keepFlags) asm.emit(op.XOR, 4, to, to);
       else if (this.pushes(to, value.constant)) asm.plain(op.pushAndPop(to, Number(value.constant)));
       else asm.set(to, value.constant);
@@ -149,7 +149,7 @@ export class Encoder extends FunctionEncoder<Assembler> {
   }
 }
 
-function addressIn({ anchor, scale, offset }: Place, base: number, index: number): Address {
+function addressIn({ anchor, scale, offset }: MemoryOperand, base: number, index: number): Address {
   if (anchor === null || anchor instanceof Label) return new Address(base, offset, index, scale, anchor);
   // Only a pointer far outside its object can wrap here, and none of those is ever followed.
   return new Address(RSP, (anchor.offset + offset) | 0, index, scale, null);

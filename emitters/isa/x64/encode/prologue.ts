@@ -2,7 +2,7 @@
 import type { Prologue } from "../../../codegen/encoder.ts";
 import { type Frame, type FrameObject, STACK_ALIGNMENT } from "../../../codegen/frame.ts";
 import { Bank, NO_REGISTERS, RegisterSet } from "../../../codegen/registers.ts";
-import type { Unit } from "../../../codegen/unit.ts";
+import type { CompilationUnit } from "../../../codegen/unit.ts";
 import { alignUp } from "../../../object/sections.ts";
 import { Address, type Assembler } from "../assemble/assembler.ts";
 import * as op from "../assemble/opcodes.ts";
@@ -15,7 +15,7 @@ export class X64Prologue implements Prologue {
   readonly bytes: number;
   readonly clobbers: RegisterSet;
   readonly depth: number;
-  private readonly unit: Unit<Assembler>;
+  private readonly unit: CompilationUnit<Assembler>;
   private readonly pushed: number[];
   private readonly vectors: { readonly register: number; readonly slot: FrameObject }[];
   /** What it subtracts from the stack pointer, and how much of that it touches as it goes. */
@@ -29,7 +29,7 @@ export class X64Prologue implements Prologue {
    */
   private readonly isClassic: boolean;
 
-  constructor(unit: Unit<Assembler>, frame: Frame, saved: RegisterSet) {
+  constructor(unit: CompilationUnit<Assembler>, frame: Frame, saved: RegisterSet) {
     this.unit = unit;
     const general = saved.list(Bank.General);
     this.isClassic = unit.profile.debugInfo && unit.platform.unwinding !== "windows";

@@ -1,6 +1,6 @@
 /** Folds pointer arithmetic into addressing modes, and loads into the instructions that use them. */
 import { type Inst, Op } from "../../../../src/backend/index.ts";
-import { Place } from "../../../codegen/inst.ts";
+import { MemoryOperand } from "../../../codegen/inst.ts";
 import type { Value } from "../../../codegen/ir.ts";
 import { constant } from "../../../codegen/select/builder.ts";
 import { shiftCount } from "../../../codegen/select/facts.ts";
@@ -27,10 +27,10 @@ function isTransparent(selector: Selector, inst: Inst): boolean {
   return inst === selector.root || (selector.isNear(inst) && selector.facts.feedsPhi[inst.id] === 0);
 }
 
-export function placeOf(selector: Selector, pointer: Inst, start: number): Place {
+export function memoryAt(selector: Selector, pointer: Inst, start: number): MemoryOperand {
   if (!isSmall(start)) {
     const far = selector.binary(ADD, 8, selector.value(pointer), constant(GENERAL, BigInt(start)));
-    return new Place(null, far, null, 1, 0);
+    return new MemoryOperand(null, far, null, 1, 0);
   }
   let base = pointer;
   let offset = start;
@@ -64,18 +64,18 @@ export function placeOf(selector: Selector, pointer: Inst, start: number): Place
     }
   }
   const anchored = base.op === Op.Slot || (base.op === Op.Data && (index === null || selector.unit.asm.absolute));
-  if (anchored) return new Place(selector.anchor(base), null, index, scale, offset);
-  return new Place(null, selector.value(base), index, scale, offset);
+  if (anchored) return new MemoryOperand(selector.anchor(base), null, index, scale, offset);
+  return new MemoryOperand(null, selector.value(base), index, scale, offset);
 }
 
 /** Where a `Load` or `Store` goes. */
-export function accessedPlace(selector: Selector, access: Inst): Place {
-  return placeOf(selector, access.args[0], access.imm);
+export function memoryOf(selector: Selector, access: Inst): MemoryOperand {
+  return memoryAt(selector, access.args[0], access.imm);
 }
 
 /** For an instruction that reads no more bytes than the value has. */
 export function sourceOf(selector: Selector, inst: Inst): Source {
-  return selector.isFoldableLoad(inst) ? accessedPlace(selector, inst) : selector.value(inst);
+  return selector.isFoldableLoad(inst) ? memoryOf(selector, inst) : selector.value(inst);
 }
 
 /** Without VEX, a packed instruction would fault on a load that is not aligned. */

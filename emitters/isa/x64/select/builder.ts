@@ -1,5 +1,8 @@
-/** Makes x86-64's instructions, which have two addresses unless they take VEX. Each operation returns a new value for its result. */
-import { Place } from "../../../codegen/inst.ts";
+/**
+ * Makes x86-64's instructions, which have two addresses unless they take VEX. Each operation returns a new value for
+ * its result.
+ */
+import { MemoryOperand } from "../../../codegen/inst.ts";
 import { ANYWHERE, IN_REGISTER, Role, type Value } from "../../../codegen/ir.ts";
 import type { RegisterClass } from "../../../codegen/registers.ts";
 import { Selector } from "../../../codegen/select/selector.ts";
@@ -9,23 +12,23 @@ import type { Encoder } from "../encode/encoder.ts";
 import * as forms from "../encode/forms.ts";
 import { FLOAT, type Form, GENERAL, type Source, sizeIn, type X64Inst } from "../inst.ts";
 
-export abstract class Builder extends Selector<Assembler, Encoder> {
+export abstract class X64Builder extends Selector<Assembler, Encoder> {
   /** Level 2 of x86-64, and level 3. */
   readonly hasSse4 = this.unit.cpuOf(this.func) !== "baseline";
   readonly hasAvx2 = this.unit.cpuOf(this.func) === "x86-64-v3";
 
-  protected noteAffinities({ dst, left, right, form, opcode, place }: X64Inst): void {
+  protected noteAffinities({ dst, left, right, form, opcode, memory }: X64Inst): void {
     if (dst === null || form === forms.ternary || form === forms.blend) return;
     const { affinities } = this.machine;
     if (left !== null && left.value.registerClass === dst.value.registerClass) affinities.push(dst.value, left.value);
     const either = (opcode & COMMUTES) !== 0 || form === forms.choose;
-    if (either && right !== null && place === null) affinities.push(dst.value, right.value);
+    if (either && right !== null && memory === null) affinities.push(dst.value, right.value);
   }
 
   /** Gives the instruction its second source. */
   read(inst: X64Inst, source: Source, role = Role.Use): X64Inst {
-    if (source instanceof Place) {
-      inst.place = source;
+    if (source instanceof MemoryOperand) {
+      inst.memory = source;
       if (source.base !== null) inst.right = this.use(inst, source.base, IN_REGISTER, role);
       if (source.index !== null) inst.index = this.use(inst, source.index, IN_REGISTER, role);
     } else inst.right = this.use(inst, source, constraintFor(inst.opcode, source), role);
@@ -83,7 +86,7 @@ export abstract class Builder extends Selector<Assembler, Encoder> {
     // Only the SSE registers have a scratch one, to bring the left source into.
     if (left !== null)
       inst.left = this.use(inst, left, registerClass === GENERAL ? IN_REGISTER : constraintFor(opcode, left));
-    if (left === null && !(right instanceof Place)) inst.right = this.use(inst, right);
+    if (left === null && !(right instanceof MemoryOperand)) inst.right = this.use(inst, right);
     else this.read(inst, right);
     inst.immediate = immediate;
     return this.define(inst, registerClass);

@@ -1,6 +1,6 @@
 /** Comparisons, and all that acts on one. A comparison is made again next to each user, so flags never live long. */
 import { type Inst, isFloat, OPS, Op, sizeOf, Ty } from "../../../../src/backend/index.ts";
-import { Place } from "../../../codegen/inst.ts";
+import { MemoryOperand } from "../../../codegen/inst.ts";
 import type { Value } from "../../../codegen/ir.ts";
 import { isConstant, lowBits } from "../../../codegen/select/facts.ts";
 import * as op from "../assemble/opcodes.ts";
@@ -84,7 +84,7 @@ function compareWithImmediate(
   // A 16-bit immediate stalls the decoder.
   const widens =
     size === 2 &&
-    !(source instanceof Place) &&
+    !(source instanceof MemoryOperand) &&
     immediate >= 0 &&
     condition < Condition.Less &&
     selector.facts.isZeroExtended(inst);

@@ -1,7 +1,7 @@
 /** Integer arithmetic, logic, shifts and extensions. */
 
 import { bitsOf, type Inst, Op, sizeOf, Ty } from "../../../../src/backend/index.ts";
-import { Place } from "../../../codegen/inst.ts";
+import { MemoryOperand } from "../../../codegen/inst.ts";
 import { Role, type Value } from "../../../codegen/ir.ts";
 import { RegisterSet } from "../../../codegen/registers.ts";
 import { isConstant, lowBits, shiftCount } from "../../../codegen/select/facts.ts";
@@ -63,7 +63,7 @@ export function multiply(selector: Selector, size: number, value: Value, factor:
   const odd = factor > 0 ? factor >> zeros : 0;
   if (odd === 1) return selector.modify(op.SHL, size, value, zeros);
   if (odd !== 3 && odd !== 5 && odd !== 9) return selector.unary(op.IMUL_IMM, size, GENERAL, value, factor);
-  const product = selector.unary(op.LEA, size, GENERAL, new Place(null, value, value, odd - 1, 0));
+  const product = selector.unary(op.LEA, size, GENERAL, new MemoryOperand(null, value, value, odd - 1, 0));
   return zeros === 0 ? product : selector.modify(op.SHL, size, product, zeros);
 }
 

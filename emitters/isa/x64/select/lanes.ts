@@ -15,7 +15,7 @@ import {
 import * as op from "../assemble/opcodes.ts";
 import * as forms from "../encode/forms.ts";
 import { FLOAT, GENERAL, VECTOR, WIDE } from "../inst.ts";
-import { accessedPlace, sourceOf } from "./addresses.ts";
+import { memoryOf, sourceOf } from "./addresses.ts";
 import { classOf, type Selector } from "./selector.ts";
 
 /** Immediates of `pshufd` and `shufps`: which 4-byte lane each one takes, in each 128 bits. */
@@ -106,7 +106,7 @@ function loadWidened(selector: Selector, inst: Inst, signed: boolean): Value | n
   const { epoch } = selector.facts;
   if (from.op !== Op.Load || epoch[from.id] !== epoch[selector.root.id]) return null;
   const opcode = op.pmovx(signed, lanesOf(from.type), lanesOf(inst.type));
-  return selector.unary(opcode, 4, classOf(inst.type), accessedPlace(selector, from).plus(offset));
+  return selector.unary(opcode, 4, classOf(inst.type), memoryOf(selector, from).plus(offset));
 }
 
 /** The low (0) or high (1) halves of two vectors, with their lanes taken in turn. */

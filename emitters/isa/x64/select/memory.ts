@@ -1,7 +1,7 @@
 /** Loads, stores, pointer arithmetic, and copies and fills. */
 
 import { type Inst, isVector, Op, sizeOf, Ty } from "../../../../src/backend/index.ts";
-import type { Place } from "../../../codegen/inst.ts";
+import type { MemoryOperand } from "../../../codegen/inst.ts";
 import type { Value } from "../../../codegen/ir.ts";
 import { constant } from "../../../codegen/select/builder.ts";
 import { callRoutine } from "../../../codegen/select/calls.ts";
@@ -10,7 +10,7 @@ import { chunksOf, copyChunks } from "../../../codegen/select/transfers.ts";
 import * as op from "../assemble/opcodes.ts";
 import { GENERAL } from "../inst.ts";
 import { COPY, FILL } from "../routines.ts";
-import { accessedPlace, addressScale, placeOf } from "./addresses.ts";
+import { addressScale, memoryAt, memoryOf } from "./addresses.ts";
 import { arithmeticOpcode, multiply } from "./integers.ts";
 import { splat } from "./lanes.ts";
 import { isImmediate, type Selector } from "./selector.ts";
@@ -18,13 +18,12 @@ import { isImmediate, type Selector } from "./selector.ts";
 export function selectStore(selector: Selector, inst: Inst): void {
   const stored = inst.args[1];
   const size = sizeOf(stored.type);
-  if (isImmediate(stored, size))
-    selector.effect(op.MOV_IMM, size, null, accessedPlace(selector, inst), lowBits(stored));
+  if (isImmediate(stored, size)) selector.effect(op.MOV_IMM, size, null, memoryOf(selector, inst), lowBits(stored));
   else if (!selectUpdate(selector, inst, stored))
-    selector.store(stored.type, accessedPlace(selector, inst), selector.value(stored));
+    selector.store(stored.type, memoryOf(selector, inst), selector.value(stored));
 }
 
-/** A load, an operation and a store to the same place are one instruction. */
+/** A load, an operation and a store to the same address are one instruction. */
 function selectUpdate(selector: Selector, inst: Inst, stored: Inst): boolean {
   const opcode = arithmeticOpcode(stored.op);
   if (opcode === 0 || isVector(stored.type) || !selector.isOwned(stored, stored.op)) return false;
@@ -35,33 +34,33 @@ function selectUpdate(selector: Selector, inst: Inst, stored: Inst): boolean {
   const change = isOld(left) ? right : stored.op !== Op.Sub && isOld(right) ? left : null;
   if (change === null) return false;
   const size = sizeOf(stored.type);
-  const place = accessedPlace(selector, inst);
-  if (isImmediate(change, size)) selector.effect(op.withImmediate(opcode), size, null, place, lowBits(change));
-  else selector.effect(op.reversed(opcode), size, selector.value(change), place);
+  const memory = memoryOf(selector, inst);
+  if (isImmediate(change, size)) selector.effect(op.withImmediate(opcode), size, null, memory, lowBits(change));
+  else selector.effect(op.reversed(opcode), size, selector.value(change), memory);
   return true;
 }
 
 /** Defines what was asked of a `PtrAdd`: its value, its scaled index, or both. */
 export function selectPointer(selector: Selector, inst: Inst, wanted: Value | undefined): void {
-  const place = wanted === undefined ? null : placeOf(selector, inst, 0);
+  const memory = wanted === undefined ? null : memoryAt(selector, inst, 0);
   const scaled = selector.scaledIndexes.get(inst.id);
   if (scaled !== undefined) {
     selector.bind(scaled, multiply(selector, 8, selector.value(inst.args[1]), inst.imm / addressScale(inst.imm)));
   }
-  if (wanted !== undefined && place !== null) selector.bind(wanted, addressIn(selector, place));
+  if (wanted !== undefined && memory !== null) selector.bind(wanted, addressIn(selector, memory));
 }
 
-function addressIn(selector: Selector, place: Place): Value {
-  const { base, index, scale, offset } = place;
+function addressIn(selector: Selector, memory: MemoryOperand): Value {
+  const { base, index, scale, offset } = memory;
   if (base !== null && index === null) return selector.modify(op.ADD_IMM, 8, base, offset);
   if (base !== null && index !== null && scale === 1 && offset === 0) return selector.binary(op.ADD, 8, base, index);
-  return selector.unary(op.LEA, 8, GENERAL, place);
+  return selector.unary(op.LEA, 8, GENERAL, memory);
 }
 
 export function selectCopy(selector: Selector, inst: Inst): void {
   const chunks = chunksOf(inst, selector.unit.profile);
   if (chunks === null) callRoutine(selector, COPY, inst.args);
-  else copyChunks(selector, chunks, placeOf(selector, inst.args[0], 0), placeOf(selector, inst.args[1], 0));
+  else copyChunks(selector, chunks, memoryAt(selector, inst.args[0], 0), memoryAt(selector, inst.args[1], 0));
 }
 
 export function selectFill(selector: Selector, inst: Inst): void {
@@ -72,7 +71,7 @@ export function selectFill(selector: Selector, inst: Inst): void {
     callRoutine(selector, FILL, args);
     return;
   }
-  const to = placeOf(selector, args[0], 0);
+  const to = memoryAt(selector, args[0], 0);
   const known = byte.op === Op.Const;
   const pattern = (byte.imm & 0xff) * 0x01010101;
   let vector: Value | null = null;

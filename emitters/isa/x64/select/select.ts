@@ -3,7 +3,7 @@ import { type Inst, isVector, OPS, Op, Ty } from "../../../../src/backend/index.
 import type { Value } from "../../../codegen/ir.ts";
 import { canTrap } from "../../../codegen/select/facts.ts";
 import * as forms from "../encode/forms.ts";
-import { accessedPlace } from "./addresses.ts";
+import { memoryOf } from "./addresses.ts";
 import * as bits from "./bits.ts";
 import { selectBitManipulation } from "./bmi.ts";
 import { selectCheck, selectChoices, selectComparison, selectCondition } from "./conditions.ts";
@@ -96,7 +96,7 @@ function selectValue(selector: Selector, inst: Inst): Value {
     case Op.RotL:
       return integers.selectShift(selector, inst);
     case Op.Load:
-      return selector.load(inst.type, accessedPlace(selector, inst));
+      return selector.load(inst.type, memoryOf(selector, inst));
     case Op.ZExt:
     case Op.SExt:
       return integers.selectExtension(selector, inst);

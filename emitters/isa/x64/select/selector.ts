@@ -1,6 +1,6 @@
 /** Selection for x86-64: its classes of registers, and a value of any type to and from memory. */
 import { type Inst, isFloat, isVector, Op, sizeOf, Ty } from "../../../../src/backend/index.ts";
-import type { Place } from "../../../codegen/inst.ts";
+import type { MemoryOperand } from "../../../codegen/inst.ts";
 import type { Value } from "../../../codegen/ir.ts";
 import type { RegisterClass } from "../../../codegen/registers.ts";
 import { constant } from "../../../codegen/select/builder.ts";
@@ -8,7 +8,7 @@ import { repeatedBits } from "../../../codegen/select/selector.ts";
 import * as op from "../assemble/opcodes.ts";
 import { COMMON_FORMS } from "../encode/forms.ts";
 import { FLOAT, GENERAL, sizeIn, VECTOR, WIDE } from "../inst.ts";
-import { Builder } from "./builder.ts";
+import { X64Builder } from "./builder.ts";
 
 export function classOf(type: Ty): RegisterClass {
   return type <= Ty.Ptr ? GENERAL : !isVector(type) ? FLOAT : sizeOf(type) === 32 ? WIDE : VECTOR;
@@ -33,7 +33,7 @@ export function isImmediate(inst: Inst, size: number): boolean {
   return inst.op === Op.Const && (size < 8 || (inst.imm > -0x80000000 && inst.imm < 0x7fffffff));
 }
 
-export class Selector extends Builder {
+export class Selector extends X64Builder {
   readonly forms = COMMON_FORMS;
   /** By the id of a `PtrAdd` whose scale no address has: its index, multiplied by part of the scale. */
   readonly scaledIndexes = new Map<number, Value>();
@@ -50,16 +50,16 @@ export class Selector extends Builder {
     return constant(registerClass, repeatedBits(lane, bits, 8 * registerClass.bytes));
   }
 
-  load(type: Ty, place: Place): Value {
-    if (isVector(type)) return this.unary(op.MOVUPS, 4, classOf(type), place);
-    if (isFloat(type)) return this.unary(op.scalar(op.FLOAD, type === Ty.F64), 4, FLOAT, place);
-    return this.unary(zeroExtension(sizeOf(type)), wordSize(type), GENERAL, place);
+  load(type: Ty, memory: MemoryOperand): Value {
+    if (isVector(type)) return this.unary(op.MOVUPS, 4, classOf(type), memory);
+    if (isFloat(type)) return this.unary(op.scalar(op.FLOAD, type === Ty.F64), 4, FLOAT, memory);
+    return this.unary(zeroExtension(sizeOf(type)), wordSize(type), GENERAL, memory);
   }
 
-  store(type: Ty, place: Place, value: Value): void {
-    if (isVector(type)) this.effect(op.MOVUPS_STORE, sizeIn(classOf(type)), value, place);
-    else if (isFloat(type)) this.effect(op.scalar(op.FSTORE, type === Ty.F64), 4, value, place);
-    else this.effect(op.STORE, sizeOf(type), value, place);
+  store(type: Ty, memory: MemoryOperand, value: Value): void {
+    if (isVector(type)) this.effect(op.MOVUPS_STORE, sizeIn(classOf(type)), value, memory);
+    else if (isFloat(type)) this.effect(op.scalar(op.FSTORE, type === Ty.F64), 4, value, memory);
+    else this.effect(op.STORE, sizeOf(type), value, memory);
   }
 
   extendWithZeros(type: Ty, value: Value): Value {

@@ -1,6 +1,6 @@
 /** Additions and subtractions that take an operand's work into themselves. */
 import { type Inst, Op, Ty } from "../../../../src/backend/index.ts";
-import { Place } from "../../../codegen/inst.ts";
+import { MemoryOperand } from "../../../codegen/inst.ts";
 import type { Value } from "../../../codegen/ir.ts";
 import { shiftCount } from "../../../codegen/select/facts.ts";
 import * as op from "../assemble/opcodes.ts";
@@ -30,11 +30,20 @@ function withTerm(selector: Selector, inst: Inst, base: Inst, term: Inst): Value
   if (shiftCount(amount) > 3) return null;
   const scale = 1 << shiftCount(amount);
   const near = isImmediate(base, 8);
-  const place = new Place(null, near ? null : selector.value(base), selector.value(value), scale, near ? base.imm : 0);
-  return selector.unary(op.LEA, size, GENERAL, place);
+  const memory = new MemoryOperand(
+    null,
+    near ? null : selector.value(base),
+    selector.value(value),
+    scale,
+    near ? base.imm : 0,
+  );
+  return selector.unary(op.LEA, size, GENERAL, memory);
 }
 
-/** `hash * 31 + item` and its like. Each trip of a loop waits for the last, and this takes two cycles instead of four. */
+/**
+ * `hash * 31 + item` and its like. Each iteration of a loop waits for the last, and this takes two cycles instead of
+ * four.
+ */
 function recurrence(selector: Selector, size: number, base: Inst, hash: Inst, factor: number): Value | null {
   const near = (factor & 2) === 0 ? factor - 1 : factor + 1;
   if (factor % 2 !== 1 || factor < 7 || near > 1 << 30 || (near & (near - 1)) !== 0) return null;
@@ -44,7 +53,7 @@ function recurrence(selector: Selector, size: number, base: Inst, hash: Inst, fa
   return selector.binary(op.ADD, size, selector.modify(op.SHL, size, value, 31 - Math.clz32(near)), rest);
 }
 
-/** Whether it comes from the trip before, or from the same step in an unrolled loop. */
+/** Whether it comes from the iteration before, or from the same step in an unrolled loop. */
 function isCarried({ op, args }: Inst, factor: number): boolean {
   const isStep = (term: Inst): boolean => term.op === Op.Mul && term.args[1].imm === factor;
   return op === Op.Phi || (op === Op.Add && args.some(isStep));

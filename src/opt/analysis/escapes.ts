@@ -2,8 +2,8 @@
 import type { Func, Inst } from "../../mir/ir.ts";
 import { OPS, Op } from "../../mir/opcodes.ts";
 import { Ty } from "../../mir/types.ts";
+import { isAddressOperand } from "../support/insts.ts";
 import { rootOf } from "./effects.ts";
-import { isAddressOperand } from "./insts.ts";
 
 /** Bits of a set. */
 export const WRITTEN = 1;

@@ -1,4 +1,4 @@
-/** Who calls whom, among the functions that the entry and the exports reach. Nothing here recurses. */
+/** The call graph of the functions that the entry and the exports reach, with callees first. Nothing here recurses. */
 import type { DataObject, Func, Inst, Module } from "../../mir/ir.ts";
 import { Op } from "../../mir/opcodes.ts";
 import { forEachInst } from "../support/insts.ts";

@@ -1,50 +1,50 @@
 /**
  * The graph of superword-level parallelism (Larsen and Amarasinghe): from stores to neighbouring floats it goes up
- * through their operands, and bundles those that do the same thing. It changes nothing.
+ * through their operands, and packs those that do the same thing. It changes nothing.
  */
 import type { Block, Inst } from "../../mir/ir.ts";
 import type { Loop, Loops } from "../../mir/loops.ts";
 import { OPS, Op } from "../../mir/opcodes.ts";
 import { sizeOf } from "../../mir/types.ts";
-import { accessOf, valueType } from "../support/alias.ts";
+import { accessOf, valueType } from "../analysis/alias.ts";
 
 /** The scalars that are the lanes of one vector. */
-export interface Bundle {
+export interface Pack {
   readonly members: readonly Inst[];
   /** Whether it is gathered from the scalars, which stay. Otherwise one instruction takes the place of them all. */
   readonly isGathered: boolean;
-  readonly operands: Bundle[];
+  readonly operands: Pack[];
   /** The loop that it is wanted in. */
   readonly loop: Loop;
 }
 
 const MAX_DEPTH = 12;
 
-export class BundleGraph {
+export class PackGraph {
   /** Users come before their operands. */
-  readonly bundles: Bundle[] = [];
+  readonly packs: Pack[] = [];
   private readonly loops: Loops;
-  private readonly owners = new Map<Inst, Bundle>();
+  private readonly owners = new Map<Inst, Pack>();
 
   constructor(loops: Loops) {
     this.loops = loops;
   }
 
-  /** The bundle that takes its place. */
-  ownerOf(inst: Inst): Bundle | undefined {
+  /** The pack that takes its place. */
+  ownerOf(inst: Inst): Pack | undefined {
     return this.owners.get(inst);
   }
 
-  /** Forgets all but the first bundles. */
+  /** Forgets all but the first packs. */
   truncate(count: number): void {
-    for (const { members, isGathered } of this.bundles.splice(count))
+    for (const { members, isGathered } of this.packs.splice(count))
       if (!isGathered) for (const member of members) this.owners.delete(member);
   }
 
   /** `stores` go to neighbouring places, the lowest first. */
   addStores(stores: readonly Inst[], loop: Loop): void {
-    const bundle = this.create(stores, false, loop);
-    bundle.operands.push(
+    const pack = this.create(stores, false, loop);
+    pack.operands.push(
       this.add(
         stores.map(({ args }) => args[1]),
         loop,
@@ -53,25 +53,25 @@ export class BundleGraph {
     );
   }
 
-  private add(members: readonly Inst[], loop: Loop, depth: number): Bundle {
+  private add(members: readonly Inst[], loop: Loop, depth: number): Pack {
     const [first] = members;
     const known = this.owners.get(first);
     if (known?.members.every((member, lane) => member === members[lane])) return known;
     if (depth === 0 || !this.areAlike(members, loop)) return this.create(members, true, loop);
-    const bundle = this.create(members, false, loop);
-    if (first.op === Op.Load) return bundle;
+    const pack = this.create(members, false, loop);
+    if (first.op === Op.Load) return pack;
     const rows = members.map(({ op, args }) =>
       OPS[op].commutative && fitsSwapped(first.args, args) ? args.toReversed() : args,
     );
     for (let at = 0; at < first.args.length; at++)
-      bundle.operands.push(
+      pack.operands.push(
         this.add(
           rows.map((args) => args[at]),
           loop,
           depth - 1,
         ),
       );
-    return bundle;
+    return pack;
   }
 
   private areAlike(members: readonly Inst[], loop: Loop): boolean {
@@ -87,11 +87,11 @@ export class BundleGraph {
     return op === Op.Load ? areNeighbours(members) : op === Op.Phi || shape === "floatBinary" || shape === "floatUnary";
   }
 
-  private create(members: readonly Inst[], isGathered: boolean, loop: Loop): Bundle {
-    const bundle = { members, isGathered, operands: [], loop };
-    this.bundles.push(bundle);
-    if (!isGathered) for (const member of members) this.owners.set(member, bundle);
-    return bundle;
+  private create(members: readonly Inst[], isGathered: boolean, loop: Loop): Pack {
+    const pack = { members, isGathered, operands: [], loop };
+    this.packs.push(pack);
+    if (!isGathered) for (const member of members) this.owners.set(member, pack);
+    return pack;
   }
 }
 

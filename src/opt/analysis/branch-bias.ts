@@ -1,11 +1,14 @@
-/** A guess at how well a processor predicts a branch on a condition. */
+/** Static branch prediction: a guess, from a condition's form, at whether its branch mostly goes one way. */
 import type { Inst } from "../../mir/ir.ts";
 import { OPS, Op } from "../../mir/opcodes.ts";
 import { Ty } from "../../mir/types.ts";
 import { testedValue } from "../fold/intervals.ts";
-import { exponentOf } from "./insts.ts";
+import { exponentOf } from "../support/insts.ts";
 
-/** A test for one value or for a class of characters mostly goes one way. An order, or one bit, can be as good as random. */
+/**
+ * A test for one value or for a class of characters mostly goes one way. An order, or one bit, can be as good as
+ * random.
+ */
 export function isBiased(test: Inst, depth = 4): boolean {
   const { op, args } = test;
   if (op === Op.Const) return true;

@@ -1,4 +1,4 @@
-/** What a call can do to the memory of its caller. */
+/** Mod/ref summaries: what a call can read and write of its caller's memory. */
 import { type Func, type Inst, resolve } from "../../mir/ir.ts";
 import { OPS, Op } from "../../mir/opcodes.ts";
 import { RuntimeCall } from "../../mir/runtime.ts";

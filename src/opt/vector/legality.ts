@@ -1,17 +1,20 @@
-/** Finds what a loop must compute in lanes, and refuses a loop with anything that has no vector form. */
+/**
+ * The vectoriser's legality check: finds what a loop must compute in lanes, and refuses a loop with anything that has
+ * no vector form.
+ */
 import type { Inst } from "../../mir/ir.ts";
 import { Op } from "../../mir/opcodes.ts";
 import { sizeOf, Ty } from "../../mir/types.ts";
+import { valueType } from "../analysis/alias.ts";
+import type { Affine } from "../analysis/recurrences.ts";
 import type { CountedLoop } from "../counted/counted-loop.ts";
-import type { Affine } from "../loops/recurrences.ts";
-import { valueType } from "../support/alias.ts";
 import { isSmall } from "../support/insts.ts";
 import { operandOf } from "./accumulator.ts";
 import { hasVectorForm } from "./operations.ts";
 import { type Reduction, reductionOf } from "./reductions.ts";
 
-export interface Work {
-  /** In the loop's order: the stores, and all that they and the reductions take from the same round. */
+export interface Legality {
+  /** In the loop's order: the stores, and all that they and the reductions take from the same iteration. */
   readonly insts: readonly Inst[];
   /** The size of the narrowest value, which fills one vector. */
   readonly leastSize: number;
@@ -20,7 +23,7 @@ export interface Work {
   readonly addresses: ReadonlyMap<Inst, Affine>;
 }
 
-export function findWork(counted: CountedLoop): Work | null {
+export function checkLegality(counted: CountedLoop): Legality | null {
   const { loop, recurrences } = counted;
   const found = loop.header.phis.filter((phi) => counted.exact(phi) === null).map((phi) => reductionOf(phi, loop));
   const reductions = found.filter((reduction) => reduction !== null);

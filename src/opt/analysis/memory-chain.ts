@@ -1,36 +1,37 @@
 /**
- * Load forwarding. The accesses before a point form a chain, which branches at joins, and a load searches it for
- * the value at its address. The search has a budget, so the pass stays linear.
+ * Store-to-load forwarding and redundant load elimination, over a light form of memory SSA. The accesses before a point
+ * form a chain, which branches at joins, and a load searches it for the value at its address. The search has a budget,
+ * so the pass stays linear.
  */
 import type { Dominators } from "../../mir/dominators.ts";
 import { type Block, type Func, type Inst, resolve } from "../../mir/ir.ts";
 import type { Loop, Loops } from "../../mir/loops.ts";
 import { OPS, Op } from "../../mir/opcodes.ts";
 import { isInteger, isVector, type Ty } from "../../mir/types.ts";
-import { type Access, Aliases, accessOf } from "../support/alias.ts";
+import type { FunctionContext } from "../context.ts";
+import { twinPhi } from "../scalar/phis.ts";
 import type { Builder } from "../support/builder.ts";
 import { hasAccess } from "../support/insts.ts";
-import type { Unit } from "../support/unit.ts";
-import { twinPhi } from "./phis.ts";
+import { Aliases, accessOf, type MemoryAccess } from "./alias.ts";
 
 const SEARCH_BUDGET = 96;
 const MAX_LOOP_BLOCKS = 64;
 const MAX_JOINED = 8;
 
 /** An instruction that touches memory, or, with `block` set, the start of a join or a loop. */
-class Step {
+class ChainNode {
   readonly inst: Inst | null;
-  readonly access: Access | null;
+  readonly access: MemoryAccess | null;
   readonly isLoad: boolean;
   readonly block: Block | null;
-  readonly earlier: Step | null;
+  readonly earlier: ChainNode | null;
   /** Of a loop: its writes, once they are needed. */
-  writes: Step[] | null = null;
+  writes: ChainNode[] | null = null;
   /** Of a join: the load that last searched it, and what that found. */
   searchedBy: Inst | null = null;
   found: Inst | null = null;
 
-  constructor(inst: Inst | null, block: Block | null, earlier: Step | null) {
+  constructor(inst: Inst | null, block: Block | null, earlier: ChainNode | null) {
     this.inst = inst;
     this.access = inst !== null && hasAccess(inst.op) ? accessOf(inst) : null;
     this.isLoad = inst !== null && inst.op === Op.Load;
@@ -46,25 +47,25 @@ export class MemoryChain {
   private readonly out: Builder;
   private readonly aliases: Aliases;
   /** By block id: the last step of a block that has been visited. */
-  private readonly ends: (Step | null)[];
-  private last: Step | null = null;
+  private readonly ends: (ChainNode | null)[];
+  private last: ChainNode | null = null;
   /** The instructions of the block that is being rebuilt, as they were. */
   private original: readonly Inst[] = [];
   private budget = 0;
 
   /** Call it before the function changes. */
-  constructor(unit: Unit, out: Builder) {
-    this.func = unit.func;
-    this.dominators = unit.dominators();
-    this.loops = unit.loops();
+  constructor(context: FunctionContext, out: Builder) {
+    this.func = context.func;
+    this.dominators = context.dominators();
+    this.loops = context.loops();
     this.out = out;
-    this.ends = new Array(unit.func.blockLimit).fill(null);
-    this.aliases = new Aliases(unit);
+    this.ends = new Array(context.func.blockLimit).fill(null);
+    this.aliases = new Aliases(context);
   }
 
   enter(block: Block): void {
     this.original = block.insts;
-    if (block.preds.length > 1) this.last = new Step(null, block, null);
+    if (block.preds.length > 1) this.last = new ChainNode(null, block, null);
     else this.last = block.preds.length === 0 ? null : this.ends[block.preds[0].id];
   }
 
@@ -73,22 +74,22 @@ export class MemoryChain {
   }
 
   record(inst: Inst): void {
-    this.last = new Step(inst, null, this.last);
+    this.last = new ChainNode(inst, null, this.last);
   }
 
   /** The value that the load would read, if it is at hand. Otherwise the load joins the chain. */
   forward(load: Inst): Inst | null {
-    const step = new Step(load, null, this.last);
+    const step = new ChainNode(load, null, this.last);
     this.budget = SEARCH_BUDGET;
-    const value = this.search(this.last, load, step.access as Access);
+    const value = this.search(this.last, load, step.access as MemoryAccess);
     if (value === null) this.last = step;
     return value;
   }
 
-  private search(from: Step | null, load: Inst, access: Access): Inst | null {
+  private search(from: ChainNode | null, load: Inst, access: MemoryAccess): Inst | null {
     const { base, offset } = access;
     // Writes come in runs to one object, so the last that proved to be elsewhere spares the next its test.
-    let apart: Access | null = null;
+    let apart: MemoryAccess | null = null;
     for (let step = from; step !== null && this.budget-- > 0; step = step.earlier) {
       const { inst, access: known } = step;
       if (inst === null) return this.searchJoin(step, load, access);
@@ -109,7 +110,7 @@ export class MemoryChain {
   }
 
   /** What a store, copy or fill leaves where `access` reads, if that is at hand. */
-  private valueAfter(inst: Inst, known: Access, type: Ty, access: Access): Inst | null {
+  private valueAfter(inst: Inst, known: MemoryAccess, type: Ty, access: MemoryAccess): Inst | null {
     if (inst.op === Op.Fill) {
       const byte = inst.args[1];
       if (byte.op !== Op.Const || isVector(type) || !known.covers(access)) return null;
@@ -122,11 +123,11 @@ export class MemoryChain {
     return this.func.constant(type, value.value >> BigInt(8 * (access.offset - known.offset)));
   }
 
-  private clobbers({ inst, access: written }: Step, access: Access): boolean {
+  private clobbers({ inst, access: written }: ChainNode, access: MemoryAccess): boolean {
     return written === null ? this.aliases.callWrites(inst as Inst, access) : this.aliases.overlap(written, access);
   }
 
-  private searchJoin(join: Step, load: Inst, access: Access): Inst | null {
+  private searchJoin(join: ChainNode, load: Inst, access: MemoryAccess): Inst | null {
     if (join.searchedBy !== load) {
       join.found = this.valueAtJoin(join, load, access);
       join.searchedBy = load;
@@ -134,7 +135,7 @@ export class MemoryChain {
     return join.found;
   }
 
-  private valueAtJoin(join: Step, load: Inst, access: Access): Inst | null {
+  private valueAtJoin(join: ChainNode, load: Inst, access: MemoryAccess): Inst | null {
     const block = join.block as Block;
     const { preds } = block;
     if (preds.length > MAX_JOINED || this.isFrom(block, access.base) || this.isFrom(block, access.index)) return null;
@@ -162,13 +163,13 @@ export class MemoryChain {
     return value !== null && value.block !== null && this.dominators.dominates(join, value.block);
   }
 
-  private loopClobbers(start: Step, loop: Loop, access: Access): boolean {
+  private loopClobbers(start: ChainNode, loop: Loop, access: MemoryAccess): boolean {
     if (loop.blocks.length > MAX_LOOP_BLOCKS) return true;
     if (start.writes === null) {
       start.writes = [];
       for (const block of loop.blocks) {
         const insts = block === this.out.block ? this.original : block.insts;
-        for (const inst of insts) if (OPS[inst.op].writes) start.writes.push(new Step(inst, null, null));
+        for (const inst of insts) if (OPS[inst.op].writes) start.writes.push(new ChainNode(inst, null, null));
       }
     }
     this.budget -= start.writes.length >> 2;

@@ -3,12 +3,12 @@ import { unsigned } from "../../mir/evaluate.ts";
 import type { Inst } from "../../mir/ir.ts";
 import { Op } from "../../mir/opcodes.ts";
 import { isInteger, Ty } from "../../mir/types.ts";
-import type { Emitter } from "../fold/emitter.ts";
+import type { Facts } from "../analysis/facts.ts";
+import { EXACT, fullBound } from "../analysis/ranges.ts";
 import { isIntCompare, isSmall } from "../support/insts.ts";
-import type { Facts } from "./facts.ts";
-import { EXACT, fullBound } from "./ranges.ts";
+import type { FoldBuilder } from "./builder.ts";
 
-export function foldByFacts(inst: Inst, facts: Facts, out: Emitter): Inst | null {
+export function foldByFacts(inst: Inst, facts: Facts, out: FoldBuilder): Inst | null {
   const { op, type, args } = inst;
   const { ranges } = facts;
   if (type > Ty.F64) return null;
@@ -57,7 +57,7 @@ function isWithinMask(upper: number, mask: Inst): boolean {
   return bits >= upper && (bits & (bits + 1n)) === 0n;
 }
 
-function foldDivision({ op, type, args }: Inst, facts: Facts, out: Emitter): Inst | null {
+function foldDivision({ op, type, args }: Inst, facts: Facts, out: FoldBuilder): Inst | null {
   const left = args[0];
   const right = args[1];
   if (facts.decide(Op.ULt, left, right) === true) return op === Op.URem ? left : out.func.int(type, 0);
@@ -84,7 +84,7 @@ export function isExpandable({ args }: Inst, facts: Facts): boolean {
 }
 
 /** A remainder that wraps around at most once, as an index into a ring does, needs no division. */
-export function expandRemainder({ type, args: [left, right] }: Inst, facts: Facts, out: Emitter): Inst {
+export function expandRemainder({ type, args: [left, right] }: Inst, facts: Facts, out: FoldBuilder): Inst {
   const quotients = quotientsOf(left, right, facts);
   const wrapsOnce = quotients !== null && quotients[1] === quotients[0] + 1;
   const near = wrapsOnce ? out.withInt(Op.Add, left, -quotients[0] * right.imm) : left;

@@ -4,7 +4,9 @@
  */
 import { type Block, Dominators, type Func, Loops, Op, Ty } from "../../src/backend/index.ts";
 
-/** Null if the entry is the only place. Otherwise it has one predecessor, and dominates all that it reaches but traps. */
+/**
+ * Null if the entry is the only place. Otherwise it has one predecessor, and dominates all that it reaches but traps.
+ */
 export function placePrologue(func: Func): Block | null {
   const [entry] = func.blocks;
   if (entry.succs.length < 2 || makesCall(entry)) return null;

@@ -1,22 +1,22 @@
-/** The memory that a loop touches. */
+/** The accesses and calls of a loop, and whether they can overlap in any two iterations. */
 import type { Inst } from "../../mir/ir.ts";
 import { OPS, Op } from "../../mir/opcodes.ts";
-import { type Access, type Aliases, accessOf, sourceOf } from "../support/alias.ts";
 import { hasAccess } from "../support/insts.ts";
-import type { SimpleLoop } from "./shape.ts";
+import type { SimpleLoop } from "../support/simple-loop.ts";
+import { type Aliases, accessOf, type MemoryAccess, sourceOf } from "./alias.ts";
 
 /** Each question is asked of every access, so a loop with more is left alone. */
-const MAX_TOUCHES = 400;
+const MAX_ACCESSES = 400;
 
-export interface Touch {
+export interface LoopAccess {
   readonly inst: Inst;
-  readonly access: Access;
+  readonly access: MemoryAccess;
   readonly writes: boolean;
 }
 
 export class LoopMemory {
   /** In the order of the blocks. */
-  readonly touches: Touch[] = [];
+  readonly accesses: LoopAccess[] = [];
   readonly calls: Inst[] = [];
   private readonly loop: SimpleLoop;
   private readonly aliases: Aliases;
@@ -28,7 +28,7 @@ export class LoopMemory {
 
   static of(loop: SimpleLoop, aliases: Aliases): LoopMemory | null {
     const memory = new LoopMemory(loop, aliases);
-    const { touches, calls } = memory;
+    const { accesses: touches, calls } = memory;
     for (const { insts } of loop.blocks) {
       for (let at = 0; at < insts.length; at++) {
         const inst = insts[at];
@@ -37,26 +37,26 @@ export class LoopMemory {
         if (inst.op === Op.Copy) touches.push({ inst, access: sourceOf(inst), writes: false });
         if (hasAccess(inst.op)) touches.push({ inst, access: accessOf(inst), writes });
         else calls.push(inst);
-        if (touches.length + calls.length > MAX_TOUCHES) return null;
+        if (touches.length + calls.length > MAX_ACCESSES) return null;
       }
     }
     return memory;
   }
 
-  /** Whether the two can overlap in any rounds. One is a write. */
-  conflict(first: Access, second: Access): boolean {
+  /** Whether the two can overlap in any iterations. One is a write. */
+  conflict(first: MemoryAccess, second: MemoryAccess): boolean {
     const { loop, aliases } = this;
     const isFixed = loop.isInvariant(first.base) && (first.index === null || loop.isInvariant(first.index));
     return isFixed ? aliases.overlap(first, second) : aliases.shareMemory(first, second);
   }
 
   /** Whether anything but `except` can write there. */
-  isWritten(access: Access, except: Inst | null = null): boolean {
+  isWritten(access: MemoryAccess, except: Inst | null = null): boolean {
     if (this.calls.some((call) => this.aliases.callWrites(call, access))) return true;
-    return this.touches.some((touch) => touch.writes && touch.inst !== except && this.conflict(access, touch.access));
+    return this.accesses.some((other) => other.writes && other.inst !== except && this.conflict(access, other.access));
   }
 
-  isSeenByCall(access: Access): boolean {
+  isSeenByCall(access: MemoryAccess): boolean {
     return this.calls.some((call) => this.aliases.callWrites(call, access) || this.aliases.callReads(call, access));
   }
 }

@@ -1,23 +1,26 @@
-/** Finds the values of a loop that change by the same amount in every round. All of it wraps, as MIR does. */
+/**
+ * Scalar evolution, of affine recurrences only: the values of a loop that change by the same amount in every iteration.
+ * All of it wraps, as MIR does.
+ */
 import type { Inst } from "../../mir/ir.ts";
 import { Op } from "../../mir/opcodes.ts";
 import { isInteger, Ty } from "../../mir/types.ts";
 import type { Builder } from "../support/builder.ts";
 import { isConstant, isSmall } from "../support/insts.ts";
-import type { SimpleLoop } from "./shape.ts";
+import type { SimpleLoop } from "../support/simple-loop.ts";
 
-/** In round `k`, counted from 0, the value is `start + offset + k * step`. A pointer's step is in bytes. */
+/** In iteration `k`, counted from 0, the value is `start + offset + k * step`. A pointer's step is in bytes. */
 export interface Affine {
   readonly start: Inst;
   /** Kept apart, so that neighbouring elements share their start. */
   readonly offset: number;
   readonly step: Inst;
-  /** It holds only in the rounds before one of these wraps. */
-  readonly extensions: readonly Extension[];
+  /** It holds only in the iterations before one of these wraps. */
+  readonly extensions: readonly WidenedCounter[];
 }
 
 /** A counter that was widened as if it could not wrap in its own type. */
-export interface Extension {
+export interface WidenedCounter {
   readonly narrow: Affine;
   readonly wide: Affine;
   readonly signed: boolean;
@@ -57,13 +60,13 @@ export class Recurrences {
     return out.plus(start, out.func.int(start.type === Ty.Ptr ? Ty.I64 : start.type, offset));
   }
 
-  /** Its value in the round whose number is the `i64`. */
-  at(affine: Affine, round: Inst, out: Builder): Inst {
+  /** Its value in the iteration whose number is the `i64`. */
+  at(affine: Affine, iteration: Inst, out: Builder): Inst {
     const { step } = affine;
-    return out.plus(this.first(affine, out), out.binary(Op.Mul, out.resize(round, step.type), step));
+    return out.plus(this.first(affine, out), out.binary(Op.Mul, out.resize(iteration, step.type), step));
   }
 
-  /** The recurrence whose round 1 is this one's round 0. */
+  /** The recurrence whose iteration 1 is this one's iteration 0. */
   earlier(affine: Affine): Affine {
     const { step } = affine;
     if (isSmall(step)) return this.shifted(affine, -step.imm);

@@ -1,5 +1,5 @@
 /**
- * The unsigned range of each integer at the current point of a walk down the dominator tree.
+ * Value range analysis: the unsigned range of each integer at the current point of a walk down the dominator tree.
  *
  * Bounds are doubles. One below `EXACT` is exact and inclusive. Above it, an upper bound is a power of two that the
  * value stays under, and a lower bound is cut down to `EXACT / 2`, so comparing two bounds never misleads.

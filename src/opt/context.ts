@@ -1,17 +1,17 @@
 /** What a pass works on: one function, the facts about the program around it, and its cached analyses. */
-import { Dominators } from "../../mir/dominators.ts";
-import type { Block, DataObject, Func, Inst, Module } from "../../mir/ir.ts";
-import { Loops } from "../../mir/loops.ts";
-import type { VectorUnit } from "../../mir/vector-unit.ts";
-import { Facts } from "../facts/facts.ts";
-import type { Effects } from "./effects.ts";
+import { Dominators } from "../mir/dominators.ts";
+import type { Block, DataObject, Func, Inst, Module } from "../mir/ir.ts";
+import { Loops } from "../mir/loops.ts";
+import type { VectorUnit } from "../mir/vector-unit.ts";
+import type { Effects } from "./analysis/effects.ts";
+import { Facts } from "./analysis/facts.ts";
 
 /** How hard to work, and how much code may grow for speed. */
-export type Level = "none" | "quick" | "speed" | "size" | "size-min";
+export type OptimizationLevel = "none" | "quick" | "speed" | "size" | "size-min";
 
-export interface Program {
+export interface ProgramContext {
   readonly module: Module;
-  readonly level: Level;
+  readonly level: OptimizationLevel;
   /** Null if the backend takes no vectors. */
   readonly vectors: VectorUnit | null;
   /** Of the functions summarised so far. A call of any other may do anything. */
@@ -19,7 +19,7 @@ export interface Program {
   /** By pointer parameter of those functions: what is done with it, as `escapes.ts` says. */
   readonly parameterUses: Map<Inst, number>;
   /** The functions that are ready to be inlined. */
-  readonly callees: Map<Func, Callee>;
+  readonly callees: Map<Func, InlineSummary>;
   /** By pointer parameter, where known: the slots and data objects that it can point into. */
   readonly origins: Map<Inst, readonly unknown[]>;
   /** The tables that `set-tests` has made, by their members. */
@@ -28,7 +28,7 @@ export interface Program {
   readonly facts: Facts;
 }
 
-export function programOf(module: Module, level: Level, vectors: VectorUnit | null): Program {
+export function programContext(module: Module, level: OptimizationLevel, vectors: VectorUnit | null): ProgramContext {
   return {
     module,
     level,
@@ -42,7 +42,7 @@ export function programOf(module: Module, level: Level, vectors: VectorUnit | nu
   };
 }
 
-export interface Callee {
+export interface InlineSummary {
   readonly size: number;
   readonly frameBytes: number;
   readonly callCount: number;
@@ -50,13 +50,13 @@ export interface Callee {
 }
 
 /** Says whether it changed the function. */
-export type Pass = (unit: Unit) => boolean;
+export type Pass = (context: FunctionContext) => boolean;
 
 const FEW_RUNS = 64;
 
-export class Unit {
+export class FunctionContext {
   readonly func: Func;
-  readonly program: Program;
+  readonly program: ProgramContext;
   /** The most times that it is called in a run. There is no bound from a loop, in a recursion or from C. */
   runs = 0;
   recursive = false;
@@ -65,7 +65,7 @@ export class Unit {
   private knownDominators: Dominators | null;
   private knownLoops: Loops | null;
 
-  constructor(func: Func, program: Program) {
+  constructor(func: Func, program: ProgramContext) {
     this.func = func;
     this.program = program;
     this.knownDominators = null;

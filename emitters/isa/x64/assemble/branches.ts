@@ -1,6 +1,6 @@
 /**
- * The stretches of code whose size depends on where things land: jumps and padding. Every jump starts short, and
- * grows for good once its target is out of reach, so sizing always ends.
+ * Branch relaxation, over the span-dependent instructions (*spans*): jumps and padding. Every jump starts short, and
+ * grows for good once its target is out of reach, so relaxation always ends.
  */
 
 import { hexBytes } from "#host";
@@ -12,10 +12,10 @@ export const LINE_BYTES = 64;
 /** A longer loop takes so many cycles that one more fetch is lost among them. */
 const SHORT_LOOP_BYTES = 3 * LINE_BYTES;
 const SHORT_JUMP = 2;
-/** Each round is linear, so after this many every jump is made long rather than risk a long cascade. */
-const MAX_ROUNDS = 40;
+/** Each iteration is linear, so after this many every jump is made long rather than risk a long cascade. */
+const MAX_ITERATIONS = 40;
 
-export class Span {
+export class SpanDependent {
   /** Its place among the bytes of fixed size. */
   readonly at: number;
   /** Null for padding. */
@@ -44,15 +44,15 @@ export class Span {
 }
 
 /** Where a byte of fixed size lands that has `count` spans before it. */
-export function landing(spans: Span[], at: number, count: number): number {
+export function landing(spans: SpanDependent[], at: number, count: number): number {
   return count === 0 ? at : at + spans[count - 1].shift;
 }
 
-function distanceOf(spans: Span[], jump: Span, target: Label): number {
+function distanceOf(spans: SpanDependent[], jump: SpanDependent, target: Label): number {
   return landing(spans, target.offset, target.spans) - jump.at - jump.shift;
 }
 
-function paddingOf(spans: Span[], index: number, address: number): number {
+function paddingOf(spans: SpanDependent[], index: number, address: number): number {
   const { at, align, end } = spans[index];
   if (end === null) return -address & (align - 1);
   const padding = -address & (LINE_BYTES - 1);
@@ -63,8 +63,8 @@ function paddingOf(spans: Span[], index: number, address: number): number {
   return bytes <= SHORT_LOOP_BYTES && padding <= (bytes - 1) % LINE_BYTES ? padding : 0;
 }
 
-export function sizeSpans(spans: Span[]): void {
-  for (let round = 0, grown = true; grown; round++) {
+export function relax(spans: SpanDependent[]): void {
+  for (let iteration = 0, grown = true; grown; iteration++) {
     let shift = 0;
     for (let index = 0; index < spans.length; index++) {
       const span = spans[index];
@@ -77,7 +77,7 @@ export function sizeSpans(spans: Span[]): void {
       const span = spans[index];
       if (span.target === null || span.size !== SHORT_JUMP) continue;
       const distance = distanceOf(spans, span, span.relay ?? span.target);
-      if (distance >= -128 && distance < 128 && round < MAX_ROUNDS) continue;
+      if (distance >= -128 && distance < 128 && iteration < MAX_ITERATIONS) continue;
       span.relay = null;
       span.size = span.condition === Condition.Always ? 5 : 6;
       grown = true;
@@ -100,7 +100,7 @@ const NOPS = [
   .concat("660f1f840000000000", "662e0f1f840000000000")
   .map(hexBytes);
 
-export function writeSpan(spans: Span[], span: Span, out: Uint8Array): void {
+export function writeRelaxed(spans: SpanDependent[], span: SpanDependent, out: Uint8Array): void {
   const { target, condition, size } = span;
   const end = span.at + span.shift;
   const start = end - size;

@@ -1,6 +1,7 @@
 /**
- * Copies the short way back to a jump table into the end of each case, as an interpreter's author would by hand. That
- * leaves one taken branch for each dispatch where there were three, and gives each case its own prediction.
+ * Tail duplication of an indirect branch, which gives threaded code: the short way back to a jump table is copied into
+ * the end of each case. That leaves one taken branch for each dispatch where there were three, and gives each case its
+ * own prediction.
  */
 import { MachineBlock } from "./ir.ts";
 

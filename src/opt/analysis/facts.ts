@@ -1,6 +1,6 @@
 /**
- * What the branches and checks above the current point say: ranges, and which values are less than which.
- * Every step of a proof holds under wraparound, for the reason given beside it.
+ * Constraint elimination: what the dominating branches and checks say, as ranges and as which values are less than
+ * which. Every step of a proof holds under wraparound, for the reason given beside it.
  */
 import type { Inst } from "../../mir/ir.ts";
 import { Op } from "../../mir/opcodes.ts";

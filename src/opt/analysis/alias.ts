@@ -1,21 +1,20 @@
 /**
- * Which memory accesses can overlap. Zero lets any two references alias, so the facts are these alone: alias
- * classes, distinct objects, constant distances, the objects that all callers pass, and slots whose address nothing
- * keeps a copy of.
+ * Alias analysis. Zero lets any two references alias, so the facts are these alone: type-based alias classes, distinct
+ * objects, constant distances, the objects that all callers pass, and slots whose address does not escape.
  */
 import { type Func, type Inst, resolve } from "../../mir/ir.ts";
 import { Op } from "../../mir/opcodes.ts";
 import { sizeOf, type Ty } from "../../mir/types.ts";
+import type { FunctionContext, ProgramContext } from "../context.ts";
+import { isSmall } from "../support/insts.ts";
 import { classBits, type Effects, effectsOfCall, rootOf } from "./effects.ts";
 import { CAPTURED, findUses, isCaptured, LENT, type ParameterUses, WRITTEN } from "./escapes.ts";
-import { isSmall } from "./insts.ts";
-import type { Program, Unit } from "./unit.ts";
 
 /** Larger than any object, and small enough to add offsets to. */
 export const UNKNOWN_SIZE = 2 ** 52;
 
 /** `size` bytes at `base + index * scale + offset`. */
-export class Access {
+export class MemoryAccess {
   readonly root: Inst;
   readonly base: Inst;
   readonly index: Inst | null;
@@ -51,29 +50,29 @@ export class Access {
   }
 
   /** Whether the two differ by their offsets alone. */
-  isBeside(other: Access): boolean {
+  isBeside(other: MemoryAccess): boolean {
     return this.base === other.base && this.index === other.index && this.scale === other.scale;
   }
 
-  covers(other: Access): boolean {
+  covers(other: MemoryAccess): boolean {
     if (this.size === UNKNOWN_SIZE || !this.isBeside(other)) return false;
     return this.offset <= other.offset && other.offset + other.size <= this.offset + this.size;
   }
 
-  equals(other: Access): boolean {
+  equals(other: MemoryAccess): boolean {
     return this.offset === other.offset && this.size === other.size && this.isBeside(other);
   }
 }
 
 /** What a load reads, or what a store, copy or fill writes. */
-export function accessOf(inst: Inst): Access {
-  if (inst.op === Op.Copy || inst.op === Op.Fill) return new Access(inst.args[0], 0, lengthOf(inst), 0);
-  return new Access(inst.args[0], inst.imm, sizeOf(valueType(inst)), inst.aliasClass);
+export function accessOf(inst: Inst): MemoryAccess {
+  if (inst.op === Op.Copy || inst.op === Op.Fill) return new MemoryAccess(inst.args[0], 0, lengthOf(inst), 0);
+  return new MemoryAccess(inst.args[0], inst.imm, sizeOf(valueType(inst)), inst.aliasClass);
 }
 
 /** What a copy reads. */
-export function sourceOf(copy: Inst): Access {
-  return new Access(copy.args[1], 0, lengthOf(copy), 0);
+export function sourceOf(copy: Inst): MemoryAccess {
+  return new MemoryAccess(copy.args[1], 0, lengthOf(copy), 0);
 }
 
 /** Of a load or a store. */
@@ -87,7 +86,7 @@ function lengthOf(inst: Inst): number {
 }
 
 /** Whether reading it cannot fault, wherever in the function that happens. */
-export function isAlwaysValid(func: Func, access: Access): boolean {
+export function isAlwaysValid(func: Func, access: MemoryAccess): boolean {
   const { base } = access;
   if (access.index !== null || access.offset < 0) return false;
   const end = access.offset + access.size;
@@ -101,11 +100,11 @@ const isReadOnly = (root: Inst): boolean => root.op === Op.Data && !root.data.wr
 
 export class Aliases {
   private readonly effects: ReadonlyMap<Func, Effects>;
-  private readonly origins: Program["origins"];
+  private readonly origins: ProgramContext["origins"];
   private readonly parameterUses: ParameterUses;
   private readonly slotUses = new Map<Inst, number>();
 
-  constructor({ func, program }: Unit) {
+  constructor({ func, program }: FunctionContext) {
     this.effects = program.effects;
     this.origins = program.origins;
     this.parameterUses = program.parameterUses;
@@ -117,14 +116,14 @@ export class Aliases {
     return [...this.slotUses.values()].some((uses) => (uses & LENT) !== 0 || isCaptured(uses));
   }
 
-  /** Distances hold within one evaluation of the two addresses, not between rounds of a loop. One is a write. */
-  overlap(first: Access, second: Access): boolean {
+  /** Distances hold within one evaluation of the two addresses, not between iterations of a loop. One is a write. */
+  overlap(first: MemoryAccess, second: MemoryAccess): boolean {
     if (!first.isBeside(second)) return this.shareMemory(first, second);
     return first.offset < second.offset + second.size && second.offset < first.offset + first.size;
   }
 
   /** Whether the two can overlap, whatever their offsets. One is a write. */
-  shareMemory(first: Access, second: Access): boolean {
+  shareMemory(first: MemoryAccess, second: MemoryAccess): boolean {
     if (first.aliasClass !== second.aliasClass && first.aliasClass !== 0 && second.aliasClass !== 0) return false;
     if (first.root === second.root) return true;
     if (first.root.op === Op.Param && second.root.op === Op.Param) {
@@ -134,15 +133,15 @@ export class Aliases {
     return this.mayPointInto(first.root, second.root) && this.mayPointInto(second.root, first.root);
   }
 
-  callWrites(call: Inst, access: Access): boolean {
+  callWrites(call: Inst, access: MemoryAccess): boolean {
     return !isReadOnly(access.root) && this.callTouches(call, access, true);
   }
 
-  callReads(call: Inst, access: Access): boolean {
+  callReads(call: Inst, access: MemoryAccess): boolean {
     return this.callTouches(call, access, false);
   }
 
-  private callTouches(call: Inst, { root, aliasClass }: Access, writing: boolean): boolean {
+  private callTouches(call: Inst, { root, aliasClass }: MemoryAccess, writing: boolean): boolean {
     const { reads, writes } = effectsOfCall(call, this.effects);
     if (((writing ? writes : reads) & classBits(aliasClass)) === 0) return false;
     const uses = root.op === Op.Slot ? (this.slotUses.get(root) ?? 0) : CAPTURED;

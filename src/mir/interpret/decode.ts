@@ -36,7 +36,7 @@ export interface Edge {
   readonly destinations: readonly number[];
 }
 
-export interface Step {
+export interface DecodedInst {
   readonly action: Action;
   readonly inst: Inst;
   /** The cells of its value and of its operands. */
@@ -49,9 +49,9 @@ export interface Step {
   readonly results: number[];
 }
 
-export class Routine {
+export class DecodedFunction {
   readonly func: Func;
-  readonly steps: Step[] = [];
+  readonly steps: DecodedInst[] = [];
   /** The frame's first cells as pairs of words, with the constants filled in. */
   readonly template: Int32Array;
   cellCount = 0;
@@ -89,11 +89,11 @@ export class Routine {
   }
 
   private decodeBlock(block: Block): void {
-    const calls = new Map<Inst, Step>();
+    const calls = new Map<Inst, DecodedInst>();
     for (const inst of block.insts) {
       const cell = inst.type === Ty.Void ? 0 : this.cellOf(inst);
       if (inst.op === Op.Result) {
-        (calls.get(inst.args[0]) as Step).results[inst.imm] = cell;
+        (calls.get(inst.args[0]) as DecodedInst).results[inst.imm] = cell;
         continue;
       }
       const operands = inst.args.map((arg) => this.cellOf(arg));

@@ -1,4 +1,4 @@
-/** What holds of a loop's counters in every round. The loop's body has not been visited yet. */
+/** Bounds on a loop's induction variables, which hold in every iteration. The loop's body has not been visited yet. */
 import type { Dominators } from "../../mir/dominators.ts";
 import { type Block, type Inst, resolve } from "../../mir/ir.ts";
 import { Op } from "../../mir/opcodes.ts";
@@ -6,7 +6,7 @@ import { isIntCompare, isSmall, opposite } from "../support/insts.ts";
 import type { Facts } from "./facts.ts";
 import { signedBound } from "./ranges.ts";
 
-/** A comparison that holds whenever the loop goes round again. */
+/** A comparison that holds whenever the loop takes its back edge. */
 interface Guard {
   readonly op: Op;
   readonly left: Inst;

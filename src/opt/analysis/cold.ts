@@ -2,39 +2,29 @@
  * Finds cold functions: those whose trip counts and calls are so few that no larger code could pay. The counts are
  * upper bounds from the loops' forms. Coldness only stops code from growing.
  */
-import { unsigned } from "../../mir/evaluate.ts";
-import type { Inst } from "../../mir/ir.ts";
 import type { Loop, Loops } from "../../mir/loops.ts";
 import { Op } from "../../mir/opcodes.ts";
 import { bitsOf } from "../../mir/types.ts";
-import { isConstant, isIntCompare, isSmall } from "../support/insts.ts";
-import type { Unit } from "../support/unit.ts";
+import type { FunctionContext } from "../context.ts";
+import { isConstant, isIntCompare, isSmall, upperBound } from "../support/insts.ts";
 
 /** The most iterations that a cold loop makes in one run of the program. */
 export const FEW_ITERATIONS = 4096;
 
-export function isCold(unit: Unit): boolean {
-  if (unit.hot) return false;
-  const loops = unit.loops();
+export function isCold(context: FunctionContext): boolean {
+  if (context.hot) return false;
+  const loops = context.loops();
   for (let index = 0; index < loops.all.length; index++) {
-    let rounds = unit.runs;
-    for (let loop: Loop | null = loops.all[index]; loop !== null; loop = loop.parent) rounds *= mostRounds(loop, loops);
-    if (rounds > FEW_ITERATIONS) return false;
+    let iterations = context.runs;
+    for (let loop: Loop | null = loops.all[index]; loop !== null; loop = loop.parent)
+      iterations *= maxTripCount(loop, loops);
+    if (iterations > FEW_ITERATIONS) return false;
   }
   return true;
 }
 
-/** An upper bound on an integer, from its form alone. */
-export function sizeBound({ op, type, args, imm, value }: Inst): number {
-  if (op === Op.Const) return imm >= 0 && imm < 0x7fffffff ? imm : Number(unsigned(type, value));
-  if (op === Op.ZExt) return sizeBound(args[0]);
-  if (op === Op.Add && isSmall(args[1]) && args[1].imm > 0 && args[0].op !== Op.Add)
-    return sizeBound(args[0]) + args[1].imm;
-  return (op === Op.URem || op === Op.And) && args[1].op === Op.Const ? sizeBound(args[1]) : 2 ** bitsOf(type);
-}
-
 /** For a loop whose first test is of a counter that rises from a constant, or of a number that is divided to 0. */
-function mostRounds(loop: Loop, loops: Loops): number {
+function maxTripCount(loop: Loop, loops: Loops): number {
   const { header, latches } = loop;
   const { terminator, succs, preds } = header;
   if (terminator.op !== Op.Branch || preds.length !== 2 || loops.contains(loop, succs[1])) return Infinity;
@@ -55,7 +45,7 @@ function mostRounds(loop: Loop, loops: Loops): number {
   const isSigned = op === Op.SLt || op === Op.SLe;
   if (next.op !== Op.Add || step <= 0 || (isSigned && !(isSmall(first) && first.imm >= 0))) return Infinity;
   const largest = 2 ** (bitsOf(phi.type) - (isSigned ? 1 : 0)) - 1;
-  const bound = Math.min(sizeBound(args[1]), largest);
+  const bound = Math.min(upperBound(args[1]), largest);
   const last = op === Op.ULt || op === Op.SLt ? bound - 1 : bound;
   // A counter that can wrap may never fail its test.
   return last + step > largest ? Infinity : bound / step + 1;

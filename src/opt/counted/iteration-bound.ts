@@ -1,11 +1,13 @@
-/** How many rounds of a loop are sure to meet some conditions. Every count is a lower bound, so a doubt costs only speed. */
+/**
+ * How many iterations of a loop are sure to meet some conditions. Every count is a lower bound, so a doubt costs only
+ * speed.
+ */
 import type { Inst } from "../../mir/ir.ts";
 import { Op } from "../../mir/opcodes.ts";
 import { bitsOf, Ty } from "../../mir/types.ts";
-import { sizeBound } from "../loops/cold.ts";
-import type { Affine, Extension, Recurrences } from "../loops/recurrences.ts";
-import type { SimpleLoop } from "../loops/shape.ts";
-import { isConstant, isIntCompare, isSmall, opposite } from "../support/insts.ts";
+import type { Affine, Recurrences, WidenedCounter } from "../analysis/recurrences.ts";
+import { isConstant, isIntCompare, isSmall, opposite, upperBound } from "../support/insts.ts";
+import type { SimpleLoop } from "../support/simple-loop.ts";
 
 /** `value` is below `bound`, unsigned. */
 interface Limit {
@@ -13,7 +15,7 @@ interface Limit {
   readonly bound: Inst;
 }
 
-export class Limits {
+export class IterationBound {
   /** They must hold before the loop. */
   readonly conditions: Inst[] = [];
   private readonly loop: SimpleLoop;
@@ -38,7 +40,7 @@ export class Limits {
     const counts = this.limits.map(({ value: { start, step }, bound }) => {
       const rises = !isSmall(step) || step.imm > 0;
       return (
-        Math.min(sizeBound(bound), rises ? Number.POSITIVE_INFINITY : sizeBound(start)) /
+        Math.min(upperBound(bound), rises ? Number.POSITIVE_INFINITY : upperBound(start)) /
         (isSmall(step) ? Math.abs(step.imm) : 1)
       );
     });
@@ -50,13 +52,13 @@ export class Limits {
     return this.limits.some(({ value }) => !isSmall(value.step));
   }
 
-  /** Counts only the rounds in which the recurrence is true to its instruction. */
+  /** Counts only the iterations in which the recurrence is true to its instruction. */
   use(affine: Affine): Affine {
     this.used.add(affine);
     return affine;
   }
 
-  /** Counts only the rounds where `test` is `truth`, or, if `late`, those that follow one. False if it cannot. */
+  /** Counts only the iterations where `test` is `truth`, or, if `late`, those that follow one. False if it cannot. */
   require(test: Inst, truth: boolean, late = false): boolean {
     const { loop, recurrences } = this;
     const { out } = recurrences;
@@ -83,7 +85,7 @@ export class Limits {
     return true;
   }
 
-  /** Counts only the rounds where the value lies from `low` up to `high`, wrapping around. */
+  /** Counts only the iterations where the value lies from `low` up to `high`, wrapping around. */
   within(value: Affine, low: Inst, high: Inst): void {
     const { out } = this.recurrences;
     const moved = { ...value, start: out.binary(Op.Sub, value.start, low) };
@@ -105,18 +107,18 @@ export class Limits {
   }
 
   /** A counter seldom wraps, so it is enough to test that it does not: its first and last values must fit its type. */
-  private forbidWrap({ narrow, wide, signed }: Extension, count: Inst): void {
+  private forbidWrap({ narrow, wide, signed }: WidenedCounter, count: Inst): void {
     if (narrow.offset === 0 && this.ordered.has(keyOf(narrow, signed))) return;
     const { recurrences } = this;
     const { out } = recurrences;
     const size = 2 ** bitsOf(narrow.step.type);
     const fits = (value: Inst): Inst => out.withInt(Op.ULt, out.withInt(Op.Add, value, signed ? size / 2 : 0), size);
-    const lastRound = out.withInt(Op.Add, count, -1);
+    const lastIteration = out.withInt(Op.Add, count, -1);
     // The first keeps the product with the step from wrapping in its turn.
     this.conditions.push(
-      out.withInt(Op.ULt, lastRound, 2 ** 32),
+      out.withInt(Op.ULt, lastIteration, 2 ** 32),
       fits(recurrences.first(wide)),
-      fits(recurrences.at(wide, lastRound, out)),
+      fits(recurrences.at(wide, lastIteration, out)),
     );
   }
 

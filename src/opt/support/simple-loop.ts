@@ -1,9 +1,9 @@
-/** The form that the loop passes work on: one way in, from a block that leads nowhere else, and one way round. */
+/** The canonical form that the loop passes work on: a preheader, and one latch. */
 import { type Block, type Func, type Inst, link, NO_ARGS } from "../../mir/ir.ts";
 import type { Loop } from "../../mir/loops.ts";
 import { Op } from "../../mir/opcodes.ts";
 import { Ty } from "../../mir/types.ts";
-import type { Unit } from "../support/unit.ts";
+import type { FunctionContext } from "../context.ts";
 
 export class SimpleLoop {
   readonly header: Block;
@@ -16,14 +16,14 @@ export class SimpleLoop {
   readonly repeats: boolean;
   readonly has: (block: Block | null) => boolean;
 
-  constructor(unit: Unit, loop: Loop) {
-    const loops = unit.loops();
+  constructor(context: FunctionContext, loop: Loop) {
+    const loops = context.loops();
     this.header = loop.header;
     this.latch = loop.latches[0];
     this.blocks = loop.blocks;
     this.isInnermost = loop.children.length === 0;
     this.isOutermost = loop.parent === null;
-    this.repeats = unit.hot || loop.parent !== null;
+    this.repeats = context.hot || loop.parent !== null;
     this.has = (block) => loops.contains(loop, block);
   }
 
@@ -64,17 +64,17 @@ export class SimpleLoop {
 }
 
 /** Inner loops come first. Any pass that finds a loop out of form puts it in form here. */
-export function simpleLoops(unit: Unit): SimpleLoop[] {
+export function simpleLoops(context: FunctionContext): SimpleLoop[] {
   let changed = false;
-  for (const { header, latches } of unit.loops().all) {
+  for (const { header, latches } of context.loops().all) {
     const entries = header.preds.filter((pred) => !latches.includes(pred));
     const needsPreheader = entries.length > 1 || entries[0].succs.length > 1;
-    if (needsPreheader) gather(unit.func, header, new Set(entries));
-    if (latches.length > 1) gather(unit.func, header, new Set(latches));
+    if (needsPreheader) gather(context.func, header, new Set(entries));
+    if (latches.length > 1) gather(context.func, header, new Set(latches));
     changed ||= needsPreheader || latches.length > 1;
   }
-  if (changed) unit.graphChanged();
-  return unit.loops().all.map((loop) => new SimpleLoop(unit, loop));
+  if (changed) context.graphChanged();
+  return context.loops().all.map((loop) => new SimpleLoop(context, loop));
 }
 
 /** Leads some of a block's predecessors through one new block. */

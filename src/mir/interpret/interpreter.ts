@@ -6,9 +6,9 @@ import { divisionTrap, evaluateBinary, evaluateUnary } from "../evaluate.ts";
 import type { Func, Inst } from "../ir.ts";
 import { OPS, Op } from "../opcodes.ts";
 import { isVector } from "../types.ts";
+import { Action, cellsFor, DecodedFunction, type DecodedInst, type Edge } from "./decode.ts";
 import type { Memory } from "./memory.ts";
 import type { Process } from "./process.ts";
-import { Action, cellsFor, type Edge, Routine, type Step } from "./routine.ts";
 import { callSanitizer } from "./sanitizer.ts";
 import { Stop } from "./stop.ts";
 import { evaluateVector } from "./vectors.ts";
@@ -16,22 +16,22 @@ import { evaluateVector } from "./vectors.ts";
 const DEEPEST_CALL = 2_000_000;
 const MOST_CELLS = 1 << 26;
 
-interface Frame {
-  readonly routine: Routine;
+interface Activation {
+  readonly routine: DecodedFunction;
   /** Its first cell. */
   readonly base: number;
-  readonly caller: Frame | null;
+  readonly caller: Activation | null;
   readonly depth: number;
   /** The index of the step after the one that is running. */
   next: number;
 }
 
-export class Machine {
+export class Interpreter {
   steps = 0;
-  frame: Frame | null = null;
+  frame: Activation | null = null;
   private readonly memory: Memory;
   private readonly process: Process;
-  private readonly routines = new Map<Func, Routine>();
+  private readonly routines = new Map<Func, DecodedFunction>();
   private cells = new BigInt64Array(256);
   private words = new Int32Array(this.cells.buffer);
   private readonly moving: number[] = [];
@@ -56,7 +56,7 @@ export class Machine {
 
   /** Goes on with the step that threw. */
   retry(stepLimit: number): bigint[] {
-    (this.frame as Frame).next--;
+    (this.frame as Activation).next--;
     return this.proceed(stepLimit);
   }
 
@@ -68,7 +68,7 @@ export class Machine {
     return this.results;
   }
 
-  private perform(step: Step, frame: Frame): void {
+  private perform(step: DecodedInst, frame: Activation): void {
     const { words } = this;
     const { base } = frame;
     const { operands, detail } = step;
@@ -175,7 +175,7 @@ export class Machine {
     else for (let word = 0; word * 4 < size; word++) storage.view.setInt32(at + word * 4, words[from + word], true);
   }
 
-  private follow({ target, sources, destinations }: Edge, frame: Frame): void {
+  private follow({ target, sources, destinations }: Edge, frame: Activation): void {
     const { words, moving } = this;
     for (let index = 0; index < sources.length; index++) {
       const from = (frame.base + sources[index]) * 2;
@@ -188,7 +188,7 @@ export class Machine {
     frame.next = target;
   }
 
-  private performOther(step: Step, frame: Frame): void {
+  private performOther(step: DecodedInst, frame: Activation): void {
     const { cells, memory } = this;
     const { inst, operands } = step;
     const { base } = frame;
@@ -231,7 +231,7 @@ export class Machine {
     }
   }
 
-  private callImport({ name }: Func, args: readonly bigint[], { routine, base }: Frame): bigint[] {
+  private callImport({ name }: Func, args: readonly bigint[], { routine, base }: Activation): bigint[] {
     const firstSlot = base + routine.func.params.length;
     const results = callSanitizer(
       this.memory,
@@ -250,7 +250,7 @@ export class Machine {
     return bits;
   }
 
-  private enter(func: Func): Frame {
+  private enter(func: Func): Activation {
     const routine = this.routineOf(func);
     const caller = this.frame;
     const base = caller === null ? 0 : caller.base + caller.routine.cellCount;
@@ -271,17 +271,17 @@ export class Machine {
     return this.frame;
   }
 
-  private routineOf(func: Func): Routine {
+  private routineOf(func: Func): DecodedFunction {
     let routine = this.routines.get(func);
     if (routine === undefined) {
       if (func.blocks.length === 0) throw new Stop("fault", `calls the import '${func.name}'`);
-      routine = new Routine(func, this.memory);
+      routine = new DecodedFunction(func, this.memory);
       this.routines.set(func, routine);
     }
     return routine;
   }
 
-  private leave(results: bigint[], { routine, base, caller }: Frame): void {
+  private leave(results: bigint[], { routine, base, caller }: Activation): void {
     const { params, slots } = routine.func;
     for (let index = 0; index < slots.length; index++) {
       this.memory.popSlot(this.words[(base + params.length + index) * 2 + 1]);
@@ -292,7 +292,7 @@ export class Machine {
   }
 
   /** Gives the call that `frame` is making its results. */
-  private deliver(values: readonly bigint[], frame: Frame): void {
+  private deliver(values: readonly bigint[], frame: Activation): void {
     const { results } = frame.routine.steps[frame.next - 1];
     for (let index = 0; index < results.length; index++) {
       if (results[index] !== undefined) this.cells[frame.base + results[index]] = values[index];
