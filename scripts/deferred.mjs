@@ -6,7 +6,7 @@ import { fileURLToPath } from "node:url";
 
 /** By importer. */
 const DEFERRED = {
-  "src/check/flow/summaries.ts": ["./analyse.ts"],
+  "src/check/borrow/borrow.ts": ["./analyse.ts"],
   "src/check/safety/safety.ts": ["./analyse.ts"],
   "src/opt/passes.ts": [
     "./calls/recursion.ts",

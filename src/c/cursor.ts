@@ -11,7 +11,7 @@ export function nesting(text: string): number {
   return text.length !== 1 ? 0 : OPENERS.includes(text) ? 1 : CLOSERS.includes(text) ? -1 : 0;
 }
 
-export class Cursor {
+export class CCursor {
   at = 0;
   readonly tokens: readonly string[];
 

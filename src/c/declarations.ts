@@ -1,8 +1,8 @@
 /** Reads C's declarations (C17 6.7) by recursive descent, into the file's scope of names. */
 import type { CEntity, CTarget } from "./api.ts";
 import { predefinedTypes } from "./builtins.ts";
-import { Cursor, nesting, Unreadable } from "./cursor.ts";
-import { type Constant, convert, evaluate, fitting } from "./expressions.ts";
+import { CCursor, nesting, Unreadable } from "./cursor.ts";
+import { type CConstant, convert, evaluate, fitting } from "./expressions.ts";
 import type { Budget } from "./limits.ts";
 import { type Declaration, LABEL } from "./split.ts";
 import { isName } from "./tokens.ts";
@@ -46,7 +46,7 @@ export class FileScope {
     this.current = declaration;
     this.unknown = null;
     try {
-      this.declareAll(new Cursor(declaration.tokens), declaration.changedBy);
+      this.declareAll(new CCursor(declaration.tokens), declaration.changedBy);
     } catch (error) {
       if (!(error instanceof Unreadable)) throw error;
       const cause = this.unknown === null ? error.message : `'${this.unknown}' is not defined`;
@@ -55,7 +55,7 @@ export class FileScope {
     this.current = null;
   }
 
-  evaluate(tokens: readonly string[]): Constant | null {
+  evaluate(tokens: readonly string[]): CConstant | null {
     return evaluate(tokens, {
       target: this.target,
       budget: this.budget,
@@ -68,7 +68,7 @@ export class FileScope {
     });
   }
 
-  private declareAll(cursor: Cursor, changedBy: string | null): void {
+  private declareAll(cursor: CCursor, changedBy: string | null): void {
     const specifiers = this.specifiers(cursor);
     while (!cursor.done) {
       const { name, wrap } = this.declarator(cursor);
@@ -117,13 +117,13 @@ export class FileScope {
     return text === "const" || TYPE_WORDS.has(text) || TAGS.includes(text) || this.typedefs.has(text);
   }
 
-  private typeName(cursor: Cursor): CType {
+  private typeName(cursor: CCursor): CType {
     const { type } = this.specifiers(cursor);
     return this.declarator(cursor).wrap(type);
   }
 
   /** An unknown name is taken for a type, since a pointer to one can still be passed. */
-  private specifiers(cursor: Cursor): Specifiers {
+  private specifiers(cursor: CCursor): Specifiers {
     const words: string[] = [];
     let named: CType | null = null;
     let storage: string | null = null;
@@ -149,7 +149,7 @@ export class FileScope {
   }
 
   /** Of its fields only the enums matter, as their constants belong to the file. */
-  private record(cursor: Cursor): CType {
+  private record(cursor: CCursor): CType {
     if (isName(cursor.peek())) cursor.next();
     for (let depth = cursor.accept("{") ? 1 : 0; depth > 0 && !cursor.done; ) {
       if (cursor.accept("enum")) this.enumeration(cursor);
@@ -158,7 +158,7 @@ export class FileScope {
     return { kind: "record" };
   }
 
-  private enumeration(cursor: Cursor): CType {
+  private enumeration(cursor: CCursor): CType {
     const tag = isName(cursor.peek()) ? cursor.next() : "";
     const hasBase = cursor.peek() === ":" && this.startsType(cursor.peek(1)) && cursor.accept(":");
     const base = hasBase ? this.specifiers(cursor).type : null;
@@ -174,7 +174,7 @@ export class FileScope {
   }
 
   /** Gives the values that are known. */
-  private enumerators(cursor: Cursor, base: CType | null): bigint[] {
+  private enumerators(cursor: CCursor, base: CType | null): bigint[] {
     const values: bigint[] = [];
     const fixed = base?.kind === "scalar" && base.name !== "f32" && base.name !== "f64" ? base.name : null;
     let value: bigint | undefined = 0n;
@@ -196,7 +196,7 @@ export class FileScope {
     return values;
   }
 
-  private declarator(cursor: Cursor): Declarator {
+  private declarator(cursor: CCursor): Declarator {
     return this.budget.nested(() => {
       if (cursor.accept("*")) {
         let isConst = false;
@@ -218,7 +218,7 @@ export class FileScope {
     });
   }
 
-  private block(cursor: Cursor): Declarator {
+  private block(cursor: CCursor): Declarator {
     const { name, wrap } = this.declarator(cursor);
     return { name, wrap: (to) => wrap({ kind: "pointer", to }) };
   }
@@ -228,7 +228,7 @@ export class FileScope {
     return text === "*" || text === "^" || text === "(" || (isName(text) && !this.startsType(text));
   }
 
-  private suffix(cursor: Cursor): Declarator["wrap"] {
+  private suffix(cursor: CCursor): Declarator["wrap"] {
     if (cursor.peek() === "[") {
       cursor.group();
       return (to) => ({ kind: "array", to });

@@ -1,24 +1,24 @@
 /** Integer constant expressions (C17 6.6), by precedence climbing, with C's promotions and conversions. */
 import type { CTarget, IntegerName } from "./api.ts";
-import { Cursor, Unreadable } from "./cursor.ts";
+import { CCursor, Unreadable } from "./cursor.ts";
 import type { Budget } from "./limits.ts";
 import { isName } from "./tokens.ts";
 import { bitsOf, type CType, charIsSigned, longBits } from "./types.ts";
 
-export interface Constant {
+export interface CConstant {
   readonly type: IntegerName | "Bool";
   readonly value: bigint;
 }
 
-export interface Surroundings {
+export interface EvaluationContext {
   readonly target: CTarget;
   readonly budget: Budget;
   /** In the condition of an `#if`, every integer has 64 bits. */
   readonly isCondition: boolean;
   /** The value of a name, which may go on to read its operands. */
-  valueOf(name: string, cursor: Cursor): Constant | undefined;
+  valueOf(name: string, cursor: CCursor): CConstant | undefined;
   /** Reads the name of a type, if one starts here. */
-  typeName(cursor: Cursor): CType | null;
+  typeName(cursor: CCursor): CType | null;
 }
 
 const LEVELS = ["||", "&&", "|", "^", "&", "== !=", "< > <= >=", "<< >>", "+ -", "* / %"];
@@ -47,20 +47,20 @@ const CHARACTER = /^'(?:([^\\'])|\\([0-7]{1,3})|\\x([\da-fA-F]{1,2})|\\([abtnvfr
 /** The letters of the escapes for the codes 7 to 13. */
 const CONTROL_ESCAPES = "abtnvfr";
 
-export function convert(value: bigint, type: Constant["type"]): Constant {
+export function convert(value: bigint, type: CConstant["type"]): CConstant {
   if (type === "Bool") return { type, value: BigInt(value !== 0n) };
   return { type, value: (type[0] === "i" ? BigInt.asIntN : BigInt.asUintN)(bitsOf(type), value) };
 }
 
 /** The value with the first of these types that holds it. */
-export function fitting(value: bigint, types: readonly IntegerName[]): Constant | null {
+export function fitting(value: bigint, types: readonly IntegerName[]): CConstant | null {
   const type = types.find((candidate) => convert(value, candidate).value === value);
   return type === undefined ? null : { type, value };
 }
 
 /** Null if the tokens are no integer constant expression. A cast to a pointer gives a `usize`. */
-export function evaluate(tokens: readonly string[], surroundings: Surroundings): Constant | null {
-  const cursor = new Cursor(tokens);
+export function evaluate(tokens: readonly string[], surroundings: EvaluationContext): CConstant | null {
+  const cursor = new CCursor(tokens);
   try {
     const value = new Evaluator(cursor, surroundings).conditional(true);
     return cursor.done ? value : null;
@@ -72,18 +72,18 @@ export function evaluate(tokens: readonly string[], surroundings: Surroundings):
 
 /** An operand that is not `live` is one that C skips, so a division by zero there is no fault. */
 class Evaluator {
-  private readonly cursor: Cursor;
-  private readonly around: Surroundings;
+  private readonly cursor: CCursor;
+  private readonly around: EvaluationContext;
   private readonly int: IntegerName;
   private sawPointer = false;
 
-  constructor(cursor: Cursor, around: Surroundings) {
+  constructor(cursor: CCursor, around: EvaluationContext) {
     this.cursor = cursor;
     this.around = around;
     this.int = around.isCondition ? "i64" : "i32";
   }
 
-  conditional(live: boolean): Constant {
+  conditional(live: boolean): CConstant {
     return this.around.budget.nested(() => {
       const test = this.binary(0, live);
       if (!this.cursor.accept("?")) return test;
@@ -95,7 +95,7 @@ class Evaluator {
     });
   }
 
-  private binary(lowest: number, live: boolean): Constant {
+  private binary(lowest: number, live: boolean): CConstant {
     let left = this.unary(live);
     for (;;) {
       const level = PRECEDENCE.get(this.cursor.peek()) ?? -1;
@@ -108,7 +108,7 @@ class Evaluator {
     }
   }
 
-  private apply(op: string, left: Constant, right: Constant, live: boolean): Constant {
+  private apply(op: string, left: CConstant, right: CConstant, live: boolean): CConstant {
     // The sum of a pointer and a number depends on the size of what it points to.
     if (this.sawPointer) this.cursor.fail();
     const shifts = op === "<<" || op === ">>";
@@ -122,9 +122,9 @@ class Evaluator {
     return typeof result === "boolean" ? this.truth(result) : convert(result, type);
   }
 
-  private unary(live: boolean): Constant {
+  private unary(live: boolean): CConstant {
     const { cursor, around } = this;
-    const operand = (isLive = live): Constant => around.budget.nested(() => this.unary(isLive));
+    const operand = (isLive = live): CConstant => around.budget.nested(() => this.unary(isLive));
     const text = cursor.next();
     if (text === "!") return this.truth(operand().value === 0n);
     if (text === "+" || text === "-" || text === "~") {
@@ -141,14 +141,14 @@ class Evaluator {
     return (isName(text) ? around.valueOf(text, cursor) : this.literal(text)) ?? cursor.fail();
   }
 
-  private cast(value: bigint, type: CType): Constant {
+  private cast(value: bigint, type: CType): CConstant {
     this.sawPointer ||= type.kind === "pointer";
     if (type.kind === "pointer") return convert(value, "usize");
     if (type.kind !== "scalar" || type.name === "f32" || type.name === "f64") return this.cursor.fail();
     return convert(value, type.char === "signed" ? "i8" : type.name);
   }
 
-  private sizeOf(): Constant {
+  private sizeOf(): CConstant {
     this.cursor.expect("(");
     const type = this.around.typeName(this.cursor);
     this.cursor.expect(")");
@@ -156,7 +156,7 @@ class Evaluator {
     return { type: "usize", value: BigInt(bits / 8) };
   }
 
-  private literal(text: string): Constant | null {
+  private literal(text: string): CConstant | null {
     const { target, isCondition } = this.around;
     const character = CHARACTER.exec(text);
     if (character !== null) {
@@ -178,16 +178,16 @@ class Evaluator {
     return fitting(BigInt(digits.replace(/^0(?=\d)/, "0o")), wide);
   }
 
-  private truth(holds: boolean): Constant {
+  private truth(holds: boolean): CConstant {
     return { type: this.int, value: BigInt(holds) };
   }
 
-  private promoted({ type }: Constant): IntegerName {
+  private promoted({ type }: CConstant): IntegerName {
     return type === "Bool" || bitsOf(type) < 32 ? this.int : type;
   }
 
   /** The usual arithmetic conversions: the wider type, or of two as wide the unsigned one. */
-  private common(left: Constant, right: Constant): IntegerName {
+  private common(left: CConstant, right: CConstant): IntegerName {
     const [first, second] = [this.promoted(left), this.promoted(right)];
     if (bitsOf(first) !== bitsOf(second)) return bitsOf(first) > bitsOf(second) ? first : second;
     return first[0] === "u" || second[0] !== "u" ? first : second;

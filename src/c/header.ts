@@ -5,7 +5,7 @@ import { Budget, LimitError } from "./limits.ts";
 import { Expander } from "./macros.ts";
 import { type Preprocessed, preprocess } from "./preprocess.ts";
 import { splitDeclarations } from "./split.ts";
-import { type Token, tokenOf } from "./tokens.ts";
+import { type CToken, tokenOf } from "./tokens.ts";
 
 /** What the names after one that was too large may still cost: enough for all sane ones, and little for its like. */
 const SPARE_STEPS = 100_000;
@@ -17,7 +17,7 @@ export function readHeader(file: HeaderFile, target: CTarget, find: FindInclude)
       const what = "holds NUL bytes, so it is UTF-16 or no text: save it as UTF-8";
       throw new LimitError(found === file ? what : `includes '${found.path}', which ${what}`);
     };
-    return new Header(checked(file), target, (name, from, quoted) => {
+    return new ParsedHeader(checked(file), target, (name, from, quoted) => {
       const found = find(name, from, quoted);
       return found && checked(found);
     });
@@ -27,7 +27,7 @@ export function readHeader(file: HeaderFile, target: CTarget, find: FindInclude)
   }
 }
 
-class Header implements CHeader {
+class ParsedHeader implements CHeader {
   readonly obstacle: string | null;
   readonly skipped: readonly string[];
   private readonly target: CTarget;
@@ -88,7 +88,7 @@ class Header implements CHeader {
     return entity?.kind === "function" ? { ...entity, isActive: false } : undefined;
   }
 
-  private expand(tokens: readonly Token[]): string[] {
+  private expand(tokens: readonly CToken[]): string[] {
     return new Expander(this.text.macros, this.budget).expand(tokens).map(({ text }) => text);
   }
 

@@ -3,18 +3,18 @@
  * a token costs the same however many macros it came through.
  */
 import type { Budget } from "./limits.ts";
-import { costOf, spelling, type Token, tokenOf } from "./tokens.ts";
+import { type CToken, costOf, spelling, tokenOf } from "./tokens.ts";
 
 export interface Macro {
   /** The place of each parameter. Null for a macro that has no list of them. */
   readonly params: ReadonlyMap<string, number> | null;
   /** Whether the last parameter takes all remaining arguments. */
   readonly variadic: boolean;
-  readonly body: readonly Token[];
+  readonly body: readonly CToken[];
 }
 
 /** `tokens` follow the name in a `#define`. */
-export function parseMacro(tokens: readonly Token[]): Macro {
+export function parseMacro(tokens: readonly CToken[]): Macro {
   if (tokens[0]?.text !== "(" || tokens[0].spaced) return { params: null, variadic: false, body: tokens };
   const close = tokens.findIndex(({ text }) => text === ")");
   const list = tokens.slice(1, Math.max(close, 1)).map(({ text }) => text);
@@ -26,21 +26,21 @@ export function parseMacro(tokens: readonly Token[]): Macro {
 }
 
 /** The tokens that are still to be scanned. */
-class Input {
-  private readonly stack: { readonly tokens: readonly Token[]; at: number; readonly macro: Macro | null }[];
+class TokenStack {
+  private readonly stack: { readonly tokens: readonly CToken[]; at: number; readonly macro: Macro | null }[];
   private readonly disabled: Set<Macro>;
 
-  constructor(tokens: readonly Token[], disabled: Set<Macro>) {
+  constructor(tokens: readonly CToken[], disabled: Set<Macro>) {
     this.stack = [{ tokens, at: 0, macro: null }];
     this.disabled = disabled;
   }
 
-  push(tokens: readonly Token[], macro: Macro): void {
+  push(tokens: readonly CToken[], macro: Macro): void {
     this.stack.push({ tokens, at: 0, macro });
     this.disabled.add(macro);
   }
 
-  peek(): Token | undefined {
+  peek(): CToken | undefined {
     for (;;) {
       const { tokens, at, macro } = this.stack[this.stack.length - 1];
       if (at < tokens.length || macro === null) return tokens[at];
@@ -49,7 +49,7 @@ class Input {
     }
   }
 
-  next(): Token | undefined {
+  next(): CToken | undefined {
     const token = this.peek();
     this.stack[this.stack.length - 1].at++;
     return token;
@@ -67,9 +67,9 @@ export class Expander {
   }
 
   /** In a condition, the operand of `defined` stays as it is. */
-  expand(tokens: readonly Token[], isCondition = false): Token[] {
-    const input = new Input(tokens, this.disabled);
-    const output: Token[] = [];
+  expand(tokens: readonly CToken[], isCondition = false): CToken[] {
+    const input = new TokenStack(tokens, this.disabled);
+    const output: CToken[] = [];
     let isOperand = false;
     for (let token = this.take(input); token !== undefined; token = this.take(input)) {
       const macro = token.painted || isOperand ? undefined : this.macros.get(token.text);
@@ -86,15 +86,15 @@ export class Expander {
     return output;
   }
 
-  private take(input: Input): Token | undefined {
+  private take(input: TokenStack): CToken | undefined {
     const token = input.next();
     this.budget.spend(token === undefined ? 1 : costOf(token));
     const macro = token && this.macros.get(token.text);
     return token && macro && this.disabled.has(macro) ? { ...token, painted: true } : token;
   }
 
-  private readArguments(input: Input, { params, variadic }: Macro): Token[][] {
-    const args: Token[][] = [[]];
+  private readArguments(input: TokenStack, { params, variadic }: Macro): CToken[][] {
+    const args: CToken[][] = [[]];
     let depth = 0;
     input.next();
     for (let token = this.take(input); token !== undefined; token = this.take(input)) {
@@ -106,9 +106,9 @@ export class Expander {
     return args;
   }
 
-  private substitute({ params, variadic, body }: Macro, args: readonly Token[][], isCondition: boolean): Token[] {
-    const output: Token[] = [];
-    const expanded: Token[][] = [];
+  private substitute({ params, variadic, body }: Macro, args: readonly CToken[][], isCondition: boolean): CToken[] {
+    const output: CToken[] = [];
+    const expanded: CToken[][] = [];
     let leftIsEmpty = false;
     for (let at = 0; at < body.length; at++) {
       if (body[at].text === "##") continue;
@@ -123,7 +123,7 @@ export class Expander {
         piece = expanded[index];
       }
       this.budget.spend(piece.length + 1);
-      const left: Token | undefined = pastes && !leftIsEmpty ? output.at(-1) : undefined;
+      const left: CToken | undefined = pastes && !leftIsEmpty ? output.at(-1) : undefined;
       // GNU C's `, ## __VA_ARGS__` pastes nothing, and drops the comma before an empty list.
       const isComma = left?.text === "," && variadic && index === (params?.size ?? 0) - 1;
       const joins = left !== undefined && !isComma && piece.length > 0;
@@ -136,7 +136,7 @@ export class Expander {
     return output;
   }
 
-  private made(text: string, spaced: boolean): Token {
+  private made(text: string, spaced: boolean): CToken {
     this.budget.spend(text.length >> 2);
     return tokenOf(text, spaced);
   }

@@ -1,16 +1,16 @@
 /** Follows a header's directives (C17 6.10), and gives its active text with the macros expanded. */
 import type { CTarget, FindInclude, HeaderFile } from "./api.ts";
 import { builtinHeader, predefinedMacros, substituteHeader } from "./builtins.ts";
-import type { Cursor } from "./cursor.ts";
-import { type Constant, evaluate } from "./expressions.ts";
+import type { CCursor } from "./cursor.ts";
+import { type CConstant, evaluate } from "./expressions.ts";
 import type { Budget } from "./limits.ts";
 import { Expander, type Macro, parseMacro } from "./macros.ts";
-import { costOf, readLines, spelling, type Token } from "./tokens.ts";
+import { type CToken, costOf, readLines, spelling } from "./tokens.ts";
 
 export interface Preprocessed {
   readonly tokens: readonly string[];
   /** The text of each branch that was not taken, as it is written. */
-  readonly inactive: readonly (readonly Token[])[];
+  readonly inactive: readonly (readonly CToken[])[];
   /** As they are at the end. */
   readonly macros: ReadonlyMap<string, Macro>;
   /** The macros that the header defines itself, and not through an include. */
@@ -35,7 +35,7 @@ export function preprocess(header: HeaderFile, target: CTarget, find: FindInclud
 
 class Preprocessor {
   readonly tokens: string[] = [];
-  readonly inactive: Token[][] = [];
+  readonly inactive: CToken[][] = [];
   readonly macros = new Map<string, Macro>();
   readonly ownMacros: string[] = [];
   readonly renamed = new Map<string, string>();
@@ -45,10 +45,10 @@ class Preprocessor {
   private readonly find: FindInclude;
   private readonly budget: Budget;
   private readonly expander: Expander;
-  private readonly lines = new Map<string, Token[][]>();
+  private readonly lines = new Map<string, CToken[][]>();
   private readonly onlyOnce = new Set<string>();
   /** Text waits until the macros change, as the arguments of one can span lines and conditions. */
-  private pending: Token[] = [];
+  private pending: CToken[] = [];
 
   constructor(header: HeaderFile, target: CTarget, find: FindInclude, budget: Budget) {
     this.header = header;
@@ -62,7 +62,7 @@ class Preprocessor {
     if (this.onlyOnce.has(file.path)) return;
     const isNew = !this.lines.has(file.path);
     const lines = this.lines.get(file.path) ?? readLines(file.text, this.budget);
-    let passedOver: Token[] = [];
+    let passedOver: CToken[] = [];
     this.lines.set(file.path, lines);
     const branches: Branch[] = [];
     for (const line of lines) {
@@ -95,7 +95,7 @@ class Preprocessor {
     this.pending = [];
   }
 
-  private obey(directive: string, rest: readonly Token[], file: HeaderFile): void {
+  private obey(directive: string, rest: readonly CToken[], file: HeaderFile): void {
     const name = rest[0]?.text ?? "";
     // glibc hides attributes from a compiler that it does not know, but some of them must be seen.
     if (directive === "define" && name === "__attribute__") return;
@@ -131,7 +131,7 @@ class Preprocessor {
   }
 
   /** A condition that is no expression is false. */
-  private holds(kind: string, line: readonly Token[], file: HeaderFile): boolean {
+  private holds(kind: string, line: readonly CToken[], file: HeaderFile): boolean {
     this.budget.spend(line.length);
     if (kind !== "if") return this.isDefined(line[2]?.text) === (kind === "ifdef");
     const tokens = this.expander.expand(line.slice(2), true).map(({ text }) => text);
@@ -150,7 +150,7 @@ class Preprocessor {
   }
 
   /** Any other name is 0, and so is a test for a compiler's feature, such as `__has_attribute(x)`. */
-  private valueInCondition(name: string, cursor: Cursor, file: HeaderFile): Constant {
+  private valueInCondition(name: string, cursor: CCursor, file: HeaderFile): CConstant {
     const inParentheses = cursor.peek() === "(" ? cursor.group().slice(1, -1).join("") : null;
     const holds =
       name === "defined"

@@ -1,8 +1,8 @@
 /**
- * Cuts preprocessed text into top-level declarations, so that one which cannot be read spoils no other. Function bodies
+ * Cuts preprocessed text into top-level declarations, so that one which cannot be read affects no other. Function bodies
  * and attributes are dropped on the way, but for the attributes that change how a call is made.
  */
-import { Cursor, nesting } from "./cursor.ts";
+import { CCursor, nesting } from "./cursor.ts";
 
 export interface Declaration {
   /** An `asm` label stays, as one token that starts with `LABEL`. */
@@ -34,14 +34,14 @@ const CHANGING = wordsOf(
 );
 
 export function* splitDeclarations(text: readonly string[]): Generator<Declaration> {
-  const cursor = new Cursor(text);
+  const cursor = new CCursor(text);
   while (!cursor.done) {
     const declaration = readDeclaration(cursor);
     if (declaration.tokens.length > 0) yield declaration;
   }
 }
 
-function readDeclaration(cursor: Cursor): Declaration {
+function readDeclaration(cursor: CCursor): Declaration {
   const declaration: Declaration = { tokens: [], changedBy: null, isPacked: false };
   const { tokens } = declaration;
   let braces = 0;

@@ -1,7 +1,7 @@
 /** C's preprocessing tokens, by logical line (C17 5.1.1.2, phases 1 to 3). */
 import type { Budget } from "./limits.ts";
 
-export interface Token {
+export interface CToken {
   readonly text: string;
   /** Whether white space comes before it. */
   readonly spaced: boolean;
@@ -13,11 +13,11 @@ const GAP = /[ \t\f\v]+|\/\/[^\n]*|\/\*[\s\S]*?(?:\*\/|$)/y;
 const QUOTE = /(?:u8|[LuU])?["']/y;
 const PLAIN = /[A-Za-z_$][\w$]*|\.?\d[\w.]*(?:(?<=[eEpP])[+-][\w.]*)?|\.\.\.|##|<<|>>|[<>=!]=|&&|\|\||\+\+|--|[\s\S]/y;
 
-export function tokenOf(text: string, spaced = false): Token {
+export function tokenOf(text: string, spaced = false): CToken {
   return { text, spaced, painted: false };
 }
 
-export function costOf({ text }: Token): number {
+export function costOf({ text }: CToken): number {
   return 1 + (text.length >> 5);
 }
 
@@ -26,12 +26,12 @@ export function isName(text: string | undefined): text is string {
 }
 
 /** The tokens as they were written, with one space for each gap. */
-export function spelling(tokens: readonly Token[]): string {
+export function spelling(tokens: readonly CToken[]): string {
   return tokens.map(({ text, spaced }, at) => (spaced && at > 0 ? ` ${text}` : text)).join("");
 }
 
 /** Empty lines are left out. */
-export function readLines(source: string, budget: Budget): Token[][] {
+export function readLines(source: string, budget: Budget): CToken[][] {
   const text = source
     .replace(/^\xef\xbb\xbf/, "")
     .replace(/\r\n?/g, "\n")
@@ -40,8 +40,8 @@ export function readLines(source: string, budget: Budget): Token[][] {
     pattern.lastIndex = from;
     return pattern.test(text) ? pattern.lastIndex : from;
   };
-  const lines: Token[][] = [];
-  let line: Token[] = [];
+  const lines: CToken[][] = [];
+  let line: CToken[] = [];
   let spaced = true;
   for (let at = 0; at < text.length; ) {
     const start = at;

@@ -3,28 +3,28 @@ import type { CFunction } from "../c/api.ts";
 import type { Code, Diagnostic } from "../diagnostics/diagnostic.ts";
 import type { SourceRange } from "../diagnostics/source.ts";
 import type { Import, Module, Package } from "../syntax/ast.ts";
+import { runAnalyses } from "./analyses.ts";
 import { exits } from "./body/statements.ts";
 import { checkDefaults, evaluateConstant } from "./constants.ts";
-import type { Context, Details } from "./context.ts";
+import type { CheckContext, Details } from "./context.ts";
 import { checkContainment } from "./declare/containment.ts";
 import { Library } from "./declare/library.ts";
 import { Namespace } from "./declare/namespace.ts";
 import type { ConstantSymbol, FunctionSymbol } from "./declare/symbols.ts";
 import { validateDeclarations } from "./declare/validate.ts";
 import { variantOf } from "./declare/variants.ts";
-import { Echoes } from "./echoes.ts";
 import { Bodies } from "./errors.ts";
 import { TypeFacts } from "./facts.ts";
-import { checkFlow } from "./flow/flow.ts";
 import { Layouts } from "./layout.ts";
 import { MAX_DEFINITION_DEPTH, MAX_SUGGESTIONS } from "./limits.ts";
 import type { CheckOptions } from "./options.ts";
 import type { Body, Expr, FunctionDecl, LibraryCall, Program } from "./program.ts";
 import { findRequestHandler } from "./request-handler.ts";
+import { SyntaxDamage } from "./syntax-damage.ts";
 import { INVALID, TypeTable, VOID } from "./types.ts";
 import { quoted } from "./wording.ts";
 
-export interface CheckResult {
+export interface CheckedProgram {
   /** Null if there are diagnostics, or the modules have syntax errors. */
   readonly program: Program | null;
   /** In the order of the modules, and of the lines in each. */
@@ -51,7 +51,7 @@ export function checkProgram(
   modules: readonly Module[],
   options: CheckOptions,
   { imports, dependencies }: Dependencies = { imports: [], dependencies: [] },
-): CheckResult {
+): CheckedProgram {
   const files = [...dependencies.flatMap((each) => each.modules), ...modules];
   const checker = new Checker(options, files);
   const spaces = new Map<Package, Namespace>();
@@ -69,7 +69,7 @@ export function checkProgram(
   const requestHandler = findRequestHandler(checker, space, libraryCalls);
   const tests = new Set(space.tests.map((test) => test.func));
   const main = space.functions.get("main") ?? null;
-  const entry = options.mayLackEntry || checker.echoes.arePossible ? undefined : modules.at(-1);
+  const entry = options.mayLackEntry || checker.damage.exists ? undefined : modules.at(-1);
   if (entry !== undefined && main === null && tests.size === 0 && !funcs.some((func) => func.isExportC)) {
     checker.report(
       "APP001",
@@ -80,8 +80,8 @@ export function checkProgram(
       },
     );
   }
-  if (checker.diagnostics.length > 0 || checker.echoes.arePossible) {
-    const errors = checker.diagnostics.filter((diagnostic) => !checker.excused.has(diagnostic));
+  if (checker.diagnostics.length > 0 || checker.damage.exists) {
+    const errors = checker.diagnostics.filter((diagnostic) => !checker.cascading.has(diagnostic));
     return { program: null, diagnostics: inOrder(errors, files), warnings: [] };
   }
   const program: Program = {
@@ -115,7 +115,7 @@ export function checkLibrary(names: readonly string[], options: CheckOptions): r
   return inOrder([...checker.diagnostics, ...checker.warnings], []);
 }
 
-class Checker implements Context {
+class Checker implements CheckContext {
   readonly options: CheckOptions;
   readonly types = new TypeTable();
   readonly layouts = new Layouts(this.types);
@@ -124,24 +124,24 @@ class Checker implements Context {
   readonly cSymbols = new Map<string, CFunction>();
   diagnostics: Diagnostic[] = [];
   readonly warnings: Diagnostic[] = [];
-  readonly echoes: Echoes;
-  /** Those of the diagnostics that may be echoes. */
-  readonly excused = new Set<Diagnostic>();
-  readonly mentions: Context["mentions"];
+  readonly damage: SyntaxDamage;
+  /** Those of the diagnostics that may be cascading errors. */
+  readonly cascading = new Set<Diagnostic>();
+  readonly mentions: CheckContext["mentions"];
   private readonly bodies: Bodies = new Bodies(this);
   private ids = 0;
   private depth = 0;
 
   constructor(options: CheckOptions, modules: readonly Module[]) {
     this.options = options;
-    this.echoes = new Echoes(modules);
+    this.damage = new SyntaxDamage(modules);
     this.mentions = options.index?.mentions ?? null;
   }
 
   report(code: Code, range: SourceRange, message: string, { unknown, ...details }: Details = {}): void {
     const diagnostic = { code, message, range: { file: range.file, start: range.start, end: range.end }, ...details };
     this.diagnostics.push(diagnostic);
-    if (unknown !== undefined && this.echoes.mayBeLost(unknown)) this.excused.add(diagnostic);
+    if (unknown !== undefined && this.damage.mayBeLost(unknown)) this.cascading.add(diagnostic);
   }
 
   get hasManyErrors(): boolean {
@@ -180,17 +180,17 @@ class Checker implements Context {
       checkDefaults(space.own(space.types).filter((type) => type.kind === "record"));
     }
     const funcs = spaces.flatMap((space) => space.bodies());
-    this.bodies.settle(funcs);
+    this.bodies.solve(funcs);
     for (const func of funcs) {
       const { result } = func;
       if (result === VOID || result === INVALID || exits(this.bodies.of(func).block)) continue;
-      if (this.echoes.isDamaged(func.node)) continue;
+      if (this.damage.isDamaged(func.node)) continue;
       this.report("TYP003", func.node.name, `a path through '${func.name}' ends without a result`, {
         expected: `a 'return' of ${quoted(result)}, or a 'raise', on every path`,
         help: "a loop never counts, not even 'while true': add a 'return' after it",
       });
     }
-    for (const warning of checkFlow(this, this.bodies, funcs)) this.warnings.push(warning);
+    for (const warning of runAnalyses(this, this.bodies, funcs)) this.warnings.push(warning);
     return funcs;
   }
 

@@ -2,7 +2,7 @@
 import { checkDefault } from "./body/aggregates.ts";
 import { BodyChecker } from "./body/body.ts";
 import { invalid } from "./body/checked.ts";
-import { checkAs, type Site } from "./body/conversions.ts";
+import { type CoercionSite, checkAs } from "./body/conversions.ts";
 import type { ConstantSymbol, RecordSymbol } from "./declare/symbols.ts";
 import { topScope } from "./declare/type-syntax.ts";
 import { evaluate, NotConstant } from "./evaluate.ts";
@@ -13,7 +13,7 @@ export function evaluateConstant(constant: ConstantSymbol): Expr {
   const { node, name, space } = constant;
   const body = new BodyChecker(topScope(space));
   body.constant = constant;
-  const site: Site = { code: "TYP002", describe: () => `the value of '${name}'` };
+  const site: CoercionSite = { code: "TYP002", describe: () => `the value of '${name}'` };
   const typed =
     node.type === null ? body.value(node.value, null) : checkAs(body, node.value, body.type(node.type), site);
   const value = evaluate(typed);

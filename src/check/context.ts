@@ -4,12 +4,12 @@ import type { Code, Diagnostic } from "../diagnostics/diagnostic.ts";
 import type { SourceRange } from "../diagnostics/source.ts";
 import type { Library } from "./declare/library.ts";
 import type { ConstantSymbol } from "./declare/symbols.ts";
-import type { Echoes } from "./echoes.ts";
 import type { TypeFacts } from "./facts.ts";
 import type { Layouts } from "./layout.ts";
 import type { NameIndex } from "./name-index.ts";
 import type { CheckOptions } from "./options.ts";
 import type { Expr } from "./program.ts";
+import type { SyntaxDamage } from "./syntax-damage.ts";
 import type { TypeTable } from "./types.ts";
 
 export interface Details extends Pick<Diagnostic, "expected" | "actual" | "help" | "related" | "activeBorrows"> {
@@ -17,13 +17,13 @@ export interface Details extends Pick<Diagnostic, "expected" | "actual" | "help"
   readonly unknown?: string;
 }
 
-export interface Context {
+export interface CheckContext {
   readonly options: CheckOptions;
   readonly types: TypeTable;
   readonly layouts: Layouts;
   readonly facts: TypeFacts;
   readonly library: Library;
-  readonly echoes: Echoes;
+  readonly damage: SyntaxDamage;
   /** Null unless the caller keeps an index. */
   readonly mentions: NameIndex["mentions"] | null;
   /** The C functions that the program calls, by their symbols. */

@@ -1,17 +1,17 @@
 /**
- * Types bodies, and settles which functions are fallible and with what errors. Each needs the other: `check f()`
- * unwraps the `Maybe` of an `f` that is not fallible. So a body is typed on the guess that an `f` with plain `raises`
- * is not, and again if that was wrong.
+ * Types bodies, and infers, to a fixpoint over the call graph, which functions are fallible and with what errors. Each
+ * needs the other: `check f()` unwraps the `Maybe` of an `f` that is not fallible. So a body is typed on the guess that
+ * an `f` with plain `raises` is not, and again if that was wrong.
  */
 import type { SourceRange } from "../diagnostics/source.ts";
 import { BodyChecker } from "./body/body.ts";
 import type { CheckedBody } from "./body/checked.ts";
-import type { Context } from "./context.ts";
+import type { CheckContext } from "./context.ts";
 import type { FunctionSymbol } from "./declare/symbols.ts";
 import { listed } from "./wording.ts";
 
 export class Bodies {
-  private readonly context: Context;
+  private readonly context: CheckContext;
   private readonly typed = new Map<FunctionSymbol, CheckedBody>();
   /** Those with plain `raises` that are fallible. */
   private readonly fallible = new Set<FunctionSymbol>();
@@ -22,24 +22,24 @@ export class Bodies {
   /** For each function with plain `raises`, those that `check` a call of it. */
   private readonly passedOnBy = new Map<FunctionSymbol, Set<FunctionSymbol>>();
 
-  constructor(context: Context) {
+  constructor(context: CheckContext) {
     this.context = context;
   }
 
   of(func: FunctionSymbol): CheckedBody {
-    if (!this.typed.has(func)) this.settle([func]);
+    if (!this.typed.has(func)) this.solve([func]);
     return this.typed.get(func) as CheckedBody;
   }
 
   /** Types these, and the functions whose errors they depend on, and reports what is wrong with any. */
-  settle(roots: readonly FunctionSymbol[]): void {
+  solve(roots: readonly FunctionSymbol[]): void {
     const group = new Set(roots.filter((func) => !this.typed.has(func)));
     for (let stale = group; stale.size > 0; ) {
       for (const func of stale) {
         for (const callee of this.type(func)) for (const set of [group, stale]) set.add(callee);
       }
       this.spreadFallibility(stale);
-      if (this.context.echoes.arePossible) this.spreadDoubt(stale);
+      if (this.context.damage.exists) this.spreadDoubt(stale);
       stale = new Set([...group].filter((func) => this.guessedWrong(func)));
     }
     this.spreadUnnamedFailure(group);

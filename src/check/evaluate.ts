@@ -1,4 +1,4 @@
-/** Evaluates typed expressions at compile time, by the rules of run time. */
+/** Constant evaluation: a tree-walking interpreter of typed expressions, by the rules of run time. */
 import type { SourceRange } from "../diagnostics/source.ts";
 import { integerToFloat, wrap } from "./numbers.ts";
 import type { ArithmeticOp, CompareOp, Expr, ExprOf } from "./program.ts";

@@ -1,7 +1,7 @@
 /** `meta` expressions. They are untyped, and give a `usize`, a `Bool` or a `String`. */
 import type * as ast from "../syntax/ast.ts";
 import type { ChoiceSymbol, EnumSymbol, RecordSymbol } from "./declare/symbols.ts";
-import { type Scope, typeOfSymbol } from "./declare/type-syntax.ts";
+import { type TypeScope, typeOfSymbol } from "./declare/type-syntax.ts";
 import { compare, exactArithmetic, NotConstant } from "./evaluate.ts";
 import { MAX_META_DEPTH, MAX_META_STEPS } from "./limits.ts";
 import { readInteger } from "./numbers.ts";
@@ -9,7 +9,7 @@ import type { Expr } from "./program.ts";
 import { BOOL, INVALID, STRING, USIZE, unqualified } from "./types.ts";
 import { didYouMean } from "./wording.ts";
 
-type Value = bigint | boolean | string;
+type MetaValue = bigint | boolean | string;
 
 const TARGET_FACTS = ["os", "arch", "abi", "libc", "objectFormat", "endian", "pointerWidth"] as const;
 
@@ -24,8 +24,8 @@ const TYPE_FACTS: ReadonlyMap<string, readonly ["record" | "enum" | "choice", nu
   ["hasChoiceCase", ["choice", 2]],
 ]);
 
-export function evaluateMeta(node: ast.PrefixExpr, scope: Scope, isVariable: (name: string) => boolean): Expr {
-  const meta = new Meta(scope, isVariable);
+export function evaluateMeta(node: ast.PrefixExpr, scope: TypeScope, isVariable: (name: string) => boolean): Expr {
+  const meta = new MetaEvaluator(scope, isVariable);
   try {
     const value = meta.evaluate(node.operand, 1);
     if (typeof value === "string") return { kind: "string", range: node, type: STRING, bytes: value };
@@ -42,19 +42,19 @@ export function evaluateMeta(node: ast.PrefixExpr, scope: Scope, isVariable: (na
   }
 }
 
-class Meta {
+class MetaEvaluator {
   /** A fact that does not exist, if one was asked for. */
   unknownName = "";
-  private readonly scope: Scope;
+  private readonly scope: TypeScope;
   private readonly isVariable: (name: string) => boolean;
   private steps = 0;
 
-  constructor(scope: Scope, isVariable: (name: string) => boolean) {
+  constructor(scope: TypeScope, isVariable: (name: string) => boolean) {
     this.scope = scope;
     this.isVariable = isVariable;
   }
 
-  evaluate(node: ast.Expr, depth: number): Value {
+  evaluate(node: ast.Expr, depth: number): MetaValue {
     if (depth > MAX_META_DEPTH) throw new NotConstant(node, `it is more than ${MAX_META_DEPTH} levels deep`);
     if (++this.steps > MAX_META_STEPS) throw new NotConstant(node, `it takes more than ${MAX_META_STEPS} steps`);
     const value = this.step(node, depth + 1);
@@ -62,7 +62,7 @@ class Meta {
     throw new NotConstant(node, "the number does not fit 64 bits");
   }
 
-  private step(node: ast.Expr, depth: number): Value {
+  private step(node: ast.Expr, depth: number): MetaValue {
     switch (node.kind) {
       case "number": {
         const literal = readInteger(node.text);
@@ -107,13 +107,13 @@ class Meta {
     throw new NotConstant(node, `'${name}' is no fact that the compiler knows`);
   }
 
-  private constant(node: ast.NameExpr): Value {
+  private constant(node: ast.NameExpr): MetaValue {
     const { name } = node;
     const hidden = this.isVariable(name) || this.scope.generics.has(name);
     const { constants, context } = this.scope.space;
     const symbol = hidden ? undefined : constants.get(name);
     if (symbol === undefined) {
-      throw new NotConstant(node, context.echoes.mayBeLost(name) ? null : `'${name}' is no constant`);
+      throw new NotConstant(node, context.damage.mayBeLost(name) ? null : `'${name}' is no constant`);
     }
     context.mentions?.set(node, { kind: "constant", symbol });
     const { value } = symbol;
@@ -124,7 +124,7 @@ class Meta {
     throw new NotConstant(node, type === INVALID ? null : `'${name}' is no integer, 'Bool' or string`);
   }
 
-  private binary(node: ast.BinaryExpr, depth: number): Value {
+  private binary(node: ast.BinaryExpr, depth: number): MetaValue {
     const { op } = node;
     const left = this.evaluate(node.left, depth);
     if ((op === "&&" && left === false) || (op === "||" && left === true)) return left;
@@ -139,7 +139,7 @@ class Meta {
     throw new NotConstant(node, `'${op}' does not apply to its operands here`);
   }
 
-  private call(node: ast.CallExpr, depth: number): Value {
+  private call(node: ast.CallExpr, depth: number): MetaValue {
     const { callee, args } = node;
     const { space } = this.scope;
     if (callee.kind === "member" && isTarget(callee.base) && callee.name === "hasCapability" && args.length === 1) {
@@ -150,7 +150,7 @@ class Meta {
     const subject = args[0]?.kind === "name" ? args[0] : undefined;
     const symbol = subject && space.types.get(subject.name);
     if (subject && symbol) space.context.mentions?.set(subject, { kind: "type", symbol });
-    else if (subject && space.context.echoes.mayBeLost(subject.name)) throw new NotConstant(node, null);
+    else if (subject && space.context.damage.mayBeLost(subject.name)) throw new NotConstant(node, null);
     const type = symbol && typeOfSymbol(symbol);
     if (type?.kind !== kind || args.length !== count) {
       const takes = `the name of ${kind === "enum" ? "an" : "a"} ${kind}${count === 2 ? " and a string" : ""}`;
@@ -163,7 +163,7 @@ class Meta {
     const member = members.find((each) => ("text" in each ? each : each.name).text === name);
     if (fact !== "fieldType") return member !== undefined;
     if (member === undefined || !("type" in member)) {
-      throw new NotConstant(node, space.context.echoes.mayBeLost(name) ? null : `there is no field '${name}'`);
+      throw new NotConstant(node, space.context.damage.mayBeLost(name) ? null : `there is no field '${name}'`);
     }
     return spell(member.type);
   }

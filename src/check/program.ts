@@ -214,3 +214,4 @@ export type Expr =
 
 export type ExprOf<Kind extends Expr["kind"]> = Expr & { readonly kind: Kind };
 export type StmtOf<Kind extends Stmt["kind"]> = Stmt & { readonly kind: Kind };
+export type CallExpr = ExprOf<"call" | "interfaceCall">;

@@ -1,5 +1,5 @@
 /** `std.http.listen` serves requests with the function `handle` of the package that calls it. */
-import type { Context } from "./context.ts";
+import type { CheckContext } from "./context.ts";
 import type { Namespace } from "./declare/namespace.ts";
 import type { FunctionSymbol } from "./declare/symbols.ts";
 import type { LibraryCall } from "./program.ts";
@@ -9,7 +9,7 @@ const SIGNATURE = "fn handle(request: Span<u8>, response: MutSpan<u8>) -> Maybe<
 
 /** Null if the program never listens. A missing or mistyped handler is reported at the first call. */
 export function findRequestHandler(
-  context: Context,
+  context: CheckContext,
   root: Namespace,
   calls: readonly LibraryCall[],
 ): FunctionSymbol | null {

@@ -5,13 +5,13 @@ import { type FixSafety, type Repair, repairOf } from "./repairs.ts";
 import type { SourceRange } from "./source.ts";
 
 /** Lines and columns start at 1, and columns count bytes. */
-export interface Place {
+export interface PositionJson {
   readonly path: string;
   readonly line: number;
   readonly column: number;
 }
 
-export interface DiagnosticJson extends Place {
+export interface DiagnosticJson extends PositionJson {
   readonly severity: "error" | "warning";
   readonly code: Code;
   readonly message: string;
@@ -23,7 +23,7 @@ export interface DiagnosticJson extends Place {
   readonly repair: Repair;
   readonly backendBlocker?: BackendBlocker;
   readonly borrowTrace?: BorrowTrace;
-  readonly related: readonly (Place & { readonly message: string })[];
+  readonly related: readonly (PositionJson & { readonly message: string })[];
 }
 
 export interface BorrowTrace {
@@ -35,9 +35,9 @@ export interface BorrowTrace {
     readonly path: string;
     readonly kind: "shared" | "mutable";
     readonly binding: string;
-    readonly bindingDecl: Place;
+    readonly bindingDecl: PositionJson;
     /** The end of the block that holds the binding, where the loan ends. */
-    readonly scopeExit: Place;
+    readonly scopeExit: PositionJson;
   }[];
 }
 
@@ -69,7 +69,7 @@ export function warningsToJson(warnings: readonly Diagnostic[]): DiagnosticJson[
   return warnings.map((warning) => diagnosticToJson(warning, ""));
 }
 
-export function placeOf(range: SourceRange, offset = range.start): Place {
+export function placeOf(range: SourceRange, offset = range.start): PositionJson {
   return { path: range.file.path, ...range.file.position(offset) };
 }
 

@@ -9,10 +9,10 @@ export interface Repair {
   readonly summary: string;
 }
 
-type Row = readonly [id: string, summary: string, safety?: FixSafety];
+type RepairRow = readonly [id: string, summary: string, safety?: FixSafety];
 
 // biome-ignore format: a table
-const table = (): Record<Code, Row> => ({
+const table = (): Record<Code, RepairRow> => ({
   PAR100: ["repair-syntax", "Correct the text at the marked place."],
   APP001: ["add-entry-point", "Add a function 'main', a test or an 'export c' function."],
   NAM002: ["rename-duplicate-binding", "Give one of the two variables another name.", "local-edit"],

@@ -20,7 +20,7 @@ export function nearest(name: string, candidates: Iterable<string>, edits: numbe
   return best;
 }
 
-/** Insertions, deletions, replacements and swaps of neighbours. */
+/** The restricted Damerau-Levenshtein distance: insertions, deletions, replacements and swaps of neighbours. */
 function editDistance(a: string, b: string): number {
   let older: number[] = [];
   let previous = Array.from({ length: b.length + 1 }, (_, index) => index);

@@ -2,7 +2,7 @@
 import type picocolors from "picocolors";
 import type { Diagnostic } from "./diagnostic.ts";
 import { decodeBytes, displayWidth, escapeControls } from "./display.ts";
-import { diagnosticToJson, type Place } from "./json.ts";
+import { diagnosticToJson, type PositionJson } from "./json.ts";
 import type { SourceRange } from "./source.ts";
 
 export interface TextOptions {
@@ -43,7 +43,7 @@ export function renderDiagnostic(diagnostic: Diagnostic, { input, color }: TextO
   return `${lines.join("\n")}\n`;
 }
 
-function placeText({ path, line, column }: Place): string {
+function placeText({ path, line, column }: PositionJson): string {
   return `${path}:${line}:${column}`;
 }
 

@@ -2,7 +2,7 @@
 import { dirname, join, relative, sep } from "#host";
 import { Failure } from "../backend/failure.ts";
 import type { Target } from "../backend/types.ts";
-import { type CheckResult, checkProgram } from "../check/check.ts";
+import { type CheckedProgram, checkProgram } from "../check/check.ts";
 import type { CheckOptions, TargetFacts } from "../check/options.ts";
 import type { Program } from "../check/program.ts";
 import type { Diagnostic } from "../diagnostics/diagnostic.ts";
@@ -58,7 +58,7 @@ export function checkProject(
   target: Target,
   session: Session,
   mayLackEntry: boolean,
-): CheckResult & Pick<Analysis, "inputFiles"> {
+): CheckedProgram & Pick<Analysis, "inputFiles"> {
   const { options, headers } = checkOptions(project, target, session.host, mayLackEntry);
   const result = session.timed("check", () => checkProgram(project.modules, options, project));
   return { ...result, inputFiles: [...project.inputFiles, ...headers.files] };

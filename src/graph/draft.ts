@@ -7,12 +7,12 @@ export interface DraftLink {
   child: Draft;
 }
 
-export interface Span {
+export interface TextSpan {
   readonly start: number;
   readonly end: number;
 }
 
-export class Draft implements NodeContent, Span {
+export class Draft implements NodeContent, TextSpan {
   kind: NodeKind;
   name: string;
   type: string;
@@ -30,7 +30,7 @@ export class Draft implements NodeContent, Span {
   line = 1;
   column = 1;
 
-  constructor(kind: NodeKind, { start, end }: Span, content: Partial<NodeContent> = {}) {
+  constructor(kind: NodeKind, { start, end }: TextSpan, content: Partial<NodeContent> = {}) {
     this.kind = kind;
     this.name = content.name ?? "";
     this.type = content.type ?? "";

@@ -47,9 +47,9 @@ export function contentHashes({ kind, name, type, value, flags }: NodeContent): 
 }
 
 /** The symbolId of each node that has one, by the node's id. */
-export type Symbols = ReadonlyMap<string, string>;
+export type SymbolIds = ReadonlyMap<string, string>;
 
-export function graphHash(graph: Graph, symbols: Symbols): string {
+export function graphHash(graph: Graph, symbols: SymbolIds): string {
   const hash = new Fnv().number(1).text(graph.identity);
   for (const node of graph.nodes) {
     const { nodeHash, typeId, effectId } = contentHashes(node);
@@ -61,7 +61,7 @@ export function graphHash(graph: Graph, symbols: Symbols): string {
   return `graph:${hash.hex()}`;
 }
 
-export function symbolOf({ kind, id }: Pick<GraphNode, "kind" | "id">, symbols: Symbols): string {
+export function symbolOf({ kind, id }: Pick<GraphNode, "kind" | "id">, symbols: SymbolIds): string {
   return kind === "Module" || kind in NAMESPACES ? (symbols.get(id) ?? "") : "";
 }
 
@@ -76,7 +76,7 @@ export function sourceHash(files: readonly (Pick<Projection, "path"> & { readonl
 }
 
 /** A symbol's id extends that of the nearest ancestor that has one. A node with several parents goes by the first. */
-export function symbolIds(identity: string, roots: readonly (Vertex | Draft)[]): Symbols {
+export function symbolIds(identity: string, roots: readonly (Vertex | Draft)[]): SymbolIds {
   const symbols = new Map<string, string>();
   const scope = identity.startsWith("package:") ? `${clean(identity.slice("package:".length))}/` : "";
   const contentOf = (tree: Vertex | Draft) => ("node" in tree ? tree.node : tree);

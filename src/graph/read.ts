@@ -1,14 +1,14 @@
 /** The bytes of a graph file to its checked tree. A container is told by its first bytes, never by its name. */
 import { BYTE_ORDER_MARK } from "../syntax/lexer.ts";
 import { BINARY_MAGIC, readBinary } from "./binary.ts";
-import { graphHash, type Symbols, symbolIds } from "./hashes.ts";
+import { graphHash, type SymbolIds, symbolIds } from "./hashes.ts";
 import { type Container, GraphError, type GraphFile } from "./model.ts";
 import { ARTIFACT_HEADER, readTextArtifact, readTextStore, STORE_HEADER } from "./text.ts";
 import { linkGraph, type Vertex } from "./tree.ts";
 
 export interface LinkedGraph extends GraphFile {
   readonly roots: readonly Vertex[];
-  readonly symbols: Symbols;
+  readonly symbols: SymbolIds;
 }
 
 const READERS = { binary: readBinary, artifact: readTextArtifact, store: readTextStore };

@@ -1,8 +1,8 @@
-/** Links a graph's nodes by its edges, and refuses a graph that has a cycle or a node of the wrong shape. */
+/** Links a graph's nodes by its edges, and refuses a graph that has a cycle or a node that breaks its schema. */
 import { type Graph, type GraphEdge, GraphError, type GraphNode, rejectNode } from "./model.ts";
-import { nodeShapes, type Shape } from "./shapes.ts";
+import { type NodeSchema, nodeSchemas } from "./node-schemas.ts";
 
-export interface Link {
+export interface ChildEdge {
   readonly kind: string;
   readonly order: number;
   readonly child: Vertex;
@@ -11,9 +11,9 @@ export interface Link {
 export class Vertex {
   readonly node: GraphNode;
   /** Sorted by order. */
-  readonly links: Link[] = [];
+  readonly links: ChildEdge[] = [];
   /** The first edge that points here, and how many do. */
-  firstLink: Link | null = null;
+  firstLink: ChildEdge | null = null;
   parents = 0;
 
   constructor(node: GraphNode) {
@@ -35,7 +35,7 @@ export class Vertex {
 
 /** Returns the modules, in the order of the node list. */
 export function linkGraph(graph: Graph): Vertex[] {
-  const shapes = nodeShapes();
+  const schemas = nodeSchemas();
   const vertices = new Map<string, Vertex>();
   for (const node of graph.nodes) {
     if (!/^#[\w.-]+$/.test(node.id)) throw new GraphError(`'${node.id}' is not a node's id`, node.recordLine);
@@ -46,7 +46,7 @@ export function linkGraph(graph: Graph): Vertex[] {
     const from = vertices.get(edge.from) ?? rejectEdge(edge, "starts at no node");
     if (edge.target !== "node") continue;
     const child = vertices.get(edge.to) ?? rejectEdge(edge, "leads to no node");
-    if (!shapes[from.node.kind].edges.get(edge.kind)?.children.includes(child.node.kind)) {
+    if (!schemas[from.node.kind].edges.get(edge.kind)?.children.includes(child.node.kind)) {
       rejectEdge(edge, `cannot join the kinds ${from.node.kind} and ${child.node.kind}`);
     }
     const link = { kind: edge.kind, order: edge.order, child };
@@ -55,7 +55,7 @@ export function linkGraph(graph: Graph): Vertex[] {
     child.parents++;
   }
   const all = [...vertices.values()];
-  for (const vertex of all) checkShape(vertex, shapes[vertex.node.kind]);
+  for (const vertex of all) checkSchema(vertex, schemas[vertex.node.kind]);
   refuseCycles(all);
   return all.filter(({ node }) => node.kind === "Module");
 }
@@ -64,10 +64,10 @@ function rejectEdge({ from, kind, to, recordLine }: GraphEdge, fault: string): n
   throw new GraphError(`the edge '${from} ${kind} ${to}' ${fault}`, recordLine);
 }
 
-function checkShape({ node, links }: Vertex, shape: Shape): void {
-  for (const field of shape.fields) if (node[field] === "") rejectNode(node, `has no ${field}`);
+function checkSchema({ node, links }: Vertex, schema: NodeSchema): void {
+  for (const field of schema.fields) if (node[field] === "") rejectNode(node, `has no ${field}`);
   if (links.length > 1) links.sort((a, b) => a.order - b.order);
-  for (const [kind, { count, order: first }] of shape.edges) {
+  for (const [kind, { count, order: first }] of schema.edges) {
     const last = count === "list" ? Number.POSITIVE_INFINITY : count === "bounds" ? 1 : first;
     let next = first;
     for (const link of links) {

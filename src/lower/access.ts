@@ -8,33 +8,33 @@ import { Ty } from "../mir/types.ts";
 import type { BodyLowering } from "./body.ts";
 import { isSigned } from "./operators.ts";
 import {
-  type Address,
   addressAt,
   copy,
   elementAddress,
   fixed,
+  type MemoryRef,
   memberPlace,
-  type Place,
+  type PlaceRef,
   pointerTo,
   read,
   readTag,
 } from "./places.ts";
-import { lengthOf, type Shape } from "./shapes.ts";
-import { type Access, containerOf, isAccess } from "./walk.ts";
+import { lengthOf, type TypeShape } from "./shapes.ts";
+import { containerOf, isPlaceExpr, type PlaceExpr } from "./walk.ts";
 
-export function lowerPlace(body: BodyLowering, expr: Expr): Place {
-  if (isAccess(expr)) return lowerAccess(body, expr);
+export function lowerPlace(body: BodyLowering, expr: Expr): PlaceRef {
+  if (isPlaceExpr(expr)) return lowerAccess(body, expr);
   const shape = body.shapeOf(expr.type);
   if (!shape.drops) return evaluate(body, expr, shape);
-  const temporary = body.frame.temporary(shape);
+  const temporary = body.slots.temporary(shape);
   body.into(expr, temporary);
   body.ownership.adoptTemporary(expr, temporary, shape);
   return temporary;
 }
 
-export function takeValue(body: BodyLowering, expr: Expr): Place {
+export function takeValue(body: BodyLowering, expr: Expr): PlaceRef {
   const shape = body.shapeOf(expr.type);
-  if (!isAccess(expr)) return evaluate(body, expr, shape);
+  if (!isPlaceExpr(expr)) return evaluate(body, expr, shape);
   const place = lowerAccess(body, expr);
   if (shape.drops) body.ownership.moveOut(expr, place);
   return place;
@@ -48,33 +48,33 @@ export function isStable(expr: Expr): boolean {
 }
 
 /** The place of a value that is not flat. */
-export function inMemory(place: Place): Address {
+export function inMemory(place: PlaceRef): MemoryRef {
   if (place.kind !== "memory") throw new Error("a value that needs an address has none");
   return place;
 }
 
-export function copyToTemporary(body: BodyLowering, from: Place, shape: Shape): Address {
-  const temporary = body.frame.temporary(shape);
+export function copyToTemporary(body: BodyLowering, from: PlaceRef, shape: TypeShape): MemoryRef {
+  const temporary = body.slots.temporary(shape);
   copy(body.builder, temporary, from, shape);
   return temporary;
 }
 
-export function tableAddress(body: BodyLowering, expr: Expr, shape: Shape): Address {
-  return addressAt(body.unit.data.table(body.builder, expr, shape));
+export function tableAddress(body: BodyLowering, expr: Expr, shape: TypeShape): MemoryRef {
+  return addressAt(body.module.data.table(body.builder, expr, shape));
 }
 
-function evaluate(body: BodyLowering, expr: Expr, shape: Shape): Place {
+function evaluate(body: BodyLowering, expr: Expr, shape: TypeShape): PlaceRef {
   if (shape.parts !== null) return fixed(body.values(expr));
   if (isTable(expr) && !shape.drops) return tableAddress(body, expr, shape);
-  const temporary = body.frame.temporary(shape);
+  const temporary = body.slots.temporary(shape);
   body.into(expr, temporary);
   return temporary;
 }
 
-function lowerAccess(body: BodyLowering, expr: Access): Place {
+function lowerAccess(body: BodyLowering, expr: PlaceExpr): PlaceRef {
   switch (expr.kind) {
     case "local":
-      return body.locals[expr.local.index] as Place;
+      return body.locals[expr.local.index] as PlaceRef;
     case "constant": {
       const shape = body.shapeOf(expr.type);
       if (shape.parts === null) return tableAddress(body, expr, shape);
@@ -97,14 +97,14 @@ function lowerAccess(body: BodyLowering, expr: Access): Place {
 }
 
 interface Sequence {
-  readonly first: Address;
+  readonly first: MemoryRef;
   readonly length: Inst;
-  readonly element: Shape;
+  readonly element: TypeShape;
 }
 
 /** The elements of the array, span or string at `place`. */
-export function sequenceAt(body: BodyLowering, place: Place, shape: Shape): Sequence {
-  const { shapes } = body.unit;
+export function sequenceAt(body: BodyLowering, place: PlaceRef, shape: TypeShape): Sequence {
+  const { shapes } = body.module;
   const element = shapes.elementOf(shape);
   const aliasClass = shapes.classes.ofElement(element.type);
   if (shape.type.kind === "array") {
@@ -120,7 +120,7 @@ function lowerPosition(body: BodyLowering, expr: Expr): Inst {
   return body.builder.resize(body.scalar(expr), Ty.I64, isSigned(body.shapeOf(expr.type).type));
 }
 
-function lowerIndex(body: BodyLowering, expr: ExprOf<"index">): Address {
+function lowerIndex(body: BodyLowering, expr: ExprOf<"index">): MemoryRef {
   const { builder } = body;
   const { first, length, element } = sequenceAt(body, lowerPlace(body, expr.base), body.shapeOf(expr.base.type));
   const index = lowerPosition(body, expr.index);
@@ -148,28 +148,28 @@ export function lowerBorrow(body: BodyLowering, expr: ExprOf<"borrow">): Inst {
 }
 
 /** An address of `expr` for the slice or reference `view` to keep. */
-function viewedAddress(body: BodyLowering, expr: Expr, view: Expr): Address {
+function viewedAddress(body: BodyLowering, expr: Expr, view: Expr): MemoryRef {
   const shape = body.shapeOf(expr.type);
   const { type } = body.shapeOf(view.type);
   const writable = "mutable" in type && type.mutable;
   if (isTable(expr) && !writable) return tableAddress(body, expr, shape);
   const root = containerOf(expr);
-  const isTemporary = !isAccess(root) || (root.kind === "constant" && writable);
+  const isTemporary = !isPlaceExpr(root) || (root.kind === "constant" && writable);
   const place = lowerPlace(body, expr);
   if (place.kind === "memory" && !isTemporary) return place;
   // Outside an argument list the view may go into a variable, and in a repeat it outlives its element.
   const lasts = (body.argumentDepth === 0 || body.repeat !== null) && !shape.drops;
   if (place.kind === "memory" && !lasts && place.pointer.op !== Op.Data) return place;
-  const address = lasts ? lastingAddress(body, expr, shape) : body.frame.temporary(shape);
+  const address = lasts ? lastingAddress(body, expr, shape) : body.slots.temporary(shape);
   copy(body.builder, address, place, shape);
   return address;
 }
 
 /** Each element of a repeat gets its own, unless they would all be alike. */
-function lastingAddress(body: BodyLowering, expr: Expr, shape: Shape): Address {
-  if (isInvariant(expr)) return body.frame.lasting(shape);
+function lastingAddress(body: BodyLowering, expr: Expr, shape: TypeShape): MemoryRef {
+  if (isInvariant(expr)) return body.slots.lasting(shape);
   const { position, count } = body.repeat ?? { position: body.builder.size(0), count: 1 };
-  const first = body.frame.lasting(shape, count);
-  body.unit.sanitizer?.renew(body.builder, first.pointer, position);
+  const first = body.slots.lasting(shape, count);
+  body.module.sanitizer?.renew(body.builder, first.pointer, position);
   return elementAddress(body.builder, first, position, shape.size);
 }

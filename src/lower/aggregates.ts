@@ -11,21 +11,21 @@ import { lowerCall } from "./calls.ts";
 import { lowerHandle, lowerUnwrap } from "./errors.ts";
 import { lowerOperands } from "./operands.ts";
 import {
-  type Address,
   caseAddress,
   copy,
   elementAddress,
+  type MemoryRef,
   memberAddress,
   pointerTo,
   write,
   writeTag,
 } from "./places.ts";
-import { lengthOf, type Shape } from "./shapes.ts";
+import { lengthOf, type TypeShape } from "./shapes.ts";
 
 /** Up to this many flat elements are stored one by one, which lets the optimiser keep them in registers. */
 const MAX_SEPARATE_STORES = 4;
 
-export function lowerInto(body: BodyLowering, expr: Expr, to: Address): void {
+export function lowerInto(body: BodyLowering, expr: Expr, to: MemoryRef): void {
   const { builder } = body;
   const shape = body.shapeOf(expr.type);
   if (shape.parts !== null) {
@@ -74,7 +74,7 @@ export function lowerInto(body: BodyLowering, expr: Expr, to: Address): void {
   }
 }
 
-function lowerParts(body: BodyLowering, parts: readonly Expr[], addressOf: (index: number) => Address): void {
+function lowerParts(body: BodyLowering, parts: readonly Expr[], addressOf: (index: number) => MemoryRef): void {
   lowerOperands(body, parts, (part, index) => {
     const address = addressOf(index);
     lowerInto(body, part, address);
@@ -82,11 +82,11 @@ function lowerParts(body: BodyLowering, parts: readonly Expr[], addressOf: (inde
   });
 }
 
-function isShort(array: Shape, element: Shape): boolean {
+function isShort(array: TypeShape, element: TypeShape): boolean {
   return element.parts !== null && lengthOf(array) <= MAX_SEPARATE_STORES;
 }
 
-function lowerArray(body: BodyLowering, expr: ExprOf<"array">, shape: Shape, to: Address): void {
+function lowerArray(body: BodyLowering, expr: ExprOf<"array">, shape: TypeShape, to: MemoryRef): void {
   const { builder } = body;
   const { first, element } = sequenceAt(body, to, shape);
   if (!isShort(shape, element) && isTable(expr)) {
@@ -96,7 +96,7 @@ function lowerArray(body: BodyLowering, expr: ExprOf<"array">, shape: Shape, to:
   lowerParts(body, expr.elements, (index) => elementAddress(builder, first, builder.size(index), element.size));
 }
 
-function lowerRepeat(body: BodyLowering, expr: ExprOf<"repeat">, shape: Shape, to: Address): void {
+function lowerRepeat(body: BodyLowering, expr: ExprOf<"repeat">, shape: TypeShape, to: MemoryRef): void {
   const { builder } = body;
   const { first, element } = sequenceAt(body, to, shape);
   const length = lengthOf(shape);
@@ -115,9 +115,9 @@ function lowerRepeat(body: BodyLowering, expr: ExprOf<"repeat">, shape: Shape, t
 }
 
 /** Fills `to` with a static value if all its bytes are the same, and says whether they were. */
-function fill(body: BodyLowering, expr: Expr, shape: Shape, to: Address): boolean {
+function fill(body: BodyLowering, expr: Expr, shape: TypeShape, to: MemoryRef): boolean {
   const { builder } = body;
-  const byte = body.unit.data.repeatedByte(expr, shape);
+  const byte = body.module.data.repeatedByte(expr, shape);
   if (byte === null) return false;
   builder.emit(Op.Fill, Ty.Void, [pointerTo(builder, to), builder.int(Ty.I8, byte), builder.size(shape.size)]);
   return true;

@@ -1,7 +1,8 @@
 /**
- * Which loads and stores cannot overlap. Zero cannot read or write a scalar through a reference, so a scalar in a
- * record is only ever reached as that field of that record type, and one in an array as an element of that type.
- * Each field and each element type is therefore a class. Types that convert to each other in place share theirs.
+ * Type-based alias analysis: which loads and stores cannot overlap. Zero cannot read or write a scalar through a
+ * reference, so a scalar in a record is only ever reached as that field of that record type, and one in an array as an
+ * element of that type. Each field and each element type is therefore a class. Types that convert to each other in
+ * place share theirs.
  */
 import { type Type, type TypeTable, U8 } from "../check/types.ts";
 import type { Func } from "../mir/ir.ts";

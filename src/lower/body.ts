@@ -8,16 +8,16 @@ import type { SourceRange } from "../diagnostics/source.ts";
 import type { Inst } from "../mir/ir.ts";
 import { lowerPlace, takeValue } from "./access.ts";
 import { lowerInto } from "./aggregates.ts";
-import { Builder, type Label } from "./builder.ts";
 import { Cleanup } from "./cleanup.ts";
 import { Scopes } from "./debug/scopes.ts";
 import { lowerCondition, lowerScalar, lowerValues } from "./expressions.ts";
-import { Frame } from "./frame.ts";
+import { type LoweredInstance, locationOf, type ModuleLowering } from "./module.ts";
 import { Ownership } from "./ownership.ts";
-import { type Address, addressAt, fixed, type Place, write } from "./places.ts";
-import type { Shape, Shapes } from "./shapes.ts";
+import { addressAt, fixed, type MemoryRef, type PlaceRef, write } from "./places.ts";
+import type { TypeShape, TypeShapes } from "./shapes.ts";
+import { type Label, SsaBuilder } from "./ssa-builder.ts";
+import { StackSlots } from "./stack-slots.ts";
 import { lowerBlock } from "./statements.ts";
-import { type Instance, locationOf, type Unit } from "./unit.ts";
 import { forEachStatement } from "./walk.ts";
 
 /**
@@ -36,37 +36,37 @@ function variableLimit(block: Block): number {
 }
 
 export class BodyLowering {
-  readonly unit: Unit;
-  readonly instance: Instance;
-  readonly builder: Builder;
-  readonly frame: Frame;
+  readonly module: ModuleLowering;
+  readonly instance: LoweredInstance;
+  readonly builder: SsaBuilder;
+  readonly slots: StackSlots;
   readonly cleanup: Cleanup;
-  readonly result: Shape;
+  readonly result: TypeShape;
   /** Null unless it is lowered for a debugger. */
   readonly scopes: Scopes | null;
   /** By `Local.index`, once declared. */
-  readonly locals: (Place | undefined)[];
+  readonly locals: (PlaceRef | undefined)[];
   /** How many argument lists enclose the current expression. */
   argumentDepth = 0;
   /** Inside repeats: which of all their elements is being built, and how many there are. */
   repeat: { readonly position: Inst; readonly count: number } | null = null;
-  private readonly shapes: Shapes;
+  private readonly shapes: TypeShapes;
   private readonly concreteTypes = new Map<Type, Type>();
   /** How many more parts of mutable locals can be SSA variables. */
   private variablesLeft: number;
   private tracker: Ownership | null = null;
 
-  constructor(unit: Unit, instance: Instance) {
+  constructor(module: ModuleLowering, instance: LoweredInstance) {
     const { decl, func } = instance;
-    this.unit = unit;
+    this.module = module;
     this.instance = instance;
-    this.shapes = unit.shapes;
-    this.builder = new Builder(func);
-    this.frame = new Frame(this.builder);
+    this.shapes = module.shapes;
+    this.builder = new SsaBuilder(func);
+    this.slots = new StackSlots(this.builder);
     this.result = this.shapeOf(decl.result);
-    this.cleanup = new Cleanup(this.builder, this.result, decl.raises, unit.tracer);
-    const { locals, block } = unit.program.body(decl);
-    this.scopes = unit.debug === null ? null : new Scopes(this, unit.debug);
+    this.cleanup = new Cleanup(this.builder, this.result, decl.raises, module.tracer);
+    const { locals, block } = module.program.body(decl);
+    this.scopes = module.debug === null ? null : new Scopes(this, module.debug);
     this.locals = locals.map(() => undefined);
     this.variablesLeft = locals.length > MIN_VARIABLES ? variableLimit(block) : Number.POSITIVE_INFINITY;
   }
@@ -74,7 +74,7 @@ export class BodyLowering {
   lower(): void {
     const { builder } = this;
     const { decl, func } = this.instance;
-    const { locals, block } = this.unit.program.body(decl);
+    const { locals, block } = this.module.program.body(decl);
     let next = this.result.parts === null ? 1 : 0;
     for (let index = 0; index < decl.paramTypes.length; index++) {
       const shape = this.shapeOf(locals[index].type);
@@ -95,12 +95,12 @@ export class BodyLowering {
 
   /** Made on first use, because few functions have anything to drop. */
   get ownership(): Ownership {
-    this.tracker ??= new Ownership(this, this.unit.program.body(this.instance.decl).block);
+    this.tracker ??= new Ownership(this, this.module.program.body(this.instance.decl).block);
     return this.tracker;
   }
 
   /** Where a result that is not flat goes. */
-  get resultAddress(): Address {
+  get resultAddress(): MemoryRef {
     return addressAt(this.instance.func.params[0]);
   }
 
@@ -108,13 +108,13 @@ export class BodyLowering {
     if (!type.generic) return type;
     let concrete = this.concreteTypes.get(type);
     if (concrete === undefined) {
-      concrete = this.unit.program.types.substitute(type, this.instance.decl.generics, this.instance.typeArgs);
+      concrete = this.module.program.types.substitute(type, this.instance.decl.generics, this.instance.typeArgs);
       this.concreteTypes.set(type, concrete);
     }
     return concrete;
   }
 
-  shapeOf(type: Type): Shape {
+  shapeOf(type: Type): TypeShape {
     return this.shapes.of(type.generic ? this.concrete(type) : type);
   }
 
@@ -124,10 +124,10 @@ export class BodyLowering {
   }
 
   /** Declares a flat local that holds `values`. */
-  define(local: Local, shape: Shape, values: readonly Inst[]): void {
+  define(local: Local, shape: TypeShape, values: readonly Inst[]): void {
     const { variables } = this.builder;
     if (local.addressTaken || this.scopes !== null || (local.mutable && values.length > this.variablesLeft)) {
-      const address = this.frame.variable(local, shape);
+      const address = this.slots.variable(local, shape);
       write(this.builder, address, shape, values);
       this.locals[local.index] = address;
     } else if (local.mutable) {
@@ -139,12 +139,12 @@ export class BodyLowering {
 
   /** Emits something whose temporaries end with it. */
   scoped(emit: () => void): void {
-    const { mark } = this.frame;
+    const { mark } = this.slots;
     const { top } = this.cleanup;
-    this.unit.sanitizer?.endWithScope(this, () => this.frame.since(mark));
+    this.module.sanitizer?.endWithScope(this, () => this.slots.since(mark));
     emit();
     this.cleanup.close(top);
-    this.frame.release(mark);
+    this.slots.release(mark);
   }
 
   /** `bound` is the variable that the block's head gives it. */
@@ -163,7 +163,7 @@ export class BodyLowering {
   }
 
   /** Builds any value at `to`, which evaluating it must not be able to see. */
-  into(expr: Expr, to: Address): void {
+  into(expr: Expr, to: MemoryRef): void {
     lowerInto(this, expr, to);
   }
 
@@ -172,12 +172,12 @@ export class BodyLowering {
   }
 
   /** Where the value is, to look into it. It stays with its owner, and a temporary is dropped with its statement. */
-  place(expr: Expr): Place {
+  place(expr: Expr): PlaceRef {
     return lowerPlace(this, expr);
   }
 
   /** Where the value is, to take it over. It must be read before anything else is evaluated. */
-  take(expr: Expr): Place {
+  take(expr: Expr): PlaceRef {
     return takeValue(this, expr);
   }
 }

@@ -6,8 +6,8 @@ import { type Extension, Func, type Inst } from "../mir/ir.ts";
 import { Op } from "../mir/opcodes.ts";
 import { sizeOf, Ty } from "../mir/types.ts";
 import type { BodyLowering } from "./body.ts";
+import { locationOf, type ModuleLowering } from "./module.ts";
 import { partTypes } from "./shapes.ts";
-import { locationOf, type Unit } from "./unit.ts";
 
 /** `parts` are the values of `args`, two for a span. */
 export function lowerCCall(
@@ -16,7 +16,7 @@ export function lowerCCall(
   { args, range }: { readonly args: readonly Expr[]; readonly range: SourceRange },
   parts: readonly Inst[],
 ): Inst[] {
-  const { builder, unit } = body;
+  const { builder, module } = body;
   const { params, result } = binding.func;
   const copies: Inst[][] = [];
   let next = 0;
@@ -26,19 +26,19 @@ export function lowerCCall(
     if (partTypes(body.shapeOf(args[index].type)).length === 1) return builder.reinterpret(value, Ty.Ptr);
     const length = parts[next++];
     const literal = literalOf(args[index]);
-    if (param.isText && literal !== null) return unit.data.string(builder, `${literal}\0`)[0];
+    if (param.isText && literal !== null) return module.data.string(builder, `${literal}\0`)[0];
     if (param.isText) {
-      const copy = builder.call(unit.library("_c", "terminated"), [value, length]);
+      const copy = builder.call(module.library("_c", "terminated"), [value, length]);
       copies.push(copy);
       return copy[0];
     }
     // An empty span may have no address, and to C a null pointer often means something else than no items.
     const isNull = builder.binary(Op.Eq, builder.reinterpret(value, Ty.I64), builder.size(0));
-    return builder.select(isNull, unit.data.string(builder, "\0")[0], value);
+    return builder.select(isNull, module.data.string(builder, "\0")[0], value);
   });
-  const results = builder.call(importOf(unit, binding.func, range), values);
-  unit.cCalls.push({ binding, range });
-  for (const copy of copies) builder.call(unit.library("_c", "release"), copy);
+  const results = builder.call(importOf(module, binding.func, range), values);
+  module.cCalls.push({ binding, range });
+  for (const copy of copies) builder.call(module.library("_c", "release"), copy);
   return result?.kind === "pointer" ? [builder.reinterpret(results[0], Ty.I64)] : results;
 }
 
@@ -47,14 +47,14 @@ function literalOf(expr: Expr): string | null {
 }
 
 /** The checker has seen to it that all calls of a symbol agree on its types, and `Unit` keeps its name free. */
-function importOf(unit: Unit, { symbol, params, result }: CFunction, range: SourceRange): Func {
-  let func = unit.cImports.get(symbol);
+function importOf(module: ModuleLowering, { symbol, params, result }: CFunction, range: SourceRange): Func {
+  let func = module.cImports.get(symbol);
   if (func === undefined) {
     func = new Func(symbol, params.map(typeOf), result === null ? [] : [typeOf(result)]);
     func.linkage = { kind: "import", params: params.map(extensionOf), result: extensionOf(result) };
     func.location = locationOf(range);
-    unit.cImports.set(symbol, func);
-    unit.functions.push(func);
+    module.cImports.set(symbol, func);
+    module.functions.push(func);
   }
   return func;
 }

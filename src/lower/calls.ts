@@ -1,5 +1,5 @@
-/** Lowers calls, by the convention that `unit.ts` describes, and the streams of `World`. */
-import type { Expr, ExprOf, FunctionDecl } from "../check/program.ts";
+/** Lowers calls, by the convention that `module.ts` describes, and the streams of `World`. */
+import type { CallExpr, Expr, ExprOf, FunctionDecl } from "../check/program.ts";
 import { type Type, unqualified } from "../check/types.ts";
 import type { Inst } from "../mir/ir.ts";
 import { Op } from "../mir/opcodes.ts";
@@ -10,11 +10,9 @@ import type { BodyLowering } from "./body.ts";
 import { lowerCCall } from "./c-calls.ts";
 import { lowerIntrinsic, lowerRuntimeCall } from "./intrinsics.ts";
 import { lowerOperands } from "./operands.ts";
-import { type Address, fixed, pointerTo } from "./places.ts";
+import { fixed, type MemoryRef, pointerTo } from "./places.ts";
 import { partTypes } from "./shapes.ts";
 import { contains } from "./walk.ts";
-
-export type Call = ExprOf<"call" | "interfaceCall">;
 
 export interface CallResult {
   /** Empty if the result is not flat. Meaningless if the call failed. */
@@ -25,31 +23,32 @@ export interface CallResult {
 export const STREAM_HANDLES = { in: 0, out: 1, err: 2 } as const;
 
 /** A call with no `check` or `rescue`. The only error that can reach it is that of an absent `Maybe`. */
-export function lowerCall(body: BodyLowering, expr: Call, to: Address | null): readonly Inst[] {
+export function lowerCall(body: BodyLowering, expr: CallExpr, to: MemoryRef | null): readonly Inst[] {
   const { values, failed } = lowerFallibleCall(body, expr, to);
   if (failed.op !== Op.Const) body.builder.check(body.builder.not(failed), TrapCode.Absent);
   return values;
 }
 
 /** A result that is not flat goes to `to`. */
-export function lowerFallibleCall(body: BodyLowering, expr: Call, to: Address | null): CallResult {
-  const { builder, unit } = body;
+export function lowerFallibleCall(body: BodyLowering, expr: CallExpr, to: MemoryRef | null): CallResult {
+  const { builder, module } = body;
   const { callee, typeArgs } = resolveCallee(body, expr);
   const args = lowerArguments(body, expr.args);
   const failed = builder.bool(false);
   body.at(expr.range);
   if (callee.implementation === "source" && builder.reachable) {
-    if (callee.raises && callee.libraryModule !== null) unit.tracer?.noteErrorPlace(builder, expr.range);
+    if (callee.raises && callee.libraryModule !== null) module.tracer?.noteErrorPlace(builder, expr.range);
     if (to !== null) args.unshift(pointerTo(builder, to));
-    const values = unit.sanitizer?.call(builder, callee, args) ?? builder.call(unit.instance(callee, typeArgs), args);
+    const values =
+      module.sanitizer?.call(builder, callee, args) ?? builder.call(module.instance(callee, typeArgs), args);
     return { values, failed: callee.raises ? (values.pop() as Inst) : failed };
   }
   const resultTypes = partTypes(body.shapeOf(expr.type));
   if (callee.implementation === "intrinsic") {
-    const items = typeArgs.map((type) => unit.shapes.of(type));
-    return { values: lowerIntrinsic(unit, builder, callee.name, items, args), failed };
+    const items = typeArgs.map((type) => module.shapes.of(type));
+    return { values: lowerIntrinsic(module, builder, callee.name, items, args), failed };
   }
-  if (callee.implementation === "import") return { values: builder.call(unit.import(callee), args), failed };
+  if (callee.implementation === "import") return { values: builder.call(module.import(callee), args), failed };
   if (callee.implementation === "runtime") {
     return { values: lowerRuntimeCall(builder, callee.name, args, resultTypes), failed };
   }
@@ -60,13 +59,13 @@ export function lowerFallibleCall(body: BodyLowering, expr: Call, to: Address | 
   return { values: resultTypes.map((type) => builder.int(type, 0)), failed };
 }
 
-function resolveCallee(body: BodyLowering, expr: Call): { callee: FunctionDecl; typeArgs: readonly Type[] } {
+function resolveCallee(body: BodyLowering, expr: CallExpr): { callee: FunctionDecl; typeArgs: readonly Type[] } {
   const typeArgs = expr.typeArgs.map((type) => body.concrete(type));
   if (expr.kind === "call" && expr.callee.implementation === "intrinsic" && expr.callee.name === "handleRequest") {
-    body.unit.workerStart = body.unit.library("_server", "workIfWorker");
-    return { callee: body.unit.program.requestHandler as FunctionDecl, typeArgs };
+    body.module.workerStart = body.module.library("_server", "workIfWorker");
+    return { callee: body.module.program.requestHandler as FunctionDecl, typeArgs };
   }
-  if (expr.kind === "call") return { callee: body.unit.program.variantOf(expr.callee, typeArgs), typeArgs };
+  if (expr.kind === "call") return { callee: body.module.program.variantOf(expr.callee, typeArgs), typeArgs };
   const owner = unqualified(body.concrete(expr.owner));
   const callee = owner.kind === "record" ? owner.decl.methods.get(expr.method) : undefined;
   if (owner.kind !== "record" || callee === undefined) throw new Error(`no method '${expr.method}' to call`);
@@ -100,7 +99,7 @@ function lowerArguments(body: BodyLowering, exprs: readonly Expr[]): Inst[] {
  * variables, so a function can write only through its arguments.
  */
 function countExposed(body: BodyLowering, args: readonly Expr[]): number {
-  const givesAccess = (arg: Expr): boolean => body.unit.shapes.givesWriteAccess(body.shapeOf(arg.type));
+  const givesAccess = (arg: Expr): boolean => body.module.shapes.givesWriteAccess(body.shapeOf(arg.type));
   if (args.some(givesAccess)) return args.length;
   return args.findLastIndex((arg, at) => at > 0 && contains(arg, givesAccess));
 }

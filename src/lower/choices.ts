@@ -2,16 +2,16 @@
 import type { Inst } from "../mir/ir.ts";
 import { Op } from "../mir/opcodes.ts";
 import { integerOfSize, Ty } from "../mir/types.ts";
-import type { Builder } from "./builder.ts";
 import { flatParts } from "./places.ts";
-import { type Part, placedParts, type Shape, storedSize } from "./shapes.ts";
+import { placedParts, type ScalarPart, storedSize, type TypeShape } from "./shapes.ts";
+import type { SsaBuilder } from "./ssa-builder.ts";
 
 /** The index, among the choice's parts, of the word that holds `part`. */
-function wordOf(choice: Shape, part: Part): number {
+function wordOf(choice: TypeShape, part: ScalarPart): number {
   return flatParts(choice).findLastIndex((word) => word.offset <= part.offset);
 }
 
-export function packChoice(builder: Builder, choice: Shape, index: number, payload: readonly Inst[]): Inst[] {
+export function packChoice(builder: SsaBuilder, choice: TypeShape, index: number, payload: readonly Inst[]): Inst[] {
   const words = flatParts(choice);
   const values = words.map((word, at) => builder.int(word.type, at === 0 ? index : 0));
   placedParts(choice.members[index]).forEach((part, at) => {
@@ -29,7 +29,7 @@ export function packChoice(builder: Builder, choice: Shape, index: number, paylo
   return values;
 }
 
-export function unpackChoice(builder: Builder, choice: Shape, index: number, values: readonly Inst[]): Inst[] {
+export function unpackChoice(builder: SsaBuilder, choice: TypeShape, index: number, values: readonly Inst[]): Inst[] {
   return placedParts(choice.members[index]).map((part) => {
     const wordIndex = wordOf(choice, part);
     const { type, offset } = flatParts(choice)[wordIndex];
@@ -42,6 +42,6 @@ export function unpackChoice(builder: Builder, choice: Shape, index: number, val
   });
 }
 
-function bitsType(part: Part): Ty {
+function bitsType(part: ScalarPart): Ty {
   return part.type === Ty.I1 ? Ty.I1 : integerOfSize(storedSize(part.type));
 }

@@ -1,31 +1,31 @@
 /**
- * Runs defers and drops on every way out of a scope. All exits of one kind share one ladder: an exit jumps to the
- * rung of the latest action that it crosses, and each rung goes on to the next. So an action is emitted at most once
- * for each kind of exit and once for the scope's own end, however many exits there are.
+ * Runs defers and drops on every way out of a scope. All exits of one kind share one drop ladder, a chain of cleanup
+ * blocks: an exit jumps to the rung of the latest action that it crosses, and each rung goes on to the next. So an
+ * action is emitted at most once for each kind of exit and once for the scope's own end, however many exits there are.
  */
 import type { Inst, Location } from "../mir/ir.ts";
 import { NO_ARGS } from "../mir/ir.ts";
 import { Op } from "../mir/opcodes.ts";
 import type { Ty } from "../mir/types.ts";
-import type { Builder, Label } from "./builder.ts";
 import type { Tracer } from "./failure/tracer.ts";
-import { partTypes, type Shape } from "./shapes.ts";
+import { partTypes, type TypeShape } from "./shapes.ts";
+import type { Label, SsaBuilder } from "./ssa-builder.ts";
 
-export type Exit = "break" | "continue" | "return" | "fail";
+export type ExitKind = "break" | "continue" | "return" | "fail";
 
-export interface Action {
-  readonly below: Action | null;
+export interface CleanupAction {
+  readonly below: CleanupAction | null;
   readonly emit: () => void;
   readonly location: Location | null;
   /** How many variables were declared when it was added, and how many of them it or an action below it can read. */
   readonly declared: number;
   readonly readable: number;
-  readonly rungs: Map<Exit, Label>;
+  readonly rungs: Map<ExitKind, Label>;
 }
 
 export interface LoopExits {
   /** The latest action outside the loop. */
-  readonly outside: Action | null;
+  readonly outside: CleanupAction | null;
   readonly break: Label;
   readonly continue: Label;
 }
@@ -35,21 +35,21 @@ export interface LoopExits {
  * a lower rung for `fail`, and if the function gives a `Maybe` to one for `return`. Ladders go one at a time where they
  * can, because each change of ladder replays the writes to variables that lie between the two.
  */
-const APART: readonly (readonly Exit[])[] = [["break"], ["continue"], ["return"], ["fail"]];
+const APART: readonly (readonly ExitKind[])[] = [["break"], ["continue"], ["return"], ["fail"]];
 const CROSSING: typeof APART = [["break"], ["continue"], ["return", "fail"]];
 
 export class Cleanup {
   /** The latest pending action. A scope notes it at its start, and passes it to `close`. */
-  top: Action | null = null;
+  top: CleanupAction | null = null;
   loop: LoopExits | null = null;
-  private readonly builder: Builder;
+  private readonly builder: SsaBuilder;
   private readonly resultTypes: readonly Ty[];
   private readonly raises: boolean;
   private readonly failure: Label;
   private readonly ladders: typeof APART;
   private readonly tracer: Tracer | null;
 
-  constructor(builder: Builder, result: Shape, raises: boolean, tracer: Tracer | null) {
+  constructor(builder: SsaBuilder, result: TypeShape, raises: boolean, tracer: Tracer | null) {
     this.tracer = tracer;
     this.builder = builder;
     this.resultTypes = partTypes(result);
@@ -71,7 +71,7 @@ export class Cleanup {
     return this.top === null || this.top === loop.outside ? loop[exit] : this.rung(this.top, exit);
   }
 
-  leave(exit: Exit, values: readonly Inst[] = NO_ARGS): void {
+  leave(exit: ExitKind, values: readonly Inst[] = NO_ARGS): void {
     const { builder } = this;
     if (exit !== "return") builder.jump(this.target(exit));
     else if (this.top !== null) builder.jump(this.rung(this.top, exit), values);
@@ -79,12 +79,12 @@ export class Cleanup {
   }
 
   /** Ends the scope that began when `outside` was the latest action. */
-  close(outside: Action | null): void {
+  close(outside: CleanupAction | null): void {
     if (this.top === outside) return;
     const { builder } = this;
     const { location } = builder;
-    const actions: Action[] = [];
-    for (let action: Action | null = this.top; action !== outside && action !== null; action = action.below) {
+    const actions: CleanupAction[] = [];
+    for (let action: CleanupAction | null = this.top; action !== outside && action !== null; action = action.below) {
       actions.push(action);
     }
     for (const action of actions) this.run(action);
@@ -106,7 +106,7 @@ export class Cleanup {
     builder.terminate(Op.Return, [...this.resultTypes.map((type) => builder.int(type, 0)), builder.bool(true)]);
   }
 
-  private descend(action: Action, exit: Exit): void {
+  private descend(action: CleanupAction, exit: ExitKind): void {
     const rung = action.rungs.get(exit);
     if (rung === undefined) return;
     const values = this.builder.bind(rung);
@@ -115,13 +115,13 @@ export class Cleanup {
     this.leave(exit, values);
   }
 
-  private run(action: Action): void {
+  private run(action: CleanupAction): void {
     this.top = action.below;
     this.builder.location = action.location;
     if (this.builder.reachable) action.emit();
   }
 
-  private rung(action: Action, exit: Exit): Label {
+  private rung(action: CleanupAction, exit: ExitKind): Label {
     let rung = action.rungs.get(exit);
     if (rung === undefined) {
       const staysInFunction = exit === "break" || exit === "continue";

@@ -3,20 +3,20 @@ import type { Expr } from "../check/program.ts";
 import { type DataObject, floatToBits, type Inst, NO_ARGS } from "../mir/ir.ts";
 import { Op } from "../mir/opcodes.ts";
 import { isFloat, Ty } from "../mir/types.ts";
-import type { Builder } from "./builder.ts";
+import type { ModuleLowering } from "./module.ts";
 import { flatParts } from "./places.ts";
-import { lengthOf, type Shape, storedSize, tagType } from "./shapes.ts";
-import type { Unit } from "./unit.ts";
+import { lengthOf, storedSize, type TypeShape, tagType } from "./shapes.ts";
+import type { SsaBuilder } from "./ssa-builder.ts";
 
 /** Data holds no pointers, so those of strings and spans are listed apart, to be stored at run time. */
-interface Image {
+interface DataImage {
   readonly bytes: Uint8Array;
-  readonly views: { readonly offset: number; readonly pointer: (builder: Builder) => Inst }[];
+  readonly views: { readonly offset: number; readonly pointer: (builder: SsaBuilder) => Inst }[];
 }
 
-interface Table {
+interface ConstantData {
   readonly object: DataObject;
-  readonly views: Image["views"];
+  readonly views: DataImage["views"];
 }
 
 /** The bits of an integer literal as a value of `type`, which in library code may be a float. */
@@ -26,18 +26,18 @@ export function integerBits(type: Ty, value: bigint): bigint {
 
 export class Data {
   readonly objects: DataObject[] = [];
-  private readonly unit: Unit;
+  private readonly module: ModuleLowering;
   private readonly strings = new Map<string, DataObject>();
-  private readonly tables = new Map<Expr, Table>();
+  private readonly tables = new Map<Expr, ConstantData>();
   private heap: DataObject | null = null;
-  private readonly states = new Map<Shape, DataObject>();
+  private readonly states = new Map<TypeShape, DataObject>();
 
-  constructor(unit: Unit) {
-    this.unit = unit;
+  constructor(module: ModuleLowering) {
+    this.module = module;
   }
 
   /** The pointer and length of `text`, which has one character per byte. */
-  string(builder: Builder, text: string): Inst[] {
+  string(builder: SsaBuilder, text: string): Inst[] {
     if (text === "") return [builder.int(Ty.Ptr, 0), builder.size(0)];
     let object = this.strings.get(text);
     if (object === undefined) {
@@ -50,7 +50,7 @@ export class Data {
   }
 
   /** The address of a static value, which lasts for the whole run and must not be written. */
-  table(builder: Builder, expr: Expr, shape: Shape): Inst {
+  table(builder: SsaBuilder, expr: Expr, shape: TypeShape): Inst {
     const value = expr.kind === "constant" ? expr.constant.value : expr;
     let table = this.tables.get(value);
     if (table === undefined) {
@@ -66,8 +66,8 @@ export class Data {
   }
 
   /** The byte that a static value repeats, if it is one. */
-  repeatedByte(expr: Expr, shape: Shape): number | null {
-    if (expr.kind === "repeat") return this.repeatedByte(expr.value, this.unit.shapes.elementOf(shape));
+  repeatedByte(expr: Expr, shape: TypeShape): number | null {
+    if (expr.kind === "repeat") return this.repeatedByte(expr.value, this.module.shapes.elementOf(shape));
     const { bytes, views } = this.image(expr, shape);
     return views.length === 0 && bytes.every((byte) => byte === bytes[0]) ? bytes[0] : null;
   }
@@ -78,21 +78,21 @@ export class Data {
   }
 
   /** The one writable value of this shape that lasts for the whole run. */
-  state(shape: Shape): DataObject {
+  state(shape: TypeShape): DataObject {
     const object = this.states.get(shape) ?? this.add("state", shape.size, shape.align, true, null);
     this.states.set(shape, object);
     return object;
   }
 
   private add(name: string, size: number, align: number, writable: boolean, bytes: Uint8Array | null): DataObject {
-    const object = { name: this.unit.uniqueName(name), size, align, writable, bytes };
+    const object = { name: this.module.uniqueName(name), size, align, writable, bytes };
     this.objects.push(object);
     return object;
   }
 
   /** Stores the table's pointers on its first use, which shows in the last of them still being null. */
-  private linkViews(builder: Builder, { object, views }: Table): void {
-    const link = this.unit.helper(object, `${object.name}.link`, [], builder.location, (inner) => {
+  private linkViews(builder: SsaBuilder, { object, views }: ConstantData): void {
+    const link = this.module.helper(object, `${object.name}.link`, [], builder.location, (inner) => {
       for (const { offset, pointer } of views) {
         inner.emit(Op.Store, Ty.Void, [inner.func.address(object), pointer(inner)], offset);
       }
@@ -102,13 +102,13 @@ export class Data {
     builder.when(builder.binary(Op.Eq, last, builder.int(Ty.Ptr, 0)), () => builder.call(link, NO_ARGS));
   }
 
-  private image(expr: Expr, shape: Shape): Image {
-    const image: Image = { bytes: new Uint8Array(Math.max(shape.size, 1)), views: [] };
+  private image(expr: Expr, shape: TypeShape): DataImage {
+    const image: DataImage = { bytes: new Uint8Array(Math.max(shape.size, 1)), views: [] };
     this.encode(image, 0, expr, shape);
     return image;
   }
 
-  private encode(image: Image, offset: number, expr: Expr, shape: Shape): void {
+  private encode(image: DataImage, offset: number, expr: Expr, shape: TypeShape): void {
     if (shape.size === 0) return;
     const member = (index: number, value: Expr): void =>
       this.encode(image, offset + shape.members[index].offset, value, shape.members[index].shape);
@@ -124,7 +124,7 @@ export class Data {
         put(image, offset + 8, Ty.I64, BigInt(expr.bytes.length));
         break;
       case "slice": {
-        const array = this.unit.shapes.of(expr.base.type);
+        const array = this.module.shapes.of(expr.base.type);
         image.views.push({ offset, pointer: (builder) => this.table(builder, expr.base, array) });
         put(image, offset + 8, Ty.I64, BigInt(lengthOf(array)));
         break;
@@ -150,7 +150,7 @@ export class Data {
         break;
       case "array":
       case "repeat": {
-        const element = this.unit.shapes.elementOf(shape);
+        const element = this.module.shapes.elementOf(shape);
         for (let index = 0, length = lengthOf(shape); index < length; index++) {
           const value = expr.kind === "array" ? expr.elements[index] : expr.value;
           this.encode(image, offset + index * element.size, value, element);
@@ -163,7 +163,7 @@ export class Data {
   }
 }
 
-function put({ bytes }: Image, offset: number, type: Ty, bits: bigint): void {
+function put({ bytes }: DataImage, offset: number, type: Ty, bits: bigint): void {
   for (let index = 0, size = storedSize(type); index < size; index++) {
     bytes[offset + index] = Number((bits >> BigInt(index * 8)) & 0xffn);
   }

@@ -1,29 +1,35 @@
 /**
- * Emits the code that drops a value: its own `drop`, then its owning parts, last first. A whole value is dropped by
- * one call, to a function made once for its type. A value that may be partly moved is taken apart along its paths.
+ * Drop glue, the code that drops a value: its own `drop`, then its owning parts, last first. A whole value is dropped
+ * by one call, to a function made once for its type. A value that may be partly moved is taken apart along its move
+ * paths.
  */
 import { typeName } from "../check/types.ts";
 import { type Func, type Inst, NO_ARGS } from "../mir/ir.ts";
 import { Op } from "../mir/opcodes.ts";
 import { Ty } from "../mir/types.ts";
-import type { Builder } from "./builder.ts";
-import type { Holes } from "./holes.ts";
+import type { IndirectMoves } from "./indirect-moves.ts";
+import type { ModuleLowering } from "./module.ts";
 import type { MovePath } from "./moves.ts";
-import { type Address, addressAt, caseAddress, elementAddress, memberAddress, pointerTo, readTag } from "./places.ts";
-import { lengthOf, type Shape } from "./shapes.ts";
-import type { Unit } from "./unit.ts";
+import { addressAt, caseAddress, elementAddress, type MemoryRef, memberAddress, pointerTo, readTag } from "./places.ts";
+import { lengthOf, type TypeShape } from "./shapes.ts";
+import type { SsaBuilder } from "./ssa-builder.ts";
 
 export class Drops {
-  private readonly unit: Unit;
-  private readonly builder: Builder;
+  private readonly module: ModuleLowering;
+  private readonly builder: SsaBuilder;
   /** Which of the places that a path stands for is meant. It is 0 except inside a spread array. */
   private readonly position: Inst;
   /** The places behind pointers that it must leave out. */
-  private readonly holes: Holes | null;
+  private readonly indirectMoves: IndirectMoves | null;
 
-  constructor(unit: Unit, builder: Builder, position = builder.size(0), holes: Holes | null = null) {
-    this.holes = holes;
-    this.unit = unit;
+  constructor(
+    module: ModuleLowering,
+    builder: SsaBuilder,
+    position = builder.size(0),
+    indirectMoves: IndirectMoves | null = null,
+  ) {
+    this.indirectMoves = indirectMoves;
+    this.module = module;
     this.builder = builder;
     this.position = position;
   }
@@ -32,18 +38,19 @@ export class Drops {
   element(index: Inst, length: number): Drops {
     const { builder } = this;
     const first = builder.binary(Op.Mul, this.position, builder.size(length));
-    return new Drops(this.unit, builder, builder.binary(Op.Add, first, index));
+    return new Drops(this.module, builder, builder.binary(Op.Add, first, index));
   }
 
   /** Drops what the flags of `path` say is there, or with no path all of it. */
-  drop(address: Address, shape: Shape, path: MovePath | null): void {
+  drop(address: MemoryRef, shape: TypeShape, path: MovePath | null): void {
     if (!shape.drops) return;
-    const { builder, holes } = this;
+    const { builder, indirectMoves } = this;
     const dropHere = (): void => {
-      if ((path !== null && path.children.size > 0) || holes?.liesInside(shape)) this.dropParts(address, shape, path);
+      if ((path !== null && path.children.size > 0) || indirectMoves?.liesInside(shape))
+        this.dropParts(address, shape, path);
       else this.whileLive(path, () => builder.call(this.dropFunction(shape), [pointerTo(builder, address)]));
     };
-    if (holes?.has(shape)) builder.when(builder.not(holes.fill(address, shape)), dropHere);
+    if (indirectMoves?.has(shape)) builder.when(builder.not(indirectMoves.remove(address, shape)), dropHere);
     else dropHere();
   }
 
@@ -81,21 +88,21 @@ export class Drops {
     else this.builder.when(this.isLive(path), emit);
   }
 
-  private method({ dropMethod, type }: Shape): Func | null {
-    return dropMethod !== null && type.kind === "record" ? this.unit.instance(dropMethod, type.args) : null;
+  private method({ dropMethod, type }: TypeShape): Func | null {
+    return dropMethod !== null && type.kind === "record" ? this.module.instance(dropMethod, type.args) : null;
   }
 
-  private dropFunction(shape: Shape): Func {
+  private dropFunction(shape: TypeShape): Func {
     const method = this.method(shape);
     if (method !== null && !shape.members.some((member) => member.shape.drops)) return method;
     const name = `drop<${typeName(shape.declared)}>`;
-    return this.unit.helper(shape, name, [Ty.Ptr], this.builder.location, (builder) => {
-      new Drops(this.unit, builder).dropParts(addressAt(builder.func.params[0]), shape, null);
+    return this.module.helper(shape, name, [Ty.Ptr], this.builder.location, (builder) => {
+      new Drops(this.module, builder).dropParts(addressAt(builder.func.params[0]), shape, null);
       builder.terminate(Op.Return, NO_ARGS);
     });
   }
 
-  private dropParts(address: Address, shape: Shape, path: MovePath | null): void {
+  private dropParts(address: MemoryRef, shape: TypeShape, path: MovePath | null): void {
     const { builder } = this;
     const method = this.method(shape);
     if (method !== null) this.whileLive(path, () => builder.call(method, [pointerTo(builder, address)]));
@@ -113,7 +120,7 @@ export class Drops {
     }
   }
 
-  private dropPayload(address: Address, shape: Shape, path: MovePath | null): void {
+  private dropPayload(address: MemoryRef, shape: TypeShape, path: MovePath | null): void {
     const { builder } = this;
     const tag = readTag(builder, address, shape);
     shape.members.forEach((member, index) => {
@@ -125,9 +132,9 @@ export class Drops {
   }
 
   /** Elements with a path of their own are dropped one by one, and the runs between them by loops. */
-  private dropElements({ pointer, offset }: Address, array: Shape, path: MovePath | null): void {
+  private dropElements({ pointer, offset }: MemoryRef, array: TypeShape, path: MovePath | null): void {
     const { builder } = this;
-    const { shapes } = this.unit;
+    const { shapes } = this.module;
     const element = shapes.elementOf(array);
     const first = addressAt(pointer, offset, shapes.classes.ofElement(element.type));
     const dropAt = (index: Inst, child: MovePath | null): void =>

@@ -6,9 +6,9 @@ import type { Func, Inst } from "../mir/ir.ts";
 import { Op } from "../mir/opcodes.ts";
 import { RuntimeCall } from "../mir/runtime.ts";
 import { Ty } from "../mir/types.ts";
-import { Builder } from "./builder.ts";
 import { writeError } from "./failure/printers.ts";
-import type { Unit } from "./unit.ts";
+import type { ModuleLowering } from "./module.ts";
+import { SsaBuilder } from "./ssa-builder.ts";
 
 /** No program can declare a name with this prefix. */
 const ENTRY_NAME = "__zero_start";
@@ -29,38 +29,38 @@ export function isValidMain({ generics, paramTypes, result }: FunctionDecl): boo
   return generics.length === 0 && takesWorldAtMost && ["void", "int", "bool"].includes(unqualified(result).kind);
 }
 
-export function programEntry(unit: Unit, main: FunctionDecl): Func {
-  const builder = new Builder(unit.declare(ENTRY_NAME, [], [Ty.I32], main.range));
-  callAndExit(unit, builder, unit.instance(main, []), main.raises);
+export function programEntry(module: ModuleLowering, main: FunctionDecl): Func {
+  const builder = new SsaBuilder(module.declare(ENTRY_NAME, [], [Ty.I32], main.range));
+  callAndExit(module, builder, module.instance(main, []), main.raises);
   return builder.func;
 }
 
 /** An entry that calls `prologue` first. */
-export function entryAfter(unit: Unit, prologue: Func, entry: Func): Func {
-  const builder = new Builder(unit.declare(ENTRY_NAME, [], [Ty.I32], null));
+export function entryAfter(module: ModuleLowering, prologue: Func, entry: Func): Func {
+  const builder = new SsaBuilder(module.declare(ENTRY_NAME, [], [Ty.I32], null));
   builder.call(prologue, []);
   builder.terminate(Op.Return, builder.call(entry, []));
   return builder.func;
 }
 
-export function testEntry(unit: Unit, tests: readonly Test[]): Func {
-  const builder = new Builder(unit.declare(ENTRY_NAME, [], [Ty.I32], tests[0]?.func.range ?? null));
-  const prefix = unit.data.string(builder, `${TEST_VARIABLE}=`);
-  const [selected] = builder.call(unit.library("_test", "selected"), prefix);
+export function testEntry(module: ModuleLowering, tests: readonly Test[]): Func {
+  const builder = new SsaBuilder(module.declare(ENTRY_NAME, [], [Ty.I32], tests[0]?.func.range ?? null));
+  const prefix = module.data.string(builder, `${TEST_VARIABLE}=`);
+  const [selected] = builder.call(module.library("_test", "selected"), prefix);
   const cases = tests.map((_, index) => ({ value: BigInt(index), label: builder.label() }));
   const unknown = builder.label();
   builder.switch(selected, cases, unknown);
   tests.forEach(({ func }, index) => {
-    unit.tests.add(func);
+    module.tests.add(func);
     builder.bind(cases[index].label);
-    callAndExit(unit, builder, unit.instance(func, [], `test.${index}`), func.raises);
+    callAndExit(module, builder, module.instance(func, [], `test.${index}`), func.raises);
   });
   builder.bind(unknown);
   builder.terminate(Op.Return, [builder.int(Ty.I32, NO_SUCH_TEST_STATUS)]);
   return builder.func;
 }
 
-function callAndExit({ tracer }: Unit, builder: Builder, callee: Func, raises: boolean): void {
+function callAndExit({ tracer }: ModuleLowering, builder: SsaBuilder, callee: Func, raises: boolean): void {
   const results = builder.call(callee, []);
   const failed = raises ? (results.pop() as Inst) : builder.bool(false);
   if (raises && tracer !== null) {
@@ -73,8 +73,8 @@ function callAndExit({ tracer }: Unit, builder: Builder, callee: Func, raises: b
 }
 
 /** Reports the false `expect` at `range`, calls `explain`, and ends the process. */
-export function failTest(unit: Unit, builder: Builder, range: SourceRange, explain: Func | null): void {
-  const marker = unit.data.string(builder, `${EXPECTATION_MARKER}${unit.expectations.push(range) - 1}\n`);
+export function failTest(module: ModuleLowering, builder: SsaBuilder, range: SourceRange, explain: Func | null): void {
+  const marker = module.data.string(builder, `${EXPECTATION_MARKER}${module.expectations.push(range) - 1}\n`);
   writeError(builder, marker);
   if (explain !== null) builder.call(explain, []);
   builder.runtime(RuntimeCall.Exit, [builder.int(Ty.I32, FAILURE_STATUS)]);

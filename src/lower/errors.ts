@@ -1,18 +1,18 @@
 /** Lowers `check` and `rescue`. Each gives a flat value as its parts, or builds any other at `to`. */
-import type { Expr, ExprOf } from "../check/program.ts";
+import type { CallExpr, Expr, ExprOf } from "../check/program.ts";
 import { unqualified } from "../check/types.ts";
 import type { SourceRange } from "../diagnostics/source.ts";
 import type { Inst } from "../mir/ir.ts";
 import type { BodyLowering } from "./body.ts";
-import type { Label } from "./builder.ts";
-import { type Call, lowerFallibleCall } from "./calls.ts";
+import { lowerFallibleCall } from "./calls.ts";
 import { NAMELESS } from "./failure/tracer.ts";
-import { type Address, copy, fixed, memberPlace, type Place, read, readTag, writeTag } from "./places.ts";
+import { copy, fixed, type MemoryRef, memberPlace, type PlaceRef, read, readTag, writeTag } from "./places.ts";
 import { partTypes } from "./shapes.ts";
+import type { Label } from "./ssa-builder.ts";
 
-export function lowerHandle(body: BodyLowering, expr: ExprOf<"handle">, to: Address | null): readonly Inst[] {
+export function lowerHandle(body: BodyLowering, expr: ExprOf<"handle">, to: MemoryRef | null): readonly Inst[] {
   const { builder } = body;
-  const { values, failed } = lowerFallibleCall(body, expr.call as Call, to);
+  const { values, failed } = lowerFallibleCall(body, expr.call as CallExpr, to);
   const success = builder.label();
   const failure = expr.fallback === null ? body.cleanup.target("fail") : builder.label();
   builder.branch(failed, failure, success);
@@ -20,7 +20,7 @@ export function lowerHandle(body: BodyLowering, expr: ExprOf<"handle">, to: Addr
   return expr.fallback === null ? values : joinFallback(body, values, failure, expr.fallback, to);
 }
 
-export function lowerUnwrap(body: BodyLowering, expr: ExprOf<"unwrap">, to: Address | null): readonly Inst[] {
+export function lowerUnwrap(body: BodyLowering, expr: ExprOf<"unwrap">, to: MemoryRef | null): readonly Inst[] {
   const { builder } = body;
   const maybe = body.shapeOf(expr.operand.type);
   const member = maybe.members[0];
@@ -40,11 +40,11 @@ export function lowerUnwrap(body: BodyLowering, expr: ExprOf<"unwrap">, to: Addr
 }
 
 /** A call that is not fallible can still fail, with the nameless error. The handler of its `Maybe` takes that too. */
-function takeMaybe(body: BodyLowering, { operand, fallback }: ExprOf<"unwrap">, absent: Label): Place {
+function takeMaybe(body: BodyLowering, { operand, fallback }: ExprOf<"unwrap">, absent: Label): PlaceRef {
   const { builder } = body;
   if (operand.kind !== "call" || !operand.callee.raises) return body.take(operand);
   const shape = body.shapeOf(operand.type);
-  const to = shape.parts === null ? body.frame.temporary(shape) : null;
+  const to = shape.parts === null ? body.slots.temporary(shape) : null;
   const { values, failed } = lowerFallibleCall(body, operand, to);
   const returned = builder.label();
   builder.branch(failed, fallback === null ? body.cleanup.target("fail") : absent, returned);
@@ -58,7 +58,7 @@ function joinFallback(
   values: readonly Inst[],
   failure: Label,
   fallback: Expr,
-  to: Address | null,
+  to: MemoryRef | null,
 ): readonly Inst[] {
   const { builder } = body;
   const done = builder.label(values.map((value) => value.type));
@@ -73,7 +73,7 @@ function joinFallback(
 function leaveAbsent(body: BodyLowering, range: SourceRange): void {
   const { builder, cleanup, result } = body;
   if (unqualified(body.instance.decl.result).kind !== "maybe") {
-    body.unit.tracer?.noteError(builder, NAMELESS, range);
+    body.module.tracer?.noteError(builder, NAMELESS, range);
     cleanup.leave("fail");
     return;
   }

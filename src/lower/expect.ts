@@ -11,7 +11,7 @@ import { failTest } from "./entry.ts";
 import { compareValues } from "./expressions.ts";
 import { convert } from "./operators.ts";
 
-interface Comparison {
+interface ExpectedComparison {
   readonly op: CompareOp;
   readonly left: Expr;
   readonly right: Expr;
@@ -21,8 +21,8 @@ interface Comparison {
 const COMPARING = /^(?:mem\.eql|mem\.eqlBytes|testing\.(?:equal|notEqual)(?:Bool|I32|U32|Usize|Bytes))$/;
 
 export function lowerExpect(body: BodyLowering, { value, range }: StmtOf<"expr" | "defer" | "expect">): void {
-  const { unit, builder } = body;
-  if (!unit.tracer?.files.has(range.file)) {
+  const { module, builder } = body;
+  if (!module.tracer?.files.has(range.file)) {
     demand(body, body.scalar(value), range, null);
     return;
   }
@@ -35,7 +35,7 @@ export function lowerExpect(body: BodyLowering, { value, range }: StmtOf<"expr" 
   }
 }
 
-function comparisonIn(body: BodyLowering, expr: Expr): Comparison | null {
+function comparisonIn(body: BodyLowering, expr: Expr): ExpectedComparison | null {
   if (expr.kind === "compare") return canShow(body.shapeOf(expr.left.type).type) ? expr : null;
   if (expr.kind !== "call" || !COMPARING.test(`${expr.callee.libraryModule}.${expr.callee.name}`)) return null;
   const [left, right] = expr.args;
@@ -49,14 +49,14 @@ function canShow(type: Type): boolean {
   return element.kind === "int" && element.name === "u8";
 }
 
-function lowerComparison(body: BodyLowering, { op, left, right }: Comparison, range: SourceRange): void {
-  const { unit, builder } = body;
+function lowerComparison(body: BodyLowering, { op, left, right }: ExpectedComparison, range: SourceRange): void {
+  const { module, builder } = body;
   const { type } = body.shapeOf(left.type);
   const [first, second] = [body.values(left), body.values(right)];
-  const note = (name: string, ...args: Inst[]): void => void builder.call(unit.library("_comparison", name), args);
+  const note = (name: string, ...args: Inst[]): void => void builder.call(module.library("_comparison", name), args);
   const noteOperand = (own: readonly Inst[], other: readonly Inst[]): void => {
     const widened = (signed: boolean): Inst => builder.resize(own[0], Ty.I64, signed);
-    const noteCase = (names: string): void => note("noteCase", ...unit.data.string(builder, names), widened(false));
+    const noteCase = (names: string): void => note("noteCase", ...module.data.string(builder, names), widened(false));
     if (type.kind === "int") note(type.signed ? "noteSigned" : "noteUnsigned", widened(type.signed));
     else if (type.kind === "float") note("noteFloat", convert(builder, own[0], false, Ty.F64, false));
     else if (type.kind === "char") note("noteChar", own[0]);
@@ -66,14 +66,14 @@ function lowerComparison(body: BodyLowering, { op, left, right }: Comparison, ra
   };
   demand(body, compareValues(body, op, type, first, second), range, () => {
     noteOperand(first, second);
-    note("noteText", ...unit.data.string(builder, ` ${op} `));
+    note("noteText", ...module.data.string(builder, ` ${op} `));
     noteOperand(second, first);
   });
 }
 
 function demand(body: BodyLowering, holds: Inst, range: SourceRange, noteComparison: (() => void) | null): void {
-  const { builder, unit } = body;
-  const isTest = unit.tests.has(body.instance.decl);
+  const { builder, module } = body;
+  const isTest = module.tests.has(body.instance.decl);
   body.at(range);
   if (!isTest && noteComparison === null) {
     builder.check(holds, TrapCode.Expectation);
@@ -82,10 +82,10 @@ function demand(body: BodyLowering, holds: Inst, range: SourceRange, noteCompari
   builder.when(builder.not(holds), () => {
     if (!builder.reachable) return;
     noteComparison?.();
-    const show = noteComparison && unit.library("_comparison", "show");
-    if (isTest) failTest(unit, builder, range, show);
+    const show = noteComparison && module.library("_comparison", "show");
+    if (isTest) failTest(module, builder, range, show);
     else {
-      if (unit.tracer !== null) unit.tracer.showComparison = show;
+      if (module.tracer !== null) module.tracer.showComparison = show;
       builder.terminate(Op.Trap, NO_ARGS, TrapCode.Expectation);
     }
   });

@@ -6,7 +6,6 @@ import { Op } from "../mir/opcodes.ts";
 import { Ty } from "../mir/types.ts";
 import { lowerBorrow, lowerSlice } from "./access.ts";
 import type { BodyLowering } from "./body.ts";
-import type { Label } from "./builder.ts";
 import { lowerCall, lowerStream } from "./calls.ts";
 import { packChoice } from "./choices.ts";
 import { integerBits } from "./data.ts";
@@ -14,6 +13,7 @@ import { lowerHandle, lowerUnwrap } from "./errors.ts";
 import { lowerOperands } from "./operands.ts";
 import { compare, convert, floatArithmetic, integerArithmetic, isSigned, negate } from "./operators.ts";
 import { fixed, flatParts, read, readTag } from "./places.ts";
+import type { Label } from "./ssa-builder.ts";
 
 function scalarType(body: BodyLowering, expr: Expr): Ty {
   return flatParts(body.shapeOf(expr.type))[0].type;
@@ -30,7 +30,7 @@ export function lowerValues(body: BodyLowering, expr: Expr): readonly Inst[] {
     case "payload":
       return read(builder, body.take(expr), body.shapeOf(expr.type));
     case "string":
-      return body.unit.data.string(builder, expr.bytes);
+      return body.module.data.string(builder, expr.bytes);
     case "null":
       return flatParts(body.shapeOf(expr.type)).map((part) => builder.int(part.type, 0));
     case "slice":
@@ -90,7 +90,7 @@ export function lowerScalar(body: BodyLowering, expr: Expr): Inst {
       return (place?.kind === "values" ? place.values : lowerValues(body, expr))[0];
     }
     case "static": {
-      const argument = body.concrete(body.unit.program.types.param(expr.param));
+      const argument = body.concrete(body.module.program.types.param(expr.param));
       if (argument.kind !== "value") throw new Error(`the static parameter '${expr.param.name}' has no value`);
       return builder.func.constant(scalarType(body, expr), argument.value);
     }
@@ -125,7 +125,7 @@ function lowerArithmetic(body: BodyLowering, expr: ExprOf<"arithmetic">): Inst {
   const left = lowerScalar(body, expr.left);
   const right = lowerScalar(body, expr.right);
   if (expr.op === "/" || expr.op === "%") body.at(expr.range);
-  if (type.kind === "float") return floatArithmetic(body.unit, body.builder, expr.op, left, right);
+  if (type.kind === "float") return floatArithmetic(body.module, body.builder, expr.op, left, right);
   return integerArithmetic(body.builder, expr.op, isSigned(type), left, right);
 }
 
@@ -138,14 +138,14 @@ function lowerCompare(body: BodyLowering, expr: ExprOf<"compare">): Inst {
 }
 
 export function compareValues(
-  { builder, unit }: BodyLowering,
+  { builder, module }: BodyLowering,
   op: CompareOp,
   type: Type,
   left: readonly Inst[],
   right: readonly Inst[],
 ): Inst {
   if (type.kind !== "string" && type.kind !== "span") return compare(builder, op, isSigned(type), left[0], right[0]);
-  const [equal] = builder.call(unit.library("_operators", "equalBytes"), [...left, ...right]);
+  const [equal] = builder.call(module.library("_operators", "equalBytes"), [...left, ...right]);
   return op === "==" ? equal : builder.not(equal);
 }
 

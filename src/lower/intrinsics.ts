@@ -4,11 +4,11 @@ import type { Inst } from "../mir/ir.ts";
 import { Op } from "../mir/opcodes.ts";
 import { ALL_CALLS, TrapCode } from "../mir/runtime.ts";
 import { Ty } from "../mir/types.ts";
-import type { Builder } from "./builder.ts";
 import { lowerMarks } from "./marks.ts";
+import type { ModuleLowering } from "./module.ts";
 import { addressAt, copy, elementAddress, fixed, flatParts } from "./places.ts";
-import type { Shape } from "./shapes.ts";
-import type { Unit } from "./unit.ts";
+import type { TypeShape } from "./shapes.ts";
+import type { SsaBuilder } from "./ssa-builder.ts";
 
 const HEAP_STATE_WORDS = 64;
 
@@ -23,10 +23,10 @@ const UNARY_OPS: Readonly<Record<string, Op | undefined>> = {
 
 /** `typeArgs` are the call's generic arguments, and a span among `args` is a pointer and a length. */
 export function lowerIntrinsic(
-  unit: Unit,
-  builder: Builder,
+  module: ModuleLowering,
+  builder: SsaBuilder,
   name: string,
-  typeArgs: readonly Shape[],
+  typeArgs: readonly TypeShape[],
   args: readonly Inst[],
 ): Inst[] {
   const [item] = typeArgs;
@@ -58,10 +58,10 @@ export function lowerIntrinsic(
     case "address":
       return [builder.reinterpret(args[0], Ty.I64)];
     case "spanAt":
-      unit.shapes.shareWithBytes(item);
+      module.shapes.shareWithBytes(item);
       return [builder.reinterpret(args[0], Ty.Ptr), args[1]];
     case "relocated":
-      return lowerIntrinsic(unit, builder, "spanAt", typeArgs, args.slice(2));
+      return lowerIntrinsic(module, builder, "spanAt", typeArgs, args.slice(2));
     case "tracked":
       return args.slice(0, 2);
     case "endViews":
@@ -73,20 +73,20 @@ export function lowerIntrinsic(
       return [builder.bool(item.drops)];
     case "initialize": {
       const [pointer, length, index, ...value] = args;
-      const first = addressAt(pointer, 0, unit.shapes.classes.ofElement(item.type));
+      const first = addressAt(pointer, 0, module.shapes.classes.ofElement(item.type));
       builder.check(builder.binary(Op.ULt, index, length), TrapCode.Index);
       const from = item.parts === null ? addressAt(value[0]) : fixed(value);
       copy(builder, elementAddress(builder, first, index, item.size), from, item);
       return [];
     }
     case "heapState":
-      return [builder.func.address(unit.data.heapState(HEAP_STATE_WORDS * 8)), builder.size(HEAP_STATE_WORDS)];
+      return [builder.func.address(module.data.heapState(HEAP_STATE_WORDS * 8)), builder.size(HEAP_STATE_WORDS)];
     case "state":
-      return [builder.func.address(unit.data.state(item)), builder.size(1)];
+      return [builder.func.address(module.data.state(item)), builder.size(1)];
     case "readsFileErrors":
-      return [builder.bool(unit.program.libraryCalls.some(readsFileErrors))];
+      return [builder.bool(module.program.libraryCalls.some(readsFileErrors))];
     case "isLibrary":
-      return [builder.bool(unit.isLibrary)];
+      return [builder.bool(module.isLibrary)];
     case "requireWritten":
       builder.check(args[0], TrapCode.WriteFailed);
       return [];
@@ -95,7 +95,7 @@ export function lowerIntrinsic(
     case "markEqual":
     case "markWithin":
     case "markSame":
-      return lowerMarks(unit, builder, name, item, args);
+      return lowerMarks(module, builder, name, item, args);
     case "mulHigh":
       return [builder.binary(Op.UMulHigh, args[0], args[1])];
     case "mulHighSigned":
@@ -115,7 +115,7 @@ function readsFileErrors({ callee: { libraryModule, name } }: LibraryCall): bool
 }
 
 /** The address of `size` bytes at an offset in a span. The first check keeps the sum in the second from wrapping. */
-function checkedPointer(builder: Builder, [pointer, length, offset]: readonly Inst[], size: number): Inst {
+function checkedPointer(builder: SsaBuilder, [pointer, length, offset]: readonly Inst[], size: number): Inst {
   builder.check(builder.binary(Op.ULt, offset, length), TrapCode.Index);
   if (size > 1) {
     builder.check(builder.binary(Op.ULe, builder.binary(Op.Add, offset, builder.size(size)), length), TrapCode.Index);
@@ -124,7 +124,7 @@ function checkedPointer(builder: Builder, [pointer, length, offset]: readonly In
 }
 
 /** The library sees an address that the system returns as a number. */
-export function lowerRuntimeCall(builder: Builder, name: string, args: Inst[], resultTypes: readonly Ty[]): Inst[] {
+export function lowerRuntimeCall(builder: SsaBuilder, name: string, args: Inst[], resultTypes: readonly Ty[]): Inst[] {
   const tableName = name.replace(/[A-Z]/g, (capital) => `_${capital.toLowerCase()}`);
   const call = ALL_CALLS.findIndex((info) => info.name === tableName);
   if (call < 0) throw new Error(`there is no runtime call '${name}'`);

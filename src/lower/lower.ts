@@ -7,8 +7,8 @@ import { BodyLowering } from "./body.ts";
 import { DebugTypes } from "./debug/types.ts";
 import { entryAfter, isValidMain, programEntry, testEntry } from "./entry.ts";
 import { Tracer } from "./failure/tracer.ts";
+import { type CCall, ModuleLowering } from "./module.ts";
 import type { Sanitizer } from "./sanitizer.ts";
-import { type CCall, Unit } from "./unit.ts";
 
 export { EXPECTATION_MARKER, TEST_VARIABLE } from "./entry.ts";
 export { placeTraps } from "./failure/traps.ts";
@@ -30,7 +30,7 @@ export interface LowerOptions {
   readonly debugSources?: DebugSources;
   /** Makes what marks the ends of lifetimes, for the interpreter to check. */
   readonly sanitizer?: new (
-    unit: Unit,
+    lowering: ModuleLowering,
   ) => Sanitizer;
   /** The name of the program's module in this file, for `Func.sourceModule`. The default is `main`. */
   readonly moduleName?: (file: SourceFile) => string;
@@ -55,28 +55,28 @@ export function lowerProgram(program: Program, options: LowerOptions = {}): Lowe
     options.tests === undefined ? decl !== main : options.linkable === true && decl !== program.main;
   const exports = program.functions.filter((decl) => decl.isExportC && isExported(decl));
   const isLibrary = options.linkable === true && exports.length > 0;
-  const unit = new Unit(program, (range) => options.moduleName?.(range.file) ?? "main", isLibrary);
-  unit.signBits = options.signBits === true;
-  if (options.sanitizer !== undefined) unit.sanitizer = new options.sanitizer(unit);
-  if (options.tracedFiles !== undefined) unit.tracer = new Tracer(unit, options.tracedFiles);
+  const lowering = new ModuleLowering(program, (range) => options.moduleName?.(range.file) ?? "main", isLibrary);
+  lowering.signBits = options.signBits === true;
+  if (options.sanitizer !== undefined) lowering.sanitizer = new options.sanitizer(lowering);
+  if (options.tracedFiles !== undefined) lowering.tracer = new Tracer(lowering, options.tracedFiles);
   const sources = options.debugSources;
   if (sources !== undefined)
-    unit.debug = { sources, types: new DebugTypes(unit.shapes, sources), functions: new Map() };
+    lowering.debug = { sources, types: new DebugTypes(lowering.shapes, sources), functions: new Map() };
   let entry: Func | null = null;
-  if (options.tests !== undefined) entry = testEntry(unit, options.tests);
-  else if (main !== null) entry = programEntry(unit, main);
-  for (const decl of exports) unit.export(decl);
-  lowerBodies(unit);
-  if (entry !== null && unit.workerStart !== null) entry = entryAfter(unit, unit.workerStart, entry);
-  const module: Module = { functions: unit.functions, data: unit.data.objects, entry };
-  if (unit.debug !== null) module.debug = { ...unit.debug, types: unit.debug.types.finish() };
+  if (options.tests !== undefined) entry = testEntry(lowering, options.tests);
+  else if (main !== null) entry = programEntry(lowering, main);
+  for (const decl of exports) lowering.export(decl);
+  lowerBodies(lowering);
+  if (entry !== null && lowering.workerStart !== null) entry = entryAfter(lowering, lowering.workerStart, entry);
+  const module: Module = { functions: lowering.functions, data: lowering.data.objects, entry };
+  if (lowering.debug !== null) module.debug = { ...lowering.debug, types: lowering.debug.types.finish() };
   return {
     module,
     main: main !== null ? "valid" : program.main === null ? "missing" : "invalid",
     exports: exports.map((decl) => decl.name),
-    cCalls: unit.cCalls,
-    tracer: unit.tracer,
-    expectations: unit.expectations,
+    cCalls: lowering.cCalls,
+    tracer: lowering.tracer,
+    expectations: lowering.expectations,
   };
 }
 
@@ -86,13 +86,13 @@ export function lowerLibrary(
   names: readonly (readonly [string, string])[],
   isLibrary: boolean,
 ): { module: Module; wanted: Func[] } {
-  const unit = new Unit(program, () => "", isLibrary);
-  const wanted = names.map(([module, name]) => unit.library(module, name));
-  lowerBodies(unit);
-  return { module: { functions: unit.functions, data: unit.data.objects, entry: null }, wanted };
+  const lowering = new ModuleLowering(program, () => "", isLibrary);
+  const wanted = names.map(([module, name]) => lowering.library(module, name));
+  lowerBodies(lowering);
+  return { module: { functions: lowering.functions, data: lowering.data.objects, entry: null }, wanted };
 }
 
-function lowerBodies(unit: Unit): void {
-  for (const instance of unit.instances) new BodyLowering(unit, instance).lower();
-  unit.shapes.classes.mergeShared(unit.functions);
+function lowerBodies(lowering: ModuleLowering): void {
+  for (const instance of lowering.instances) new BodyLowering(lowering, instance).lower();
+  lowering.shapes.classes.mergeShared(lowering.functions);
 }

@@ -2,22 +2,28 @@
 import type { Inst } from "../mir/ir.ts";
 import { Op } from "../mir/opcodes.ts";
 import { integerOfSize, Ty, vectorOf } from "../mir/types.ts";
-import type { Builder } from "./builder.ts";
-import type { Shape } from "./shapes.ts";
-import type { Unit } from "./unit.ts";
+import type { ModuleLowering } from "./module.ts";
+import type { TypeShape } from "./shapes.ts";
+import type { SsaBuilder } from "./ssa-builder.ts";
 
 /** `item` is the type argument of `markEqual`. A span among `args` is a pointer and a length. */
-export function lowerMarks(unit: Unit, builder: Builder, name: string, item: Shape, args: readonly Inst[]): Inst[] {
-  if (unit.signBits) return [builder.emit(Op.SignBits, Ty.I32, [markedLanes(builder, name, item, args)])];
+export function lowerMarks(
+  module: ModuleLowering,
+  builder: SsaBuilder,
+  name: string,
+  item: TypeShape,
+  args: readonly Inst[],
+): Inst[] {
+  if (module.signBits) return [builder.emit(Op.SignBits, Ty.I32, [markedLanes(builder, name, item, args)])];
   const operands =
     name === "markEqual"
       ? [...args.slice(0, 3), builder.resize(args[3], Ty.I64, false), builder.size(item.size)]
       : [...args];
-  return builder.call(unit.library("_marks", name), operands);
+  return builder.call(module.library("_marks", name), operands);
 }
 
 /** A vector of bytes whose top bits are the marks. */
-function markedLanes(builder: Builder, name: string, item: Shape, args: readonly Inst[]): Inst {
+function markedLanes(builder: SsaBuilder, name: string, item: TypeShape, args: readonly Inst[]): Inst {
   const load = (pointer: Inst, at: Inst, type = Ty.I8x16): Inst =>
     builder.emit(Op.Load, type, [builder.advance(pointer, at, 1)]);
   const splat = (scalar: Inst): Inst => builder.emit(Op.Splat, vectorOf(scalar.type), [scalar]);

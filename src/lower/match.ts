@@ -8,17 +8,17 @@ import type { Inst } from "../mir/ir.ts";
 import { Op } from "../mir/opcodes.ts";
 import { copyToTemporary, isStable } from "./access.ts";
 import type { BodyLowering } from "./body.ts";
-import type { Builder, Case, Label } from "./builder.ts";
 import { unpackChoice } from "./choices.ts";
-import { caseAddress, copy, fixed, type Place, read, readTag } from "./places.ts";
-import type { Shape } from "./shapes.ts";
+import { caseAddress, copy, fixed, type PlaceRef, read, readTag } from "./places.ts";
+import type { TypeShape } from "./shapes.ts";
+import type { Label, LabelledCase, SsaBuilder } from "./ssa-builder.ts";
 
 /** A wider range is cheaper to test by itself than to list in a `Switch`. */
 const MAX_LISTED_VALUES = 8n;
 
-interface Subject {
-  readonly shape: Shape;
-  readonly place: Place;
+interface LoweredScrutinee {
+  readonly shape: TypeShape;
+  readonly place: PlaceRef;
   /** The number that the arms test. */
   readonly selector: Inst;
 }
@@ -50,7 +50,7 @@ export function lowerMatch(body: BodyLowering, stmt: StmtOf<"match">): void {
   builder.bind(done);
 }
 
-function lowerSubject(body: BodyLowering, { subject, arms }: StmtOf<"match">): Subject {
+function lowerSubject(body: BodyLowering, { subject, arms }: StmtOf<"match">): LoweredScrutinee {
   const { builder } = body;
   const shape = body.shapeOf(subject.type);
   let place = body.place(subject);
@@ -61,7 +61,7 @@ function lowerSubject(body: BodyLowering, { subject, arms }: StmtOf<"match">): S
 }
 
 /** The arms with their ranges cut to the subject's type, without those that then match nothing. */
-function possibleArms(arms: readonly Arm[], { type }: Shape): Arm[] {
+function possibleArms(arms: readonly Arm[], { type }: TypeShape): Arm[] {
   if (type.kind !== "int") return [...arms];
   return arms
     .filter((arm) => arm.low <= type.max)
@@ -77,7 +77,13 @@ function endOfRun(arms: readonly Arm[], start: number): number {
   return end;
 }
 
-function dispatch(builder: Builder, selector: Inst, run: readonly Arm[], labels: readonly Label[], next: Label): void {
+function dispatch(
+  builder: SsaBuilder,
+  selector: Inst,
+  run: readonly Arm[],
+  labels: readonly Label[],
+  next: Label,
+): void {
   const { type } = selector;
   if (run.length === 1 && run[0].low !== run[0].high) {
     const { low, high } = run[0];
@@ -85,7 +91,7 @@ function dispatch(builder: Builder, selector: Inst, run: readonly Arm[], labels:
     builder.branch(builder.binary(Op.ULe, distance, builder.func.constant(type, high - low)), labels[0], next);
     return;
   }
-  const cases = new Map<bigint, Case>();
+  const cases = new Map<bigint, LabelledCase>();
   run.forEach(({ low, high }, index) => {
     for (let value = low; value <= high; value++) {
       if (!cases.has(value)) cases.set(value, { value: wrap(type, value), label: labels[index] });
@@ -94,7 +100,7 @@ function dispatch(builder: Builder, selector: Inst, run: readonly Arm[], labels:
   builder.switch(selector, [...cases.values()], next);
 }
 
-function lowerArm(body: BodyLowering, subject: Subject, arm: Arm, ifGuardFails: Label): void {
+function lowerArm(body: BodyLowering, subject: LoweredScrutinee, arm: Arm, ifGuardFails: Label): void {
   const { builder } = body;
   if (!builder.reachable) return;
   if (arm.binding !== null) {
@@ -111,7 +117,7 @@ function lowerArm(body: BodyLowering, subject: Subject, arm: Arm, ifGuardFails: 
   body.block(arm.body, arm.binding);
 }
 
-function bindPayload(body: BodyLowering, { shape, place }: Subject, index: number, binding: Local): void {
+function bindPayload(body: BodyLowering, { shape, place }: LoweredScrutinee, index: number, binding: Local): void {
   const { builder } = body;
   const member = shape.members[index];
   if (place.kind !== "memory") {
@@ -119,7 +125,7 @@ function bindPayload(body: BodyLowering, { shape, place }: Subject, index: numbe
   } else if (member.shape.parts !== null) {
     body.define(binding, member.shape, read(builder, caseAddress(place, member), member.shape));
   } else {
-    const address = body.frame.variable(binding, member.shape);
+    const address = body.slots.variable(binding, member.shape);
     copy(builder, address, caseAddress(place, member), member.shape);
     body.locals[binding.index] = address;
   }

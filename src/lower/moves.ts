@@ -1,11 +1,12 @@
 /**
- * Finds the places that a function moves values out of, as a tree of paths under each variable or temporary. Only
- * those need a drop flag: any other value is dropped without a test. A place behind a pointer has no path: see `Holes`.
+ * Move paths, for drop elaboration: the places that a function moves values out of, as a tree under each variable or
+ * temporary. Only those need a drop flag: any other value is dropped without a test. A place behind a pointer has no
+ * path: see `IndirectMoves`.
  */
 import type { Block, Expr, ExprOf, Local } from "../check/program.ts";
 import type { Inst } from "../mir/ir.ts";
-import { lengthOf, type Shape } from "./shapes.ts";
-import { forEachExpression, forEachOperand, forEachStatement, isAccess, mayLeave } from "./walk.ts";
+import { lengthOf, type TypeShape } from "./shapes.ts";
+import { forEachExpression, forEachOperand, forEachStatement, isPlaceExpr, mayLeave } from "./walk.ts";
 
 export class MovePath {
   readonly root: MovePath;
@@ -41,7 +42,7 @@ export class MovePath {
 }
 
 /** The path of a place. Past a variable index that is not spread it is not `exact`, and stands for the whole sequence. */
-export interface Located {
+export interface MovePathLookup {
   readonly path: MovePath;
   readonly exact: boolean;
   /** The indexes into spread arrays on the way, outermost first. */
@@ -49,7 +50,7 @@ export interface Located {
 }
 
 /** The payload that an arm binds. */
-export interface Binding {
+export interface PayloadBinding {
   readonly subject: Expr;
   /** The number of its case. */
   readonly index: number;
@@ -57,18 +58,18 @@ export interface Binding {
 
 export class Moves {
   /** The moves from behind a pointer. */
-  readonly indirect = new Map<Expr, Shape>();
-  readonly bindings = new Map<Local, Binding>();
+  readonly indirect = new Map<Expr, TypeShape>();
+  readonly bindings = new Map<Local, PayloadBinding>();
   /** Whether a deferred expression can leave the function. */
   deferMayLeave = false;
-  private readonly origins = new Map<Local | Expr, Located>();
+  private readonly origins = new Map<Local | Expr, MovePathLookup>();
   /** The roots of variables, as against those of parameters and temporaries. */
   private readonly declared = new Set<MovePath>();
   /** The places that the latest search saw moved or assigned. */
   private readonly changed: Expr[] = [];
-  private readonly shapeOf: (typed: Expr | Local) => Shape;
+  private readonly shapeOf: (typed: Expr | Local) => TypeShape;
 
-  constructor(body: Block, shapeOf: (typed: Expr | Local) => Shape) {
+  constructor(body: Block, shapeOf: (typed: Expr | Local) => TypeShape) {
     this.shapeOf = shapeOf;
     // Spreading an array discards the paths below it, so the search starts again.
     do this.search(body);
@@ -80,7 +81,7 @@ export class Moves {
   }
 
   /** Null if it lies behind a pointer. */
-  locate(expr: Expr): Located | null {
+  locate(expr: Expr): MovePathLookup | null {
     switch (expr.kind) {
       case "local": {
         // The subject still owns a payload that an arm binds, so moving the binding moves it out of the subject.
@@ -114,7 +115,7 @@ export class Moves {
   private search(body: Block): void {
     const drops = (expr: Expr): boolean => this.shapeOf(expr).drops;
     const visit = (expr: Expr, inPlace: boolean): void => {
-      if (!inPlace && isAccess(expr) && drops(expr)) {
+      if (!inPlace && isPlaceExpr(expr) && drops(expr)) {
         const located = this.locate(expr);
         if (located === null) this.indirect.set(expr, this.shapeOf(expr));
         else located.path.root.tracked = true;
@@ -165,14 +166,14 @@ export class Moves {
     return length;
   }
 
-  private origin(key: Local | Expr, temporary: boolean): Located {
+  private origin(key: Local | Expr, temporary: boolean): MovePathLookup {
     const located = this.origins.get(key) ?? { path: new MovePath(null, temporary), exact: true, indexes: [] };
     this.origins.set(key, located);
     return located;
   }
 }
 
-function step(base: Located | null, key: number | null): Located | null {
+function step(base: MovePathLookup | null, key: number | null): MovePathLookup | null {
   if (base === null) return null;
   return base.exact && key !== null ? { ...base, path: base.path.child(key) } : { ...base, exact: false };
 }

@@ -5,14 +5,14 @@
 import type { Expr } from "../check/program.ts";
 import { copyToTemporary } from "./access.ts";
 import type { BodyLowering } from "./body.ts";
-import type { Place } from "./places.ts";
+import type { PlaceRef } from "./places.ts";
 import { mayLeave } from "./walk.ts";
 
 /** `lower` evaluates one operand, and gives the place that it is in. */
 export function lowerOperands(
   body: BodyLowering,
   operands: readonly Expr[],
-  lower: (operand: Expr, index: number) => Place,
+  lower: (operand: Expr, index: number) => PlaceRef,
 ): void {
   const releases: (() => void)[] = [];
   let lastExit: number | undefined;

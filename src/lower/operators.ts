@@ -4,14 +4,20 @@ import type { Type } from "../check/types.ts";
 import type { Inst } from "../mir/ir.ts";
 import { Op } from "../mir/opcodes.ts";
 import { bitsOf, isFloat, Ty } from "../mir/types.ts";
-import type { Builder } from "./builder.ts";
-import type { Unit } from "./unit.ts";
+import type { ModuleLowering } from "./module.ts";
+import type { SsaBuilder } from "./ssa-builder.ts";
 
 export function isSigned(type: Type): boolean {
   return type.kind === "int" && type.signed;
 }
 
-export function integerArithmetic(builder: Builder, op: ArithmeticOp, signed: boolean, left: Inst, right: Inst): Inst {
+export function integerArithmetic(
+  builder: SsaBuilder,
+  op: ArithmeticOp,
+  signed: boolean,
+  left: Inst,
+  right: Inst,
+): Inst {
   switch (op) {
     case "+":
     case "+%":
@@ -40,7 +46,7 @@ export function integerArithmetic(builder: Builder, op: ArithmeticOp, signed: bo
   }
 }
 
-function saturatingAdd(builder: Builder, signed: boolean, left: Inst, right: Inst): Inst {
+function saturatingAdd(builder: SsaBuilder, signed: boolean, left: Inst, right: Inst): Inst {
   const { type } = left;
   const sum = builder.binary(Op.Add, left, right);
   if (!signed) return builder.select(builder.binary(Op.ULt, sum, left), builder.int(type, -1), sum);
@@ -51,17 +57,23 @@ function saturatingAdd(builder: Builder, signed: boolean, left: Inst, right: Ins
   return builder.select(builder.binary(Op.SLt, differs, builder.int(type, 0)), limit, sum);
 }
 
-export function floatArithmetic(unit: Unit, builder: Builder, op: ArithmeticOp, left: Inst, right: Inst): Inst {
+export function floatArithmetic(
+  module: ModuleLowering,
+  builder: SsaBuilder,
+  op: ArithmeticOp,
+  left: Inst,
+  right: Inst,
+): Inst {
   if (op !== "%") {
     return builder.binary(op === "+" ? Op.FAdd : op === "-" ? Op.FSub : op === "*" ? Op.FMul : Op.FDiv, left, right);
   }
   // A remainder is exact, so that of two `f32` loses nothing on its way through `f64`.
   const operands = [left, right].map((operand) => convert(builder, operand, false, Ty.F64, false));
-  const [remainder] = builder.call(unit.library("_operators", "remainder"), operands);
+  const [remainder] = builder.call(module.library("_operators", "remainder"), operands);
   return convert(builder, remainder, false, left.type, false);
 }
 
-export function compare(builder: Builder, op: CompareOp, signed: boolean, left: Inst, right: Inst): Inst {
+export function compare(builder: SsaBuilder, op: CompareOp, signed: boolean, left: Inst, right: Inst): Inst {
   const float = isFloat(left.type);
   if (op === "==") return builder.binary(float ? Op.FEq : Op.Eq, left, right);
   if (op === "!=") return builder.binary(float ? Op.FNe : Op.Ne, left, right);
@@ -71,13 +83,13 @@ export function compare(builder: Builder, op: CompareOp, signed: boolean, left: 
   return builder.binary(op === ">" ? less : lessOrEqual, right, left);
 }
 
-export function negate(builder: Builder, operand: Inst): Inst {
+export function negate(builder: SsaBuilder, operand: Inst): Inst {
   if (isFloat(operand.type)) return builder.unary(Op.FNeg, operand.type, operand);
   return builder.binary(Op.Sub, builder.int(operand.type, 0), operand);
 }
 
 /** `value as T` */
-export function convert(builder: Builder, value: Inst, fromSigned: boolean, to: Ty, toSigned: boolean): Inst {
+export function convert(builder: SsaBuilder, value: Inst, fromSigned: boolean, to: Ty, toSigned: boolean): Inst {
   if (value.type === to) return value;
   if (isFloat(value.type)) return builder.unary(isFloat(to) ? Op.FResize : toSigned ? Op.FToS : Op.FToU, to, value);
   return isFloat(to) ? builder.unary(fromSigned ? Op.SToF : Op.UToF, to, value) : builder.resize(value, to, fromSigned);

@@ -7,16 +7,16 @@ import { SANITIZER_CALLS, type SanitizerCall } from "../mir/interpret/sanitizer.
 import type { Func, Inst } from "../mir/ir.ts";
 import { Op } from "../mir/opcodes.ts";
 import type { BodyLowering } from "./body.ts";
-import type { Builder } from "./builder.ts";
+import { type ModuleLowering, qualifiedName } from "./module.ts";
 import { addressAt, memberAddress, read } from "./places.ts";
-import { qualifiedName, type Unit } from "./unit.ts";
+import type { SsaBuilder } from "./ssa-builder.ts";
 
 export class Sanitizer {
-  private readonly unit: Unit;
+  private readonly module: ModuleLowering;
   private readonly imports = new Map<SanitizerCall, Func>();
 
-  constructor(unit: Unit) {
-    this.unit = unit;
+  constructor(module: ModuleLowering) {
+    this.module = module;
   }
 
   /** The slots end when the current scope does, after all that is added to it from now on. */
@@ -33,12 +33,12 @@ export class Sanitizer {
   }
 
   /** What an earlier evaluation left in `slot` ends, as the first of its values is built again. */
-  renew(builder: Builder, slot: Inst, position: Inst): void {
+  renew(builder: SsaBuilder, slot: Inst, position: Inst): void {
     builder.when(builder.binary(Op.Eq, position, builder.size(0)), () => this.end(builder, slot));
   }
 
   /** Makes a call of the library's allocators with its marks. Gives null for any other callee. */
-  call(builder: Builder, callee: FunctionDecl, args: Inst[]): Inst[] | null {
+  call(builder: SsaBuilder, callee: FunctionDecl, args: Inst[]): Inst[] | null {
     switch (qualifiedName(callee)) {
       case "std._heap.allocate":
       case "std._heap.allocateRaw":
@@ -46,10 +46,10 @@ export class Sanitizer {
       case "std._heap.free":
         return this.mark(builder, "free", args);
       case "std.mem.FixedBufAlloc.allocate":
-        return this.mark(builder, "carve", [...builder.call(this.unit.instance(callee, []), args), args[1]]);
+        return this.mark(builder, "carve", [...builder.call(this.module.instance(callee, []), args), args[1]]);
       case "std.mem.reset": {
         const [param] = callee.paramTypes;
-        const [buffer] = this.unit.shapes.of(param.kind === "ref" ? param.inner : param).members;
+        const [buffer] = this.module.shapes.of(param.kind === "ref" ? param.inner : param).members;
         this.mark(builder, "reset", [...read(builder, memberAddress(addressAt(args[0]), buffer), buffer.shape)]);
         return null;
       }
@@ -58,15 +58,15 @@ export class Sanitizer {
     }
   }
 
-  private end(builder: Builder, slot: Inst): void {
+  private end(builder: SsaBuilder, slot: Inst): void {
     if (slot.op === Op.Slot) this.mark(builder, "end", [slot]);
   }
 
-  private mark(builder: Builder, name: SanitizerCall, args: Inst[]): Inst[] {
+  private mark(builder: SsaBuilder, name: SanitizerCall, args: Inst[]): Inst[] {
     let func = this.imports.get(name);
     if (func === undefined) {
       const { symbol, params, results } = SANITIZER_CALLS[name];
-      func = this.unit.declare(symbol, params, [...results], null);
+      func = this.module.declare(symbol, params, [...results], null);
       func.linkage = { kind: "import", params: params.map(() => "none"), result: "none" };
       this.imports.set(name, func);
     }

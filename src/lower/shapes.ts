@@ -11,7 +11,7 @@ import { AliasClasses, ANY_CLASS } from "./alias-classes.ts";
 /** With more, passing and copying the parts costs more than it saves. */
 const MAX_PARTS = 8;
 
-export interface Part {
+export interface ScalarPart {
   /** An `i1` is a byte in memory. */
   readonly type: Ty;
   readonly offset: number;
@@ -20,23 +20,23 @@ export interface Part {
 }
 
 /** A field of a record, the payload of a `Maybe`, or that of one case of a choice. */
-export interface Member {
-  readonly shape: Shape;
+export interface MemberShape {
+  readonly shape: TypeShape;
   readonly offset: number;
   /** Where its parts start among those of a flat record or `Maybe`. */
   readonly firstPart: number;
   readonly aliasClass: number;
 }
 
-export interface Shape {
+export interface TypeShape {
   /** With `owned` and `const`, and without them. */
   readonly declared: Type;
   readonly type: Type;
   readonly size: number;
   readonly align: number;
   /** Null unless it is flat. A `Maybe` or a choice starts with its tag. */
-  readonly parts: readonly Part[] | null;
-  readonly members: readonly Member[];
+  readonly parts: readonly ScalarPart[] | null;
+  readonly members: readonly MemberShape[];
   /** The `drop` method of an `owned` record. */
   readonly dropMethod: FunctionDecl | null;
   /** Whether dropping it runs any code. */
@@ -53,23 +53,23 @@ export function tagType(type: Type): Ty {
   return type.kind === "choice" ? integerOfSize(tagSize(type.decl.cases.length)) : Ty.I1;
 }
 
-export function lengthOf(array: Shape): number {
+export function lengthOf(array: TypeShape): number {
   return array.type.kind === "array" && array.type.length.kind === "value" ? Number(array.type.length.value) : 0;
 }
 
 /** The types of the values that stand for it in MIR: its parts, or none. */
-export function partTypes(shape: Shape): Ty[] {
+export function partTypes(shape: TypeShape): Ty[] {
   return shape.parts === null ? [] : shape.parts.map((part) => part.type);
 }
 
-const part = (type: Ty, offset = 0): Part => ({ type, offset, aliasClass: ANY_CLASS });
+const part = (type: Ty, offset = 0): ScalarPart => ({ type, offset, aliasClass: ANY_CLASS });
 
-export class Shapes {
+export class TypeShapes {
   readonly classes: AliasClasses;
   private readonly types: TypeTable;
   private readonly layouts: Layouts;
-  private readonly known: (Shape | undefined)[] = [];
-  private readonly writers = new Map<Shape, boolean>();
+  private readonly known: (TypeShape | undefined)[] = [];
+  private readonly writers = new Map<TypeShape, boolean>();
 
   constructor(types: TypeTable, layouts: Layouts) {
     this.types = types;
@@ -78,7 +78,7 @@ export class Shapes {
   }
 
   /** The type has no generic parameter left. */
-  of(type: Type): Shape {
+  of(type: Type): TypeShape {
     let shape = this.known[type.id];
     if (shape === undefined) {
       shape = this.compute(type);
@@ -88,12 +88,12 @@ export class Shapes {
   }
 
   /** Of an array, a span or a string. */
-  elementOf({ type }: Shape): Shape {
+  elementOf({ type }: TypeShape): TypeShape {
     return this.of(type.kind === "array" || type.kind === "span" ? type.element : U8);
   }
 
   /** Whether a function that is given such a value can write memory of its caller through it. */
-  givesWriteAccess(shape: Shape): boolean {
+  givesWriteAccess(shape: TypeShape): boolean {
     let writes = this.writers.get(shape);
     if (writes === undefined) {
       writes = [...this.within(shape, true)].some(({ type }) => "mutable" in type && type.mutable);
@@ -103,7 +103,7 @@ export class Shapes {
   }
 
   /** Notes that items of this shape lie in memory that an allocator also uses for other types. */
-  shareWithBytes(item: Shape): void {
+  shareWithBytes(item: TypeShape): void {
     for (const shape of this.within(item, false)) {
       if (shape === item) this.classes.shareWithBytes(this.classes.ofElement(item.type));
       if (shape.type.kind === "array") this.classes.shareWithBytes(this.classes.ofElement(shape.type.element));
@@ -112,7 +112,7 @@ export class Shapes {
   }
 
   /** The shape, all that it holds inline, and if asked all that those point to. */
-  within(root: Shape, followPointers: boolean): Set<Shape> {
+  within(root: TypeShape, followPointers: boolean): Set<TypeShape> {
     const found = new Set([root]);
     for (const { type, members } of found) {
       for (const member of members) found.add(member.shape);
@@ -124,7 +124,7 @@ export class Shapes {
     return found;
   }
 
-  private compute(declared: Type): Shape {
+  private compute(declared: Type): TypeShape {
     const type = unqualified(declared);
     const layout = this.layouts.of(type);
     const members = this.membersOf(type, layout);
@@ -139,8 +139,8 @@ export class Shapes {
     return { declared, type, size: layout.size, align: layout.align, parts, members, dropMethod, drops };
   }
 
-  private membersOf(type: Type, { offsets }: Layout): Member[] {
-    const payload = (inner: Type): Member => ({
+  private membersOf(type: Type, { offsets }: Layout): MemberShape[] {
+    const payload = (inner: Type): MemberShape => ({
       shape: this.of(inner),
       offset: offsets[1],
       firstPart: 1,
@@ -163,7 +163,7 @@ function isOwned(type: Type): boolean {
   return type.kind === "owned" || (type.kind === "const" && isOwned(type.inner));
 }
 
-function partsOf(type: Type, layout: Layout, members: readonly Member[]): Part[] | null {
+function partsOf(type: Type, layout: Layout, members: readonly MemberShape[]): ScalarPart[] | null {
   if (members.some((member) => member.shape.parts === null)) return null;
   switch (type.kind) {
     case "int":
@@ -191,7 +191,7 @@ function partsOf(type: Type, layout: Layout, members: readonly Member[]): Part[]
 }
 
 /** The parts of a member, as parts of what holds it. */
-export function placedParts(member: Member): Part[] {
+export function placedParts(member: MemberShape): ScalarPart[] {
   return (member.shape.parts ?? []).map(({ type, offset, aliasClass }) => ({
     type,
     offset: member.offset + offset,
@@ -203,7 +203,11 @@ export function placedParts(member: Member): Part[] {
  * The tag, then the payloads' memory as words of the choice's alignment. A word has the type that all cases keep
  * there, or else is an integer that they pack their parts into.
  */
-function choiceParts(type: ChoiceType, { size, align, offsets }: Layout, members: readonly Member[]): Part[] | null {
+function choiceParts(
+  type: ChoiceType,
+  { size, align, offsets }: Layout,
+  members: readonly MemberShape[],
+): ScalarPart[] | null {
   const start = offsets[1];
   if (start % align !== 0 || size - start > align * MAX_PARTS) return null;
   const words: (Ty | undefined)[] = Array.from({ length: (size - start) / align });

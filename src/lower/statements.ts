@@ -6,20 +6,20 @@ import type { SourceRange } from "../diagnostics/source.ts";
 import { Op } from "../mir/opcodes.ts";
 import { copyToTemporary, inMemory, tableAddress } from "./access.ts";
 import type { BodyLowering } from "./body.ts";
-import type { Label } from "./builder.ts";
-import type { Action } from "./cleanup.ts";
+import type { CleanupAction } from "./cleanup.ts";
 import { lowerExpect } from "./expect.ts";
 import { lowerMatch } from "./match.ts";
 import { compare, isSigned } from "./operators.ts";
 import { copy, fixed, flatParts, write } from "./places.ts";
-import { containerOf, forEachStatement, isAccess, mayLeave, mentions } from "./walk.ts";
+import type { Label } from "./ssa-builder.ts";
+import { containerOf, forEachStatement, isPlaceExpr, mayLeave, mentions } from "./walk.ts";
 
 /** `brace` ends a function. A debugger stops there while the variables are still whole. */
 export function lowerBlock(body: BodyLowering, block: Block, bound: Local | null, brace: SourceRange | null): void {
   const { builder, cleanup, scopes } = body;
   const outside = cleanup.top;
   const scope = scopes?.current ?? -1;
-  body.unit.sanitizer?.endWithBlock(body, block, bound);
+  body.module.sanitizer?.endWithBlock(body, block, bound);
   for (let index = 0; index < block.stmts.length && builder.reachable; index++) {
     const stmt = block.stmts[index];
     body.at(stmt.range);
@@ -74,7 +74,7 @@ function lowerStatement(body: BodyLowering, stmt: Stmt): void {
       lowerReturn(body, stmt.value);
       break;
     case "raise":
-      body.unit.tracer?.noteError(body.builder, stmt.error, stmt.range);
+      body.module.tracer?.noteError(body.builder, stmt.error, stmt.range);
       body.cleanup.leave("fail");
       break;
     case "break":
@@ -98,7 +98,7 @@ function lowerLet(body: BodyLowering, local: Local, value: Expr): void {
   else if (!local.mutable && !shape.drops && isTable(value)) {
     body.locals[local.index] = tableAddress(body, value, shape);
   } else {
-    const address = body.frame.variable(local, shape);
+    const address = body.slots.variable(local, shape);
     body.into(value, address);
     body.locals[local.index] = address;
   }
@@ -114,7 +114,7 @@ function lowerAssign(body: BodyLowering, { target, value }: StmtOf<"assign">): v
     write(builder, place, shape, values);
   } else if (shape.drops) {
     const taken = body.take(value);
-    const source = isAccess(value) ? copyToTemporary(body, taken, shape) : taken;
+    const source = isPlaceExpr(value) ? copyToTemporary(body, taken, shape) : taken;
     body.ownership.replace(target, inMemory(place), shape);
     copy(builder, inMemory(place), source, shape);
   } else if (canBuildInPlace(body, target, value)) body.into(value, inMemory(place));
@@ -180,9 +180,9 @@ function lowerWhile(body: BodyLowering, stmt: StmtOf<"while">): void {
   const stop = builder.label();
   body.scopes?.stop(stmt.range);
   body.condition(stmt.condition, start, stop);
-  // The condition's temporaries are dropped in every round, so ending the loop is then like a `break`.
+  // The condition's temporaries are dropped in every iteration, so ending the loop is then like a `break`.
   const done = cleanup.top === outside ? stop : builder.label();
-  lowerRound(body, outside, done, () => {
+  lowerIteration(body, outside, done, () => {
     if (stop !== done) {
       builder.bind(stop);
       cleanup.leave("break");
@@ -204,7 +204,7 @@ function lowerFor(body: BodyLowering, stmt: StmtOf<"for">): void {
   const start = builder.label();
   const done = builder.label();
   builder.branch(compare(builder, "<", isSigned(shape.type), index, end), start, done);
-  lowerRound(body, body.cleanup.top, done, () => {
+  lowerIteration(body, body.cleanup.top, done, () => {
     builder.bind(start);
     body.define(stmt.local, shape, [index]);
     body.scopes?.declare(stmt.local);
@@ -216,8 +216,8 @@ function lowerFor(body: BodyLowering, stmt: StmtOf<"for">): void {
   builder.bind(done);
 }
 
-/** Emits one round of a loop, and goes on where it and every `continue` end. */
-function lowerRound(body: BodyLowering, outside: Action | null, done: Label, emit: () => void): void {
+/** Emits one iteration of a loop, and goes on where it and every `continue` end. */
+function lowerIteration(body: BodyLowering, outside: CleanupAction | null, done: Label, emit: () => void): void {
   const { builder, cleanup } = body;
   const { location } = builder;
   const enclosing = cleanup.loop;

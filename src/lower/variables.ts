@@ -1,7 +1,7 @@
 /**
- * The current SSA value of each mutable variable, with constant-time snapshots. Every write adds a node to a tree of
- * versions, and going to another version undoes and redoes the writes between the two. So a join costs what its
- * branches wrote, however many variables and blocks the function has.
+ * The current SSA value of each mutable variable, as a persistent array with rerooting. Every write adds a node to a
+ * tree of versions, and going to another version undoes and redoes the writes between the two. So a snapshot is free,
+ * and a join costs what its branches wrote, however many variables and blocks the function has.
  */
 import type { Inst } from "../mir/ir.ts";
 
@@ -16,7 +16,7 @@ export interface Version {
 
 const depthOf = (version: Version | null): number => (version === null ? 0 : version.depth);
 
-export class Variables {
+export class SsaVariables {
   version: Version | null = null;
   private readonly values: Inst[] = [];
 

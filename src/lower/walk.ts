@@ -6,9 +6,9 @@ import { unqualified } from "../check/types.ts";
 export type OperandVisitor = (operand: Expr, inPlace: boolean) => void;
 
 /** An expression that names storage. Its base may still be a temporary. */
-export type Access = ExprOf<"local" | "constant" | "deref" | "field" | "index" | "payload">;
+export type PlaceExpr = ExprOf<"local" | "constant" | "deref" | "field" | "index" | "payload">;
 
-export function isAccess(expr: Expr): expr is Access {
+export function isPlaceExpr(expr: Expr): expr is PlaceExpr {
   const { kind } = expr;
   return (
     kind === "local" ||

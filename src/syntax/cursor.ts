@@ -166,7 +166,7 @@ export class Cursor {
     return { file: this.file, start, end: this.previousEnd };
   }
 
-  /** Past a limit the rest of the file is not parsed, as its errors would be echoes. */
+  /** Past a limit the rest of the file is not parsed, as its errors would only cascade. */
   get hasGivenUp(): boolean {
     return this.tooDeep || this.diagnostics.length > MAX_SYNTAX_ERRORS;
   }

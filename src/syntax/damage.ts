@@ -1,4 +1,4 @@
-/** Notes what the parser loses to syntax errors, so that the checker can tell an error from the echo of one. */
+/** Notes what the parser loses to syntax errors, so that the checker can tell a real error from a cascading one. */
 import type { SourceRange } from "../diagnostics/source.ts";
 import type { Damage } from "./ast.ts";
 import type { TokenKind, Tokens } from "./tokens.ts";

@@ -8,7 +8,7 @@ import type { TokenKind } from "./tokens.ts";
 import { parseType } from "./types.ts";
 
 /** Where a declaration starts, and whether with `pub`. */
-interface Lead {
+interface DeclarationStart {
   readonly start: number;
   readonly isPublic: boolean;
 }
@@ -96,7 +96,7 @@ function adviceOnNonDeclaration(cursor: Cursor): string | undefined {
   return meant && `write '${meant}'`;
 }
 
-function parseLead(cursor: Cursor): Lead {
+function parseLead(cursor: Cursor): DeclarationStart {
   return { start: cursor.start, isPublic: cursor.accept("pub") };
 }
 
@@ -127,7 +127,7 @@ function parseTest(cursor: Cursor): ast.TestDecl {
   return { kind: "test", file, start, end: body.end, label, body };
 }
 
-function parseCImport(cursor: Cursor, { start, isPublic }: Lead): ast.CImportDecl {
+function parseCImport(cursor: Cursor, { start, isPublic }: DeclarationStart): ast.CImportDecl {
   cursor.advance();
   const header = parseString(cursor, "a header's path");
   cursor.expect("as", "write 'extern c \"lib.h\" as lib'");
@@ -135,7 +135,7 @@ function parseCImport(cursor: Cursor, { start, isPublic }: Lead): ast.CImportDec
   return { kind: "cImport", file: cursor.file, start, end: name.end, name, isPublic, header };
 }
 
-function parseConst(cursor: Cursor, { start, isPublic }: Lead): ast.ConstDecl {
+function parseConst(cursor: Cursor, { start, isPublic }: DeclarationStart): ast.ConstDecl {
   cursor.advance();
   const name = cursor.name("the name of a constant");
   const type = parseOptionalType(cursor);
@@ -144,7 +144,7 @@ function parseConst(cursor: Cursor, { start, isPublic }: Lead): ast.ConstDecl {
   return { kind: "const", file: cursor.file, start, end: cursor.previousEnd, name, isPublic, type, value };
 }
 
-function parseAlias(cursor: Cursor, { start, isPublic }: Lead): ast.AliasDecl {
+function parseAlias(cursor: Cursor, { start, isPublic }: DeclarationStart): ast.AliasDecl {
   cursor.advance();
   const name = cursor.name("the name of a type");
   cursor.expect("=");
@@ -152,7 +152,11 @@ function parseAlias(cursor: Cursor, { start, isPublic }: Lead): ast.AliasDecl {
   return { kind: "alias", file: cursor.file, start, end: type.end, name, isPublic, type };
 }
 
-function parseRecord(cursor: Cursor, { start, isPublic }: Lead, written: ast.RecordDecl["layout"]): ast.RecordDecl {
+function parseRecord(
+  cursor: Cursor,
+  { start, isPublic }: DeclarationStart,
+  written: ast.RecordDecl["layout"],
+): ast.RecordDecl {
   cursor.expect("type");
   const name = cursor.name("the name of a type");
   const layout = written === "extern" && (cursor.at("newline") || cursor.at("end")) ? "opaque" : written;
@@ -178,7 +182,7 @@ function parseRecordMember(cursor: Cursor): ast.Field | ast.FunctionDecl {
   return { name, type, initial };
 }
 
-function parseEnum(cursor: Cursor, { start, isPublic }: Lead): ast.EnumDecl {
+function parseEnum(cursor: Cursor, { start, isPublic }: DeclarationStart): ast.EnumDecl {
   cursor.advance();
   const name = cursor.name("the name of a type");
   const backing = parseOptionalType(cursor);
@@ -193,7 +197,7 @@ function parseEnumCase(cursor: Cursor): ast.Name {
   return name;
 }
 
-function parseChoice(cursor: Cursor, { start, isPublic }: Lead): ast.ChoiceDecl {
+function parseChoice(cursor: Cursor, { start, isPublic }: DeclarationStart): ast.ChoiceDecl {
   cursor.advance();
   const name = cursor.name("the name of a type");
   const cases = parseChoiceCases(cursor);
@@ -207,7 +211,7 @@ function parseChoiceCase(cursor: Cursor): ast.ChoiceDecl["cases"][number] {
   return { name, payload };
 }
 
-function parseInterface(cursor: Cursor, { start, isPublic }: Lead): ast.InterfaceDecl {
+function parseInterface(cursor: Cursor, { start, isPublic }: DeclarationStart): ast.InterfaceDecl {
   cursor.advance();
   const name = cursor.name("the name of an interface");
   const generics = parseGenerics(cursor);
@@ -221,7 +225,7 @@ function parseMethod(cursor: Cursor, hasBody: boolean): ast.FunctionDecl {
   return method;
 }
 
-function parseFunction(cursor: Cursor, lead: Lead, isExportC: boolean, hasBody: boolean): ast.FunctionDecl {
+function parseFunction(cursor: Cursor, lead: DeclarationStart, isExportC: boolean, hasBody: boolean): ast.FunctionDecl {
   const { start, isPublic } = lead;
   cursor.expect("fn");
   const name = cursor.name("the name of a function");

@@ -1,4 +1,7 @@
-/** Source text to a syntax tree. A module with syntax errors lacks the broken parts, and its `damage` says which. */
+/**
+ * A recursive-descent parser from source text to a syntax tree. A module with syntax errors lacks the broken parts, and
+ * its `damage` says which.
+ */
 import type { Diagnostic } from "../diagnostics/diagnostic.ts";
 import type { TextFile } from "../diagnostics/source.ts";
 import type { Block, Module } from "./ast.ts";

@@ -1,7 +1,7 @@
 /**
- * Lists of statements, members and declarations, and recovery from an error in one of their items.
- * The rest of a broken item is skipped by its braces and indentation, but a body that it opens is still parsed,
- * so that independent errors are all found and none is the echo of another.
+ * Lists of statements, members and declarations, with panic-mode recovery from an error in one of their items. The rest
+ * of a broken item is skipped by its braces and indentation, but a body that it opens is still parsed, so that
+ * independent errors are all found and none cascades from another.
  */
 import { ABANDONED, type Cursor } from "./cursor.ts";
 import { precedenceOf, startsDeclaration, type TokenKind } from "./tokens.ts";

@@ -125,14 +125,14 @@ function withSlip(text: string, random: Random): string | null {
   return kinds[token] === "name" ? null : `${text.slice(0, starts[token])} ${text.slice(ends[token])}`;
 }
 
-// A brace in the middle of a type can leave another type that parses, so a few echoes remain.
+// A brace in the middle of a type can leave another type that parses, so a few cascading errors remain.
 test("99 in 100 slips in a valid program give syntax errors alone", () => {
   const programs = ["test/cases/run", "test/cases/additions"]
     .flatMap((folder) => readdirSync(ROOT + folder).map((name) => `${ROOT}${folder}/${name}`))
     .filter((path) => path.endsWith(".0"))
     .map((path) => readFileSync(path, "latin1"));
   const random = new Random(1);
-  const echoes: string[] = [];
+  const cascades: string[] = [];
   const count = Number(process.env.ZERO_SLIPS ?? 300);
   for (let broken = 0; broken < count; ) {
     const text = random.pick(programs);
@@ -143,7 +143,7 @@ test("99 in 100 slips in a valid program give syntax errors alone", () => {
     if (diagnostics.length === 0) continue;
     const [before, after] = [text.split("\n"), source.split("\n")];
     const at = after.findIndex((line, each) => line !== before[each]);
-    echoes.push(`'${before[at]}' as '${after[at]}' gave: ${diagnostics[0].message}`);
+    cascades.push(`'${before[at]}' as '${after[at]}' gave: ${diagnostics[0].message}`);
   }
-  expect(echoes.length, echoes.join("\n")).toBeLessThanOrEqual(count / 100);
+  expect(cascades.length, cascades.join("\n")).toBeLessThanOrEqual(count / 100);
 });

@@ -2,14 +2,14 @@
 import type { Draft } from "../../graph/draft.ts";
 import { contentHashes } from "../../graph/hashes.ts";
 import { EDGE_TARGETS, FLAGS, NODE_KINDS, type NodeKind } from "../../graph/model.ts";
-import { nodeShapes } from "../../graph/shapes.ts";
+import { nodeSchemas } from "../../graph/node-schemas.ts";
 import { copyTree, expectation, isExpression, isStatement, newNode } from "../tree/nodes.ts";
 import { reject } from "./fault.ts";
 import { FIELDS, type Field, hasField, readField, requireField, storeField, writeFields } from "./fields.ts";
 import { parseExpression } from "./fragments.ts";
 import type { Values, Workspace } from "./tree-editor.ts";
 
-export const SHAPES = nodeShapes();
+export const SHAPES = nodeSchemas();
 
 function expectThat(what: string, expected: string | undefined, actual: string): void {
   if (expected !== undefined && expected !== actual)

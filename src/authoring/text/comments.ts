@@ -1,5 +1,5 @@
 /** Comments, which no tree holds: finding them in text, and tying those of new code to its statements. */
-import type { Draft, Span } from "../../graph/draft.ts";
+import type { Draft, TextSpan } from "../../graph/draft.ts";
 import { itemsOf } from "./layout.ts";
 
 /** A quoted literal, or a comment. Whoever looks for anything in source must step over both. */
@@ -11,7 +11,7 @@ export interface Comment {
 }
 
 /** The span must not start inside a literal. */
-export function commentsIn(text: string, { start, end }: Span): Comment[] {
+export function commentsIn(text: string, { start, end }: TextSpan): Comment[] {
   const part = text.slice(start, end);
   if (!part.includes("//")) return [];
   const found = [...part.matchAll(LITERAL_OR_COMMENT)].filter(([match]) => match.startsWith("//"));
@@ -26,7 +26,7 @@ export function trimBlanks(line: string): string {
   return line.slice(start, end);
 }
 
-export function contains({ start, end }: Span, offset: number): boolean {
+export function contains({ start, end }: TextSpan, offset: number): boolean {
   return start <= offset && offset < end;
 }
 

@@ -2,7 +2,7 @@
  * Merges the new items of a list into its old text, line by line. Kept items keep their lines, and the comments and
  * blank lines between items stay whatever happens to the items.
  */
-import type { Span } from "../../graph/draft.ts";
+import type { TextSpan } from "../../graph/draft.ts";
 import { trimBlanks } from "./comments.ts";
 
 /** Text that is final, in the line ends of its file. */
@@ -37,7 +37,7 @@ interface Gap {
   readonly lead: string;
 }
 
-export function gapsAround(text: string, inside: Span, items: readonly Span[]): string[] {
+export function gapsAround(text: string, inside: TextSpan, items: readonly TextSpan[]): string[] {
   const starts = [...items.map(({ start }) => start), inside.end];
   return starts.map((start, index) => text.slice(index === 0 ? inside.start : items[index - 1].end, start));
 }

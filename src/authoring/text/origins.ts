@@ -1,6 +1,6 @@
 /** Ties the nodes of a changed module to those of its old text, and tells where in that text they lie. */
 import { TextFile } from "../../diagnostics/source.ts";
-import { Draft, type Span, subtree } from "../../graph/draft.ts";
+import { Draft, subtree, type TextSpan } from "../../graph/draft.ts";
 import { skipBlanks, tokenAfter } from "../../graph/from-ast/drafts.ts";
 import { isExpression, newNode } from "../tree/nodes.ts";
 import { commentsIn, contains, type Remarks, trimBlanks } from "./comments.ts";
@@ -14,7 +14,7 @@ export interface Changes {
 }
 
 /** A statement or an arm, with the comments that go where it goes. */
-export interface Extent extends Span {
+export interface Extent extends TextSpan {
   readonly above: readonly string[];
   readonly after: string | undefined;
 }
@@ -80,7 +80,7 @@ export class Origins {
     old.kind === "Block" ? this.text[old.start] === "{" : old.offset !== old.start;
 
   /** Null for an `else if`, and for a type that has no body. */
-  braces(old: Draft): Span | null {
+  braces(old: Draft): TextSpan | null {
     if (old.kind === "Block") return this.isLongForm(old) ? old : null;
     const head = old.child("expr") ?? old.list("typeParam").at(-1);
     const from = head === undefined ? old.start : tokenAfter({ file: new TextFile("", this.text), end: head.end });
@@ -88,7 +88,7 @@ export class Origins {
     return contains(old, start) ? { start, end: old.end } : null;
   }
 
-  withParentheses(old: Draft, parent: Draft): Span {
+  withParentheses(old: Draft, parent: Draft): TextSpan {
     let { start, end } = old;
     for (const { text } = this; isExpression(old); ) {
       const [left, right] = [this.lastByteBefore(start), skipBlanks(text, end)];
@@ -110,7 +110,7 @@ export class Origins {
   }
 
   /** That of the line on which the node starts. */
-  indentOf({ start }: Span): string {
+  indentOf({ start }: TextSpan): string {
     const first = this.lineStart(start);
     let end = first;
     while (this.text[end] === " ") end++;

@@ -3,7 +3,7 @@
  * agree; only the rest is printed, in the canonical layout.
  */
 import { isUtf8 } from "node:buffer";
-import type { Draft, Span } from "../../graph/draft.ts";
+import type { Draft, TextSpan } from "../../graph/draft.ts";
 import { BYTE_ORDER_MARK } from "../../syntax/lexer.ts";
 import { isExpression } from "../tree/nodes.ts";
 import { commonSubsequence } from "../tree/subsequence.ts";
@@ -105,7 +105,7 @@ class Reprinter {
   }
 
   /** Old text, moved sideways if its statement has. */
-  private old({ start, end }: Span, line: Line): Verbatim {
+  private old({ start, end }: TextSpan, line: Line): Verbatim {
     return { text: shifted(this.text.slice(start, end), line) };
   }
 
@@ -119,7 +119,7 @@ class Reprinter {
         ? (origins.braces(node) ?? { start: node.end, end: node.end })
         : origins.withParentheses(node, origin),
     );
-    const gapAt = (index: number): Span => ({
+    const gapAt = (index: number): TextSpan => ({
       start: spans[index - 1]?.end ?? origin.start,
       end: spans[index]?.start ?? origin.end,
     });
@@ -151,7 +151,7 @@ class Reprinter {
   }
 
   /** It keeps the parentheses that it had, and gains none for the sake of the layout alone. */
-  private keptChild(slot: Slot, old: Draft, outer: Span, line: Line): Piece[] {
+  private keptChild(slot: Slot, old: Draft, outer: TextSpan, line: Line): Piece[] {
     if (!isExpression(old)) return [{ slot, line }];
     const bare = { slot: slotOf(slot.node, slot.role), line };
     if (outer.start === old.start)

@@ -2,7 +2,7 @@
 import { Draft, type DraftModule, subtree } from "../../graph/draft.ts";
 import { DECLARATION_EDGES, isTest } from "../../graph/from-ast/declarations.ts";
 import type { NodeContent, NodeKind } from "../../graph/model.ts";
-import { kindsBetween } from "../../graph/shapes.ts";
+import { kindsBetween } from "../../graph/node-schemas.ts";
 
 const STATEMENTS = new Set(kindsBetween("Let", "Raise"));
 const EXPRESSIONS = new Set(kindsBetween("Identifier", "ArrayLiteral"));

@@ -11,7 +11,7 @@ import { INVALID, type RecordType, type Type, typeName } from "../types.ts";
 import { counted, didYouMean, listed, quoted } from "../wording.ts";
 import type { BodyChecker } from "./body.ts";
 import { invalid } from "./checked.ts";
-import { checkAs, type Site } from "./conversions.ts";
+import { type CoercionSite, checkAs } from "./conversions.ts";
 import { literalType } from "./literals.ts";
 
 /** Whether `node` is a literal of a generic record, which only an expected type can complete. */
@@ -107,7 +107,7 @@ export function checkDefault(body: BodyChecker, type: RecordType, index: number,
     );
   }
   const generics = new Map(record.generics.map((generic, at) => [generic.name, { generic, argument: type.args[at] }]));
-  const site: Site = { code: "TYP002", describe: () => `the default of '${name.text}'` };
+  const site: CoercionSite = { code: "TYP002", describe: () => `the default of '${name.text}'` };
   const check = (): Expr => checkAs(body, initial, body.types.fieldType(type, index), site);
   body.openDefaults.push(initial);
   body.openDefaultsDepth += depth;
@@ -122,7 +122,7 @@ function built(body: BodyChecker, expr: Expr): Expr {
   return expr;
 }
 
-const ELEMENT: Site = { code: "TYP002", describe: () => "this element" };
+const ELEMENT: CoercionSite = { code: "TYP002", describe: () => "this element" };
 
 /** What the elements of an array literal expect. */
 function expectedElement(wanted: Type | null): Type | null {

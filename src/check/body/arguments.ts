@@ -1,4 +1,4 @@
-/** Types the arguments of a call whose callee is known, and settles its generic arguments. */
+/** Types the arguments of a call whose callee is known, and infers its generic arguments. */
 import type { Code } from "../../diagnostics/diagnostic.ts";
 import type { SourceRange } from "../../diagnostics/source.ts";
 import type * as ast from "../../syntax/ast.ts";
@@ -9,12 +9,12 @@ import type { Expr, ExprOf } from "../program.ts";
 import { INVALID, type Type, typeName, USIZE, unqualified } from "../types.ts";
 import { counted, quoted } from "../wording.ts";
 import { needsRecordArguments } from "./aggregates.ts";
-import { abandon, type Call, type Callee } from "./call.ts";
+import { abandon, type PendingCall, type ResolvedCallee } from "./call.ts";
 import { convertTo } from "./conversions.ts";
-import { type Conflict, Inference } from "./inference.ts";
+import { Inference, type InferenceConflict } from "./inference.ts";
 import { isUntyped } from "./literals.ts";
 
-export function checkArguments(call: Call, callee: Callee): Expr {
+export function checkArguments(call: PendingCall, callee: ResolvedCallee): Expr {
   const { body, node } = call;
   const { func, receiver } = callee;
   body.context.mentions?.set(node.callee as ast.NameExpr | ast.MemberExpr, { kind: "function", symbol: func });
@@ -52,12 +52,12 @@ export function checkArguments(call: Call, callee: Callee): Expr {
   return expr;
 }
 
-function usesLibrary({ body }: Call, { func }: Callee): boolean {
+function usesLibrary({ body }: PendingCall, { func }: ResolvedCallee): boolean {
   return func.libraryModule !== null && !body.inLibrary;
 }
 
 /** The leading generic arguments that need no inference. Null if the written ones are wrong. */
-function knownArguments({ body, node }: Call, { func, parentArgs }: Callee): readonly Type[] | null {
+function knownArguments({ body, node }: PendingCall, { func, parentArgs }: ResolvedCallee): readonly Type[] | null {
   const { typeArgs } = node;
   if (typeArgs === null) return parentArgs ?? [];
   const { generics } = func;
@@ -82,7 +82,7 @@ function knownArguments({ body, node }: Call, { func, parentArgs }: Callee): rea
   return null;
 }
 
-function mismatchCode(call: Call, callee: Callee, declared: Type, wanted: Type, actual: Type): Code {
+function mismatchCode(call: PendingCall, callee: ResolvedCallee, declared: Type, wanted: Type, actual: Type): Code {
   const { func } = callee;
   if (usesLibrary(call, callee)) {
     const slices = func.libraryModule === "mem" && func.paramTypes[0].kind === "span" && func.paramTypes[0].generic;
@@ -106,7 +106,13 @@ function differingArgument(a: Type, b: Type): { record: Type & { kind: "record" 
   return { record: left, isStatic: isStatic || differingArgument(left.args[at], right.args[at])?.isStatic === true };
 }
 
-function record({ body, node }: Call, callee: Callee, typeArgs: readonly Type[], args: Expr[], type: Type): Expr {
+function record(
+  { body, node }: PendingCall,
+  callee: ResolvedCallee,
+  typeArgs: readonly Type[],
+  args: Expr[],
+  type: Type,
+): Expr {
   const { func, self } = callee;
   const { uses, context } = body;
   const ownArgs = typeArgs.slice(callee.parentArgs?.length);
@@ -131,16 +137,16 @@ function record({ body, node }: Call, callee: Callee, typeArgs: readonly Type[],
  * the library it waits, and takes the type that the rest of the call gives it.
  */
 class Inferrer {
-  resultConflict: Conflict | null = null;
-  private readonly call: Call;
-  private readonly callee: Callee;
+  resultConflict: InferenceConflict | null = null;
+  private readonly call: PendingCall;
+  private readonly callee: ResolvedCallee;
   private readonly inference: Inference;
   private readonly knownCount: number;
   /** The typed arguments, which this fills in. */
   private readonly given: (Expr | undefined)[];
   private failed = false;
 
-  constructor(call: Call, callee: Callee, known: readonly Type[], given: (Expr | undefined)[]) {
+  constructor(call: PendingCall, callee: ResolvedCallee, known: readonly Type[], given: (Expr | undefined)[]) {
     this.call = call;
     this.callee = callee;
     this.inference = new Inference(call.body.types, callee.func.generics, known);
@@ -159,7 +165,7 @@ class Inferrer {
       else this.learn(index);
     });
     if (expected !== null && expected !== INVALID) this.resultConflict = inference.matchResult(func.result, expected);
-    for (const index of waiting) if (!inference.isSettled(this.paramType(index))) this.learn(index);
+    for (const index of waiting) if (!inference.isSolved(this.paramType(index))) this.learn(index);
     if (expected === INVALID) inference.giveUp(func.result);
     const open = inference.args.indexOf(null);
     if (open >= 0 && !this.failed) this.reportOpen(open);
@@ -203,8 +209,8 @@ class Inferrer {
     this.failed = true;
   }
 
-  /** Whether the first answer stands, and the conversion of the argument gets to judge the second. */
-  private isWrongArgument({ index, first, second }: Conflict): boolean {
+  /** Whether the first answer stands, and the conversion of the argument decides on the second. */
+  private isWrongArgument({ index, first, second }: InferenceConflict): boolean {
     const { owner, generics } = this.callee.func;
     const isLengthOfMethod = owner !== null && index >= owner.generics.length && generics[index].staticType !== null;
     const viewsArray = first.kind === "span" && second.kind === "array";
@@ -215,14 +221,14 @@ class Inferrer {
     const { inference } = this;
     const hint = (type: Type): Type | null => {
       const isLiteral = isUntyped(arg) || arg.kind === "array" || arg.kind === "repeat";
-      return inference.isSettled(type) && (!isLiteral || this.adapts(type)) ? inference.apply(type) : null;
+      return inference.isSolved(type) && (!isLiteral || this.adapts(type)) ? inference.apply(type) : null;
     };
     if (pattern.kind !== "array") return hint(pattern);
     const element = hint(pattern.element);
     return element && this.call.body.types.span(element, false);
   }
 
-  reportConflict({ index, first, second }: Conflict, range: SourceRange): void {
+  reportConflict({ index, first, second }: InferenceConflict, range: SourceRange): void {
     const { func } = this.callee;
     const ofRecord = index < (func.owner?.generics.length ?? 0);
     const code = ofRecord ? "SHM002" : usesLibrary(this.call, this.callee) ? "TYP002" : "TYP024";

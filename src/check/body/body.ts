@@ -2,9 +2,9 @@
 import type { Code } from "../../diagnostics/diagnostic.ts";
 import type { SourceRange } from "../../diagnostics/source.ts";
 import type * as ast from "../../syntax/ast.ts";
-import type { Context, Details } from "../context.ts";
+import type { CheckContext, Details } from "../context.ts";
 import type { ConstantSymbol, FunctionSymbol } from "../declare/symbols.ts";
-import { resolveType, type Scope } from "../declare/type-syntax.ts";
+import { resolveType, type TypeScope } from "../declare/type-syntax.ts";
 import { withoutConst } from "../facts.ts";
 import type { Block, Expr } from "../program.ts";
 import type { Type, TypeTable } from "../types.ts";
@@ -13,13 +13,13 @@ import { checkExpression } from "./expressions.ts";
 import { checkStatement } from "./statements.ts";
 
 export class BodyChecker {
-  readonly context: Context;
+  readonly context: CheckContext;
   readonly types: TypeTable;
   /** Null outside a function. */
   func: FunctionSymbol | null = null;
   /** The constant being defined, which sees only those before it. */
   constant: ConstantSymbol | null = null;
-  scope: Scope;
+  scope: TypeScope;
   readonly uses = new Uses();
   /** Functions with plain `raises` that are known to be fallible so far. */
   fallible: ReadonlySet<FunctionSymbol> = new Set();
@@ -40,7 +40,7 @@ export class BodyChecker {
   private readonly declared: { readonly name: string; readonly hidden: Variable | undefined }[] = [];
   private readonly blocks: SourceRange[] = [];
 
-  constructor(scope: Scope) {
+  constructor(scope: TypeScope) {
     this.context = scope.space.context;
     this.types = this.context.types;
     this.scope = scope;
@@ -116,7 +116,7 @@ export class BodyChecker {
   }
 
   /** Checks something that was written elsewhere, and so sees `scope` and no variable or function result. */
-  detached(scope: Scope, check: () => Expr): Expr {
+  detached(scope: TypeScope, check: () => Expr): Expr {
     const saved = { scope: this.scope, names: this.names, func: this.func };
     Object.assign(this, { scope, names: new Map(), func: null });
     const expr = check();
@@ -152,7 +152,7 @@ export class BodyChecker {
     const { diagnostics } = context;
     context.diagnostics = outer;
     context.options.index?.locals.set(func, locals);
-    if (!context.echoes.isDamaged(node)) return { locals, block, uses, diagnostics };
+    if (!context.damage.isDamaged(node)) return { locals, block, uses, diagnostics };
     // What is left of the body proves nothing, so the rest of the program goes by its signature.
     const unknown = new Uses();
     unknown.failsInDoubt = true;

@@ -1,4 +1,4 @@
-/** The functions and constants of a C header. What a pointer parameter takes is settled at each call, by its argument. */
+/** The functions and constants of a C header. What a pointer parameter takes is decided at each call, by its argument. */
 import type { CFunction, CValue, ScalarName } from "../../c/api.ts";
 import type * as ast from "../../syntax/ast.ts";
 import { type CImport, haveSameSignature } from "../declare/c-imports.ts";
@@ -9,7 +9,7 @@ import type { CBinding, Expr } from "../program.ts";
 import { BOOL, F32, F64, INVALID, type Type, typeName, USIZE, unqualified, VOID } from "../types.ts";
 import { counted, didYouMean, quoted } from "../wording.ts";
 import type { BodyChecker } from "./body.ts";
-import { abandon, type Call } from "./call.ts";
+import { abandon, type PendingCall } from "./call.ts";
 import { integer, invalid } from "./checked.ts";
 import { checkAs, tryConvert } from "./conversions.ts";
 
@@ -20,7 +20,7 @@ class CSymbol extends FunctionSymbol {
   readonly binding: CBinding;
   private readonly args: readonly Expr[];
 
-  constructor({ body, node }: Call, name: string, binding: CBinding, args: readonly Expr[]) {
+  constructor({ body, node }: PendingCall, name: string, binding: CBinding, args: readonly Expr[]) {
     const range = { file: node.file, start: node.start, end: node.end };
     const unused: ast.TypeExpr = { ...range, kind: "namedType", name: "Void", args: null };
     const declaration: ast.FunctionDecl = {
@@ -81,7 +81,7 @@ export function checkCConstant(body: BodyChecker, { node, header }: CImport, mem
   });
 }
 
-export function checkCCall(call: Call, imported: CImport, name: string): Expr {
+export function checkCCall(call: PendingCall, imported: CImport, name: string): Expr {
   const { body, node } = call;
   const func = findFunction(call, imported, name);
   if (func === null || imported.header === null) return abandon(call);
@@ -106,7 +106,7 @@ export function checkCCall(call: Call, imported: CImport, name: string): Expr {
 }
 
 /** Reports why there is none. */
-function findFunction({ body, node }: Call, { node: { header: spelled }, header }: CImport, name: string) {
+function findFunction({ body, node }: PendingCall, { node: { header: spelled }, header }: CImport, name: string) {
   if (header === null) return null;
   const { contents } = header;
   const entity = contents.lookup(name);

@@ -6,13 +6,13 @@ import { INVALID, type Type } from "../types.ts";
 import type { BodyChecker } from "./body.ts";
 import { invalid } from "./checked.ts";
 
-export interface Call {
+export interface PendingCall {
   readonly body: BodyChecker;
   readonly node: ast.CallExpr;
   readonly expected: Type | null;
 }
 
-export interface Callee {
+export interface ResolvedCallee {
   readonly func: FunctionSymbol;
   /** The generic arguments of its record or interface, if the way it is named gives them. */
   readonly parentArgs?: readonly Type[];
@@ -25,7 +25,7 @@ export interface Callee {
 }
 
 /** Gives up on a call that was reported, but still checks its arguments. */
-export function abandon({ body, node }: Call, typed: Callee["typed"] = []): Expr {
+export function abandon({ body, node }: PendingCall, typed: ResolvedCallee["typed"] = []): Expr {
   const operands = node.args.map((arg, index) => typed[index] ?? body.expr(arg, INVALID));
   return invalid(node, operands);
 }

@@ -7,7 +7,7 @@ import { counted, didYouMean, quoted } from "../wording.ts";
 import { checkArguments } from "./arguments.ts";
 import type { BodyChecker } from "./body.ts";
 import { checkCCall, cImportOf } from "./c-calls.ts";
-import { abandon, type Call } from "./call.ts";
+import { abandon, type PendingCall } from "./call.ts";
 import { invalid } from "./checked.ts";
 import { checkAs } from "./conversions.ts";
 import { checkLibraryCall } from "./library-calls.ts";
@@ -16,7 +16,7 @@ import { borrow, isMutable, isPlace, lookThrough, memberOf, reportImmutable } fr
 
 /** `handled` says whether the call is the operand of `check` or `rescue`. */
 export function checkCall(body: BodyChecker, node: ast.CallExpr, expected: Type | null, handled: boolean): Expr {
-  const call: Call = { body, node, expected };
+  const call: PendingCall = { body, node, expected };
   const { callee } = node;
   if (callee.kind === "name") return callByName(call, callee);
   if (callee.kind !== "member") return notAFunction(call, body.expr(callee, null));
@@ -34,21 +34,21 @@ export function checkCall(body: BodyChecker, node: ast.CallExpr, expected: Type 
   return callMethod(call, memberOf(body, world, base), callee.name);
 }
 
-function notAFunction(call: Call, callee: Expr): Expr {
+function notAFunction(call: PendingCall, callee: Expr): Expr {
   if (callee.type !== INVALID) {
     call.body.fail("TYP001", callee.range, `a value of ${quoted(callee.type)} cannot be called`);
   }
   return abandon(call);
 }
 
-function callByName(call: Call, callee: ast.NameExpr): Expr {
+function callByName(call: PendingCall, callee: ast.NameExpr): Expr {
   const { body } = call;
   const { name } = callee;
   const { space, generics } = body.scope;
   const isVariable = body.variable(name) !== undefined;
   const func = space.functions.get(name);
   if (func !== undefined && (!isVariable || body.inLibrary)) return checkArguments(call, { func });
-  if (!isVariable && body.context.echoes.isLost(name)) return abandon(call);
+  if (!isVariable && body.context.damage.isLost(name)) return abandon(call);
   if (isVariable || generics.has(name) || space.constants.has(name) || space.types.has(name)) {
     return notAFunction(call, body.expr(callee, null));
   }
@@ -59,7 +59,13 @@ function callByName(call: Call, callee: ast.NameExpr): Expr {
   return abandon(call);
 }
 
-function callStream(call: Call, world: Expr, stream: "in" | "out" | "err", method: string, handled: boolean): Expr {
+function callStream(
+  call: PendingCall,
+  world: Expr,
+  stream: "in" | "out" | "err",
+  method: string,
+  handled: boolean,
+): Expr {
   const { body, node } = call;
   const reads = stream === "in";
   const wanted = reads ? "read" : "write";
@@ -80,7 +86,7 @@ function callStream(call: Call, world: Expr, stream: "in" | "out" | "err", metho
   return abandon(call);
 }
 
-function refuseDrop(call: Call): Expr {
+function refuseDrop(call: PendingCall): Expr {
   call.body.fail("OWN002", call.node, "'drop' cannot be called directly", {
     help: "it runs by itself when the block of an 'owned' variable ends",
   });
@@ -93,7 +99,7 @@ export function methodsOf(body: BodyChecker, type: RecordType): ReadonlyMap<stri
   return record.space.module === null || body.inLibrary ? record.methods : new Map();
 }
 
-function callOnType(call: Call, type: Type, callee: ast.MemberExpr): Expr {
+function callOnType(call: PendingCall, type: Type, callee: ast.MemberExpr): Expr {
   const { body, node } = call;
   const { name, base } = callee;
   if (type.kind === "enum" || type.kind === "choice") return checkCase(body, type, callee, node);
@@ -106,12 +112,12 @@ function callOnType(call: Call, type: Type, callee: ast.MemberExpr): Expr {
     body.fail("NAM003", callee, `${quoted(type)} has no method '${name}'`, didYouMean(name, methods.keys()));
     return abandon(call);
   }
-  // The record's own name leaves its arguments open. `Self` and an alias settle them.
+  // The record's own name leaves its arguments open. `Self` and an alias fix them.
   const isOpen = base.kind === "name" && base.name === type.decl.name;
   return checkArguments(call, isOpen ? { func } : { func, parentArgs: type.args });
 }
 
-function callThroughBound(call: Call, self: Type, bound: Generic["bound"], name: string): Expr {
+function callThroughBound(call: PendingCall, self: Type, bound: Generic["bound"], name: string): Expr {
   const { body, node } = call;
   if (bound === "Allocator" && name === "allocate") {
     const { types } = body;
@@ -142,7 +148,7 @@ function callThroughBound(call: Call, self: Type, bound: Generic["bound"], name:
   return abandon(call);
 }
 
-function callMethod(call: Call, operand: Expr, name: string): Expr {
+function callMethod(call: PendingCall, operand: Expr, name: string): Expr {
   const { body, node } = call;
   const place = lookThrough(operand);
   const type = unqualified(place.type);

@@ -10,7 +10,7 @@ import { invalid } from "./checked.ts";
 import { isMutable, markAddressTaken, reportImmutable } from "./places.ts";
 
 /** A place where a value must have a given type. */
-export interface Site {
+export interface CoercionSite {
   readonly code: Code;
   /** Such as "the initializer of 'x'". It is only asked for on a mismatch. */
   describe(): string;
@@ -18,11 +18,11 @@ export interface Site {
   readonly wraps?: boolean;
 }
 
-export function checkAs(body: BodyChecker, node: ast.Expr, to: Type, site: Site): Expr {
+export function checkAs(body: BodyChecker, node: ast.Expr, to: Type, site: CoercionSite): Expr {
   return convertTo(body, body.expr(node, to), to, site);
 }
 
-export function convertTo(body: BodyChecker, expr: Expr, to: Type, site: Site): Expr {
+export function convertTo(body: BodyChecker, expr: Expr, to: Type, site: CoercionSite): Expr {
   if (expr.type === to || expr.type === INVALID) return expr;
   if (to === INVALID) return invalid(expr.range, [expr]);
   const converted = tryConvert(body, expr, to, site.wraps === true);

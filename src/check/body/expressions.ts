@@ -1,4 +1,6 @@
-/** Sends each kind of expression to the file that types it. */
+/**
+ * Bidirectional type checking: sends each kind of expression, with the type expected of it, to the file that types it.
+ */
 import type * as ast from "../../syntax/ast.ts";
 import { evaluateMeta } from "../meta.ts";
 import type { Expr } from "../program.ts";

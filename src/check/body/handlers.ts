@@ -1,4 +1,4 @@
-/** `check` and `rescue`. Whether a call is really fallible is settled for the whole program, in `errors.ts`. */
+/** `check` and `rescue`. Whether a call is really fallible is inferred for the whole program, in `errors.ts`. */
 import type * as ast from "../../syntax/ast.ts";
 import type { FunctionSymbol } from "../declare/symbols.ts";
 import type { Expr } from "../program.ts";
@@ -62,8 +62,8 @@ export function checkHandler(body: BodyChecker, node: Handler, expected: Type | 
   }
   const operands = [operand, fallbackOf(INVALID) ?? invalid(node)];
   if (type === INVALID || !allowed) {
-    // What was meant may well have been fallible, and the callers should not be blamed for thinking so.
-    if (body.context.echoes.arePossible) body.uses.failsInDoubt ||= handler === "check";
+    // What was meant may well have been fallible, and callers that think so should get no error.
+    if (body.context.damage.exists) body.uses.failsInDoubt ||= handler === "check";
     else body.uses.writesStream ||= handler === "check";
     return invalid(node, operands);
   }

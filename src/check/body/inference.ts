@@ -1,11 +1,11 @@
-/** Finds generic arguments by matching the types of a signature against those of a call. */
+/** Infers generic arguments by one-way unification: the types of a signature are matched against those of a call. */
 import { argumentsOf, mentions, withoutConst } from "../facts.ts";
 import type { GenericParam } from "../program.ts";
 import { INVALID, type Type, type TypeTable, U8, unqualified } from "../types.ts";
 import { keepsBits } from "./conversions.ts";
 
 /** Two answers for the parameter at `index`. */
-export interface Conflict {
+export interface InferenceConflict {
   readonly index: number;
   readonly first: Type;
   readonly second: Type;
@@ -16,7 +16,7 @@ export class Inference {
   readonly args: (Type | null)[];
   private readonly generics: readonly GenericParam[];
   private readonly types: TypeTable;
-  private conflict: Conflict | null = null;
+  private conflict: InferenceConflict | null = null;
 
   /** `known` are the arguments of the first parameters. */
   constructor(types: TypeTable, generics: readonly GenericParam[], known: readonly Type[]) {
@@ -25,7 +25,7 @@ export class Inference {
     this.args = generics.map((_, index) => known[index] ?? null);
   }
 
-  isSettled(type: Type): boolean {
+  isSolved(type: Type): boolean {
     return !mentions(type, (param) => this.args[this.generics.indexOf(param)] === null);
   }
 
@@ -35,7 +35,7 @@ export class Inference {
   }
 
   /** Learns from a value of type `actual` that is passed as a `pattern`. */
-  matchArgument(pattern: Type, actual: Type): Conflict | null {
+  matchArgument(pattern: Type, actual: Type): InferenceConflict | null {
     this.conflict = null;
     const given = withoutConst(actual);
     if (actual === INVALID) this.giveUp(pattern);
@@ -54,7 +54,7 @@ export class Inference {
   }
 
   /** Learns from the type that the result is expected to have. A `check` or a `return` may lie between the two. */
-  matchResult(pattern: Type, expected: Type): Conflict | null {
+  matchResult(pattern: Type, expected: Type): InferenceConflict | null {
     this.conflict = null;
     if (expected === INVALID) this.giveUp(pattern);
     else if (pattern.kind === "param" || pattern.kind === expected.kind) this.unify(pattern, withoutConst(expected));
@@ -82,7 +82,7 @@ export class Inference {
     }
   }
 
-  /** After an error in an argument, the parameters that it would have settled must cause no second one. */
+  /** After an error in an argument, the parameters that it would have solved must cause no second one. */
   giveUp(pattern: Type): void {
     this.generics.forEach((generic, index) => {
       if (mentions(pattern, (param) => param === generic)) this.args[index] ??= INVALID;

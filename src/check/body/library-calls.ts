@@ -1,4 +1,4 @@
-/** Calls of the form `std.module.name(...)`, with the liberties that the library's signatures take. */
+/** Calls of the form `std.module.name(...)`, with the looser rules of the library's signatures. */
 import type * as ast from "../../syntax/ast.ts";
 import { isAllocator } from "../declare/interfaces.ts";
 import type { FunctionSymbol, Generic } from "../declare/symbols.ts";
@@ -8,7 +8,7 @@ import { INVALID, type Type, unqualified } from "../types.ts";
 import { didYouMean, quoted } from "../wording.ts";
 import { checkArguments } from "./arguments.ts";
 import type { BodyChecker } from "./body.ts";
-import { abandon, type Call } from "./call.ts";
+import { abandon, type PendingCall } from "./call.ts";
 import { keepsBits } from "./conversions.ts";
 import { borrow, isMutable, isPlace, lookThrough } from "./places.ts";
 
@@ -19,7 +19,7 @@ export function isCallable(func: FunctionSymbol): boolean {
   return func.node.isPublic && !func.name.endsWith(OVERLOAD);
 }
 
-export function checkLibraryCall(call: Call, module: string, name: string): Expr {
+export function checkLibraryCall(call: PendingCall, module: string, name: string): Expr {
   const { body, node } = call;
   const { library } = body.context;
   const space = body.inLibrary || library.isPublicModule(module) ? library.module(module) : null;
@@ -53,7 +53,7 @@ export function checkLibraryCall(call: Call, module: string, name: string): Expr
 
 /** The two forms differ in their number of arguments, or else in the type of the first. */
 function chooseOverload(
-  { body, node }: Call,
+  { body, node }: PendingCall,
   first: FunctionSymbol,
   second: FunctionSymbol | undefined,
   typed: (Expr | undefined)[],

@@ -1,4 +1,4 @@
-/** `match`: its patterns, and whether they cover the subject. */
+/** `match`: its patterns, and the check of their exhaustiveness. */
 import type * as ast from "../../syntax/ast.ts";
 import { readInteger } from "../numbers.ts";
 import type { Arm, Block, Expr, Local, Stmt } from "../program.ts";

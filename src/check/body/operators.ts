@@ -85,13 +85,13 @@ function asBytes(body: BodyChecker, operand: Expr): Expr {
   return tryConvert(body, operand, body.types.span(U8, false), false) as Expr;
 }
 
-interface Pair {
+interface Operands {
   readonly left: Expr;
   readonly right: Expr;
 }
 
 /** Two operands that should have one type. One that is made of plain literals takes the type of the other. */
-export function checkPair(body: BodyChecker, first: ast.Expr, second: ast.Expr, expected: Type | null): Pair {
+export function checkPair(body: BodyChecker, first: ast.Expr, second: ast.Expr, expected: Type | null): Operands {
   if (first.kind !== "name" && !isUntyped(second) && isUntyped(first)) {
     const right = body.value(second, expected);
     return { left: body.value(first, right.type), right };

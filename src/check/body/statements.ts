@@ -5,15 +5,15 @@ import type { Block, Expr, Local, Stmt } from "../program.ts";
 import { BOOL, INVALID, VOID } from "../types.ts";
 import { quoted } from "../wording.ts";
 import type { BodyChecker } from "./body.ts";
-import { checkAs, type Site } from "./conversions.ts";
+import { type CoercionSite, checkAs } from "./conversions.ts";
 import { checkHandler, requireRaises } from "./handlers.ts";
 import { checkMatch } from "./match.ts";
 import { checkPair } from "./operators.ts";
 import { checkTarget } from "./places.ts";
 
-const ASSIGNED: Site = { code: "TYP002", describe: () => "the assigned value" };
-const RETURNED: Site = { code: "TYP003", describe: () => "the returned value", wraps: true };
-const EXPECTED: Site = { code: "TYP001", describe: () => "the operand of 'expect'" };
+const ASSIGNED: CoercionSite = { code: "TYP002", describe: () => "the assigned value" };
+const RETURNED: CoercionSite = { code: "TYP003", describe: () => "the returned value", wraps: true };
+const EXPECTED: CoercionSite = { code: "TYP001", describe: () => "the operand of 'expect'" };
 
 export function checkStatement(body: BodyChecker, node: ast.Stmt): Stmt {
   switch (node.kind) {

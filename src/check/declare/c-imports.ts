@@ -1,7 +1,7 @@
 /** The headers that a program imports, by their aliases, and the symbols that its calls need. */
 import type { CFunction, CHeader, CValue } from "../../c/api.ts";
 import type * as ast from "../../syntax/ast.ts";
-import type { Context } from "../context.ts";
+import type { CheckContext } from "../context.ts";
 
 export interface CImport {
   readonly node: ast.CImportDecl;
@@ -14,7 +14,7 @@ export interface ImportedHeader {
   readonly contents: CHeader;
 }
 
-export function importHeader(node: ast.CImportDecl, context: Context): CImport {
+export function importHeader(node: ast.CImportDecl, context: CheckContext): CImport {
   const header = context.options.readHeader(node.header, node.file);
   if (header === null) {
     context.report("CIMP001", node, `the C header '${node.header}' cannot be read`, {

@@ -1,8 +1,8 @@
 /**
- * Refuses records and choices that contain themselves, or nest too deeply. The member at fault becomes `INVALID`, so
- * that everything after this may recurse over what a value holds.
+ * Refuses records and choices that contain themselves, or nest too deeply, by a depth-first search. The member at
+ * fault becomes `INVALID`, so that everything after this may recurse over what a value holds.
  */
-import type { Context } from "../context.ts";
+import type { CheckContext } from "../context.ts";
 import { MAX_DEFINITION_DEPTH } from "../limits.ts";
 import { type ChoiceType, INVALID, type RecordType, type Type } from "../types.ts";
 import type { Namespace } from "./namespace.ts";
@@ -10,7 +10,7 @@ import type { ChoiceSymbol, RecordSymbol } from "./symbols.ts";
 import { typeOfSymbol } from "./type-syntax.ts";
 
 /** A record or choice being visited, and which of its fields or cases. */
-interface Frame {
+interface Visit {
   readonly type: RecordType | ChoiceType;
   member: number;
 }
@@ -25,11 +25,11 @@ export function checkContainment(space: Namespace): void {
 }
 
 class Containment {
-  readonly stack: Frame[] = [];
-  private readonly context: Context;
+  readonly stack: Visit[] = [];
+  private readonly context: CheckContext;
   private readonly depths = new Map<Type, number>();
 
-  constructor(context: Context) {
+  constructor(context: CheckContext) {
     this.context = context;
   }
 
@@ -60,9 +60,9 @@ class Containment {
     return deepest + 1;
   }
 
-  /** Blames a declaration as written, rather than a generic record that merely holds its argument. */
-  private refuse(frames: readonly Frame[], isCycle = false): null {
-    const symbolOf = ({ type }: Frame): RecordSymbol | ChoiceSymbol => type.decl as RecordSymbol | ChoiceSymbol;
+  /** Reports a declaration as written, rather than a generic record that merely holds its argument. */
+  private refuse(frames: readonly Visit[], isCycle = false): null {
+    const symbolOf = ({ type }: Visit): RecordSymbol | ChoiceSymbol => type.decl as RecordSymbol | ChoiceSymbol;
     const frame = frames.find((each) => each.type === typeOfSymbol(symbolOf(each))) ?? frames[0];
     const symbol = symbolOf(frame);
     if (symbol.kind === "record") symbol.fields[frame.member].type = INVALID;

@@ -3,13 +3,13 @@ import type * as ast from "../../syntax/ast.ts";
 import { INVALID, type Type } from "../types.ts";
 import { counted, didYouMean, quoted } from "../wording.ts";
 import type { Generic } from "./symbols.ts";
-import { isBuiltinType, resolveArguments, resolveType, type Scope } from "./type-syntax.ts";
+import { isBuiltinType, resolveArguments, resolveType, type TypeScope } from "./type-syntax.ts";
 
 /** Their bounds are left to `resolveBounds`. */
 export function declareGenerics(
   nodes: readonly ast.GenericParam[],
-  outer: Scope,
-): { readonly generics: readonly Generic[]; readonly scope: Scope } {
+  outer: TypeScope,
+): { readonly generics: readonly Generic[]; readonly scope: TypeScope } {
   if (nodes.length === 0) return { generics: [], scope: outer };
   const { space } = outer;
   const { context } = space;
@@ -30,7 +30,7 @@ export function declareGenerics(
   return { generics, scope: { ...outer, generics: bindings } };
 }
 
-function resolveStaticType(name: ast.Name, node: ast.TypeExpr | null, scope: Scope): Type {
+function resolveStaticType(name: ast.Name, node: ast.TypeExpr | null, scope: TypeScope): Type {
   const { context } = scope.space;
   const type = node === null ? INVALID : (context.nested(node, () => resolveType(node, scope)) ?? INVALID);
   if (type.kind === "int" || type.kind === "bool" || type.kind === "enum") return type;
@@ -43,13 +43,17 @@ function resolveStaticType(name: ast.Name, node: ast.TypeExpr | null, scope: Sco
   return INVALID;
 }
 
-export function resolveBounds(nodes: readonly ast.GenericParam[], generics: readonly Generic[], scope: Scope): void {
+export function resolveBounds(
+  nodes: readonly ast.GenericParam[],
+  generics: readonly Generic[],
+  scope: TypeScope,
+): void {
   nodes.forEach(({ isStatic, bound }, index) => {
     if (!isStatic && bound !== null) generics[index].bound = resolveBound(bound, generics[index], scope);
   });
 }
 
-function resolveBound(node: ast.TypeExpr, generic: Generic, scope: Scope): Generic["bound"] {
+function resolveBound(node: ast.TypeExpr, generic: Generic, scope: TypeScope): Generic["bound"] {
   const { space } = scope;
   const { context } = space;
   const name = node.kind === "namedType" ? node.name : "";

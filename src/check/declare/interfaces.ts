@@ -1,6 +1,6 @@
 /** Whether generic arguments meet the bounds of their parameters. */
 import type { SourceRange } from "../../diagnostics/source.ts";
-import type { Context } from "../context.ts";
+import type { CheckContext } from "../context.ts";
 import { isBytes, isInteger, isNumber } from "../facts.ts";
 import { INVALID, type RecordType, type Type, unqualified } from "../types.ts";
 import { counted, quoted } from "../wording.ts";
@@ -19,7 +19,7 @@ export function isAllocator(type: Type): boolean {
 
 /** Reports at `at` each of `args` that misses its bound, and gives the methods that met one. */
 export function checkBounds(
-  context: Context,
+  context: CheckContext,
   generics: readonly Generic[],
   args: readonly Type[],
   at: SourceRange,
@@ -46,7 +46,7 @@ export function checkBounds(
 
 /** A generic parameter has the methods of its own constraint, which need not be the same interface. */
 function checkParameter(
-  context: Context,
+  context: CheckContext,
   type: Type,
   own: Generic["bound"],
   wanted: Constraint,
@@ -66,7 +66,7 @@ function checkParameter(
   }
 }
 
-function checkRecord(context: Context, type: RecordType, wanted: Constraint, at: SourceRange): Conformance[] {
+function checkRecord(context: CheckContext, type: RecordType, wanted: Constraint, at: SourceRange): Conformance[] {
   const record = type.decl as RecordSymbol;
   return [...wanted.decl.methods.values()].flatMap((required) => {
     const method = record.space === required.space ? record.methods.get(required.name) : undefined;
@@ -76,7 +76,7 @@ function checkRecord(context: Context, type: RecordType, wanted: Constraint, at:
   });
 }
 
-function reportMissing(context: Context, type: Type, required: FunctionSymbol, at: SourceRange): void {
+function reportMissing(context: CheckContext, type: Type, required: FunctionSymbol, at: SourceRange): void {
   context.report("IFC002", at, `${quoted(type)} has no method '${required.name}'`, {
     unknown: required.name,
     related: [{ range: required.range, message: `'${required.parent?.name}' requires it here` }],
@@ -91,7 +91,7 @@ export function methodType(type: Type, method: FunctionSymbol, args: readonly Ty
 }
 
 function compare(
-  context: Context,
+  context: CheckContext,
   self: Type,
   required: FunctionSymbol,
   wanted: Constraint,

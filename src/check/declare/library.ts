@@ -5,7 +5,7 @@
 import type { TextFile } from "../../diagnostics/source.ts";
 import type { Block, Module } from "../../syntax/ast.ts";
 import { type Outline, parseBody, parseOutline, parseSkipped } from "../../syntax/parser.ts";
-import type { Context } from "../context.ts";
+import type { CheckContext } from "../context.ts";
 import { Namespace } from "./namespace.ts";
 import type { FunctionSymbol, TypeSymbol } from "./symbols.ts";
 
@@ -46,11 +46,11 @@ const FUNCTIONS = new WeakMap<object, Module>();
 const BODIES = new WeakMap<Block, Block>();
 
 export class Library {
-  private readonly context: Context;
+  private readonly context: CheckContext;
   private readonly modules = new Map<string, Namespace | null>();
   private readonly capabilities = new Map<FunctionSymbol, string>();
 
-  constructor(context: Context) {
+  constructor(context: CheckContext) {
     this.context = context;
   }
 

@@ -1,6 +1,6 @@
 /** The top-level names of one package, with those that it imports, or of one library module. */
 import type * as ast from "../../syntax/ast.ts";
-import type { Context, Details } from "../context.ts";
+import type { CheckContext, Details } from "../context.ts";
 import type { Implementation } from "../program.ts";
 import { didYouMean } from "../wording.ts";
 import { type CImport, importHeader, isSameImport } from "./c-imports.ts";
@@ -23,10 +23,10 @@ const BODILESS: ReadonlyMap<string, Implementation> = new Map([
   ["Imports", "import"],
 ]);
 
-type Member = FunctionSymbol | ConstantSymbol | TypeSymbol;
+type NamespaceMember = FunctionSymbol | ConstantSymbol | TypeSymbol;
 
 export class Namespace {
-  readonly context: Context;
+  readonly context: CheckContext;
   /** Null for a package. */
   readonly module: string | null;
   readonly functions = new LazyMap<FunctionSymbol>();
@@ -41,7 +41,7 @@ export class Namespace {
   /** The names that its dependencies keep to themselves, each with that of its dependency. */
   private readonly withheld = new Map<string, string>();
 
-  constructor(context: Context, module: string | null) {
+  constructor(context: CheckContext, module: string | null) {
     this.context = context;
     this.module = module;
   }
@@ -59,7 +59,7 @@ export class Namespace {
   /** Makes the `pub` names of a dependency visible. The package's own are declared by now, and win. */
   import({ use, modules }: ast.Import, from: Namespace): void {
     const files = new Set(modules.map(({ file }) => file));
-    const take = <T extends Member>(names: Map<string, T>, theirs: ReadonlyMap<string, T>): void => {
+    const take = <T extends NamespaceMember>(names: Map<string, T>, theirs: ReadonlyMap<string, T>): void => {
       for (const symbol of from.own(theirs)) {
         const { node, name } = symbol;
         const first = names.get(name);
@@ -80,7 +80,7 @@ export class Namespace {
   }
 
   /** Those of a table that were declared here, and not imported. */
-  own<T extends Member>(names: ReadonlyMap<string, T>): T[] {
+  own<T extends NamespaceMember>(names: ReadonlyMap<string, T>): T[] {
     return [...names.values()].filter(({ space }) => space === this);
   }
 
@@ -100,7 +100,7 @@ export class Namespace {
       if (found?.node.isPublic) return found;
     }
     // The package's own type of that name would win.
-    return this.module === null && this.context.echoes.isLost(name) ? undefined : library.predeclared(name);
+    return this.module === null && this.context.damage.isLost(name) ? undefined : library.predeclared(name);
   }
 
   findConstant(name: string): ConstantSymbol | undefined {

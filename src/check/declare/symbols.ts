@@ -17,7 +17,7 @@ import type {
 import { INVALID, type IntType, type RecordType, type Type, U8, U16, U32, VOID } from "../types.ts";
 import { declareGenerics, resolveBounds } from "./generics.ts";
 import type { Namespace } from "./namespace.ts";
-import { resolveType, type Scope, topScope } from "./type-syntax.ts";
+import { resolveType, type TypeScope, topScope } from "./type-syntax.ts";
 
 /** An interface with its arguments. */
 export interface Constraint {
@@ -50,7 +50,7 @@ abstract class Declared<Node extends ast.Item> {
 
 /** A record or an interface: it has generic parameters and methods. */
 abstract class MethodOwner<Node extends ast.RecordDecl | ast.InterfaceDecl> extends Declared<Node> {
-  private declared: { readonly generics: readonly Generic[]; readonly scope: Scope } | null = null;
+  private declared: { readonly generics: readonly Generic[]; readonly scope: TypeScope } | null = null;
   private methodsByName: Map<string, FunctionSymbol> | null = null;
 
   get generics(): readonly Generic[] {
@@ -58,7 +58,7 @@ abstract class MethodOwner<Node extends ast.RecordDecl | ast.InterfaceDecl> exte
   }
 
   /** What the types of its fields can name. */
-  get scope(): Scope {
+  get scope(): TypeScope {
     return this.declare().scope;
   }
 
@@ -77,7 +77,7 @@ abstract class MethodOwner<Node extends ast.RecordDecl | ast.InterfaceDecl> exte
 
   protected abstract method(node: ast.FunctionDecl): FunctionSymbol;
 
-  private declare(): { readonly generics: readonly Generic[]; readonly scope: Scope } {
+  private declare(): { readonly generics: readonly Generic[]; readonly scope: TypeScope } {
     if (this.declared === null) {
       this.declared = declareGenerics(this.node.generics, topScope(this.space));
       // A bound may name this declaration, so the parameters must be known first.
@@ -223,9 +223,9 @@ export class ConstantSymbol extends Declared<ast.ConstDecl> implements ConstantD
   }
 }
 
-interface Signature {
+interface FunctionSignature {
   readonly generics: readonly Generic[];
-  readonly scope: Scope;
+  readonly scope: TypeScope;
   readonly paramTypes: readonly Type[];
   readonly result: Type;
 }
@@ -233,7 +233,7 @@ interface Signature {
 export class FunctionSymbol extends Declared<ast.FunctionDecl> implements FunctionDecl {
   readonly implementation: Implementation;
   readonly parent: RecordSymbol | InterfaceSymbol | null;
-  private signature: Signature | null = null;
+  private signature: FunctionSignature | null = null;
 
   constructor(
     node: ast.FunctionDecl,
@@ -277,7 +277,7 @@ export class FunctionSymbol extends Declared<ast.FunctionDecl> implements Functi
     return (this.signature ?? this.resolve()).generics;
   }
 
-  get scope(): Scope {
+  get scope(): TypeScope {
     return (this.signature ?? this.resolve()).scope;
   }
 
@@ -289,7 +289,7 @@ export class FunctionSymbol extends Declared<ast.FunctionDecl> implements Functi
     return (this.signature ?? this.resolve()).result;
   }
 
-  private resolve(): Signature {
+  private resolve(): FunctionSignature {
     const { node, parent } = this;
     const outer = parent === null ? topScope(this.space) : { ...parent.scope, self: parent.selfType };
     const { generics, scope } = declareGenerics(node.generics, outer);

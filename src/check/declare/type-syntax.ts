@@ -10,7 +10,7 @@ import type { Namespace } from "./namespace.ts";
 import type { EnumSymbol, Generic, TypeSymbol } from "./symbols.ts";
 
 /** What a type can name. */
-export interface Scope {
+export interface TypeScope {
   readonly space: Namespace;
   /** Each generic parameter with what it stands for, which is itself except in the default of a field. */
   readonly generics: ReadonlyMap<string, { readonly generic: Generic; readonly argument: Type }>;
@@ -22,9 +22,9 @@ export const PRIMITIVES: ReadonlyMap<string, Type> = new Map<string, Type>([
   ...Object.entries({ Bool: BOOL, bool: BOOL, char: CHAR, Void: VOID, String: STRING, World: WORLD }),
 ]);
 export const CONSTRUCTORS: ReadonlySet<string> = new Set(["Maybe", "Span", "MutSpan", "ref", "mutref", "owned"]);
-const NO_GENERICS: Scope["generics"] = new Map();
+const NO_GENERICS: TypeScope["generics"] = new Map();
 
-export function topScope(space: Namespace): Scope {
+export function topScope(space: Namespace): TypeScope {
   return { space, generics: NO_GENERICS, self: null };
 }
 
@@ -32,7 +32,7 @@ export function isBuiltinType(name: string): boolean {
   return PRIMITIVES.has(name) || CONSTRUCTORS.has(name);
 }
 
-export function resolveType(node: ast.TypeExpr, scope: Scope): Type {
+export function resolveType(node: ast.TypeExpr, scope: TypeScope): Type {
   const { context } = scope.space;
   if (node.kind === "namedType" && node.args === null) return resolveNamed(node, scope);
   let type: Type = INVALID;
@@ -50,7 +50,7 @@ export function resolveType(node: ast.TypeExpr, scope: Scope): Type {
   return INVALID;
 }
 
-function resolveNamed(node: ast.NamedType, scope: Scope): Type {
+function resolveNamed(node: ast.NamedType, scope: TypeScope): Type {
   const { name, args } = node;
   const { space } = scope;
   const { context } = space;
@@ -88,7 +88,7 @@ export function typeOfSymbol(symbol: TypeSymbol): Type {
   return symbol.kind === "alias" ? symbol.target : symbol.selfType;
 }
 
-function reportUnknownType(node: ast.NamedType, scope: Scope): Type {
+function reportUnknownType(node: ast.NamedType, scope: TypeScope): Type {
   const { space } = scope;
   if (node.name === "Self") space.context.report("SHM001", node, "'Self' can be used only in a method");
   else {
@@ -100,7 +100,7 @@ function reportUnknownType(node: ast.NamedType, scope: Scope): Type {
   return INVALID;
 }
 
-function reportArgumentCount(node: ast.NamedType, wanted: number, { space }: Scope): Type {
+function reportArgumentCount(node: ast.NamedType, wanted: number, { space }: TypeScope): Type {
   const takes = wanted === 0 ? "no generic arguments" : counted(wanted, "generic argument");
   space.context.report("TYP023", node, `the type '${node.name}' takes ${takes}`, {
     actual: counted(node.args?.length ?? 0, "generic argument"),
@@ -108,7 +108,7 @@ function reportArgumentCount(node: ast.NamedType, wanted: number, { space }: Sco
   return INVALID;
 }
 
-function resolveConstructor(node: ast.NamedType, scope: Scope): Type {
+function resolveConstructor(node: ast.NamedType, scope: TypeScope): Type {
   const { name, args } = node;
   const { context } = scope.space;
   if (args?.length !== 1 || !isTypeExpr(args[0])) {
@@ -130,7 +130,7 @@ function isTypeExpr(node: ast.TypeArg): node is ast.TypeExpr {
 export function resolveArguments(
   nodes: readonly ast.TypeArg[],
   generics: readonly Generic[],
-  scope: Scope,
+  scope: TypeScope,
 ): Type[] | null {
   const args = nodes.map((node, index) => {
     const { name, staticType } = generics[index];
@@ -143,14 +143,14 @@ export function resolveArguments(
 }
 
 /** A static value or parameter, with the type that it has as a value. A plain literal has none. */
-interface Static {
+interface StaticArgument {
   readonly argument: Type;
   readonly type: Type | null;
 }
 
-const REPORTED: Static = { argument: INVALID, type: INVALID };
+const REPORTED: StaticArgument = { argument: INVALID, type: INVALID };
 
-function resolveStatic(node: ast.TypeArg, wanted: Type, scope: Scope): Type {
+function resolveStatic(node: ast.TypeArg, wanted: Type, scope: TypeScope): Type {
   const { context } = scope.space;
   const found = findStatic(node, scope);
   if (found?.type === INVALID || wanted === INVALID) return INVALID;
@@ -172,7 +172,7 @@ function resolveStatic(node: ast.TypeArg, wanted: Type, scope: Scope): Type {
 }
 
 /** The length of an array type, or the count of a repeat. `code` is for one that is not known at compile time. */
-export function resolveLength(node: ast.NumberExpr | ast.NameExpr, scope: Scope, code: "STC002" | "TYP002"): Type {
+export function resolveLength(node: ast.NumberExpr | ast.NameExpr, scope: TypeScope, code: "STC002" | "TYP002"): Type {
   const { context } = scope.space;
   const found = findStatic(node, scope);
   if (found?.type === INVALID) return INVALID;
@@ -197,9 +197,9 @@ export function reportTooLarge({ context }: Namespace, range: SourceRange, actua
   });
 }
 
-function findStatic(node: ast.TypeArg | ast.NameExpr, scope: Scope): Static | null {
+function findStatic(node: ast.TypeArg | ast.NameExpr, scope: TypeScope): StaticArgument | null {
   const { space } = scope;
-  const { types, mentions, echoes } = space.context;
+  const { types, mentions, damage } = space.context;
   if (node.kind === "bool") return { argument: types.value(node.value ? 1n : 0n), type: BOOL };
   if (node.kind === "number") {
     const literal = readInteger(node.text);
@@ -210,7 +210,7 @@ function findStatic(node: ast.TypeArg | ast.NameExpr, scope: Scope): Static | nu
     const type = symbol === undefined ? VOID : typeOfSymbol(symbol);
     const index = type.kind === "enum" ? (type.decl as EnumSymbol).caseIndex(node.name) : -1;
     if (symbol !== undefined) mentions?.set(node.base as ast.NameExpr, { kind: "type", symbol });
-    if (type.kind !== "enum" || index < 0) return type === INVALID || echoes.mayBeLost(node.name) ? REPORTED : null;
+    if (type.kind !== "enum" || index < 0) return type === INVALID || damage.mayBeLost(node.name) ? REPORTED : null;
     mentions?.set(node, { kind: "case", owner: type.decl as EnumSymbol, index });
     return { argument: types.value(BigInt(index)), type };
   }
@@ -221,7 +221,7 @@ function findStatic(node: ast.TypeArg | ast.NameExpr, scope: Scope): Static | nu
     return bound.generic.staticType && { argument: bound.argument, type: bound.generic.staticType };
   }
   const symbol = space.findConstant(node.name);
-  if (symbol === undefined) return echoes.mayBeLost(node.name) ? REPORTED : null;
+  if (symbol === undefined) return damage.mayBeLost(node.name) ? REPORTED : null;
   mentions?.set(node, { kind: "constant", symbol });
   const { value } = symbol;
   if (value.type === INVALID) return REPORTED;

@@ -1,7 +1,7 @@
 /** Checks the declarations of a namespace, all but their bodies, defaults and initializers. */
 import type { Code } from "../../diagnostics/diagnostic.ts";
 import type * as ast from "../../syntax/ast.ts";
-import type { Context } from "../context.ts";
+import type { CheckContext } from "../context.ts";
 import { withoutConst } from "../facts.ts";
 import { INVALID, type Type, VOID } from "../types.ts";
 import { quoted } from "../wording.ts";
@@ -24,7 +24,7 @@ export function validateDeclarations(space: Namespace): void {
   for (const func of space.own(space.functions)) validateSignature(context, func);
 }
 
-function validateType(context: Context, symbol: TypeSymbol): void {
+function validateType(context: CheckContext, symbol: TypeSymbol): void {
   if (isBuiltinType(symbol.name) && symbol.kind === "alias") {
     context.report("TYP026", symbol.node.name, `the alias '${symbol.name}' would hide the built-in type`);
   }
@@ -40,7 +40,7 @@ function validateType(context: Context, symbol: TypeSymbol): void {
   }
 }
 
-function reportRepeats(context: Context, names: readonly ast.Name[], code: Code, what: string): void {
+function reportRepeats(context: CheckContext, names: readonly ast.Name[], code: Code, what: string): void {
   const seen = new Map<string, ast.Name>();
   for (const name of names) {
     const first = seen.get(name.text);
@@ -53,7 +53,7 @@ function reportRepeats(context: Context, names: readonly ast.Name[], code: Code,
   }
 }
 
-function validateBacking(context: Context, { node, name, cases, space }: EnumSymbol): void {
+function validateBacking(context: CheckContext, { node, name, cases, space }: EnumSymbol): void {
   if (node.backing === null) return;
   const type = resolveType(node.backing, topScope(space));
   if (type === INVALID || (type.kind === "int" && cases.length - 1 <= type.max)) return;
@@ -62,7 +62,7 @@ function validateBacking(context: Context, { node, name, cases, space }: EnumSym
   });
 }
 
-function validateRecord(context: Context, record: RecordSymbol): void {
+function validateRecord(context: CheckContext, record: RecordSymbol): void {
   const { node, layout } = record;
   const names = node.fields.map((field) => field.name);
   reportRepeats(context, names, "NAM004", "field");
@@ -97,7 +97,7 @@ function validateRecord(context: Context, record: RecordSymbol): void {
   }
 }
 
-function isDropSignature({ types }: Context, drop: FunctionSymbol, record: RecordSymbol): boolean {
+function isDropSignature({ types }: CheckContext, drop: FunctionSymbol, record: RecordSymbol): boolean {
   const { paramTypes, result, raises, node } = drop;
   const takesSelf = paramTypes.length === 1 && paramTypes[0] === types.ref(record.selfType, true);
   return takesSelf && result === VOID && !raises && node.generics.length === 0;
@@ -113,7 +113,7 @@ function suitsC(type: Type): boolean {
   return suitsPacked(type) || kind === "float" || kind === "ref";
 }
 
-function validateSignature(context: Context, func: FunctionSymbol): void {
+function validateSignature(context: CheckContext, func: FunctionSymbol): void {
   const { node, paramTypes, result } = func;
   const errors = node.raises?.errors;
   if (errors) {

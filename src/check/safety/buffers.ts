@@ -1,24 +1,24 @@
 /** A buffer stays where it is when its owner moves, so a view of it follows the owner: first into transit, then on. */
-import { PAYLOAD, type Place, WITHIN } from "../flow/places.ts";
+import { PAYLOAD, type Place, WITHIN } from "../dataflow/places.ts";
 import type { Expr } from "../program.ts";
 import { age, Effect, endTokens, rewrite } from "./memory.ts";
-import type { SafetyPass } from "./pass.ts";
 import { siteOf } from "./site.ts";
 import { BUFFER, isTokenWithin } from "./storage.ts";
+import type { SafetyWalk } from "./walk.ts";
 
 /** Views of the buffers in `from` follow them to `to`. Unless it is certain that they go, they may be of either. */
-export function moveBuffers(pass: SafetyPass, from: Place, to: Place, isCertain: boolean): void {
-  rewrite(pass, from.root, true, (loan) => {
+export function moveBuffers(walk: SafetyWalk, from: Place, to: Place, isCertain: boolean): void {
+  rewrite(walk, from.root, true, (loan) => {
     const { place } = loan;
     if (place.key !== BUFFER || !isTokenWithin(place, from)) return loan;
-    const isVague = place.path.includes(WITHIN) || from.key === WITHIN;
-    const moved = (isVague ? to.child(WITHIN).child(BUFFER) : to.descendant(place.path.slice(from.path.length))).loan(
-      loan,
-    );
+    const isImprecise = place.path.includes(WITHIN) || from.key === WITHIN;
+    const moved = (
+      isImprecise ? to.child(WITHIN).child(BUFFER) : to.descendant(place.path.slice(from.path.length))
+    ).loan(loan);
     return isCertain && place.isExact ? moved : [loan, moved];
   });
-  pass.note(from, Effect.Freed);
-  if (from.root.origin !== null) age(pass);
+  walk.note(from, Effect.Freed);
+  if (from.root.origin !== null) age(walk);
 }
 
 /**
@@ -26,26 +26,26 @@ export function moveBuffers(pass: SafetyPass, from: Place, to: Place, isCertain:
  * can follow.
  */
 export function deliverBuffers(
-  pass: SafetyPass,
+  walk: SafetyWalk,
   expr: Expr | null,
   places: readonly Place[],
   path: readonly number[] = [],
 ): void {
-  if (expr === null || !pass.drops(expr.type)) return;
+  if (expr === null || !walk.drops(expr.type)) return;
   const parts = partsOf(expr);
   if (parts !== null) {
     for (const [key, part] of parts)
-      deliverBuffers(pass, part, path.length > 0 ? [] : places.map((place) => place.child(key)));
+      deliverBuffers(walk, part, path.length > 0 ? [] : places.map((place) => place.child(key)));
     return;
   }
-  if ("fallback" in expr) deliverBuffers(pass, expr.fallback, places, path);
-  if (expr.kind === "convert") deliverBuffers(pass, expr.operand, places, path);
-  else if (expr.kind === "unwrap") deliverBuffers(pass, expr.operand, places, [PAYLOAD, ...path]);
+  if ("fallback" in expr) deliverBuffers(walk, expr.fallback, places, path);
+  if (expr.kind === "convert") deliverBuffers(walk, expr.operand, places, path);
+  else if (expr.kind === "unwrap") deliverBuffers(walk, expr.operand, places, [PAYLOAD, ...path]);
   else {
-    const transit = pass.storage.hidden(expr, "transit", pass.instance.concrete(expr.type)).place;
+    const transit = walk.storage.hidden(expr, "transit", walk.instance.concrete(expr.type)).place;
     for (const [at, place] of places.entries())
-      moveBuffers(pass, transit.descendant(path), place, at === places.length - 1);
-    if (places.length === 0) endTokens(pass, transit, BUFFER, siteOf(expr));
+      moveBuffers(walk, transit.descendant(path), place, at === places.length - 1);
+    if (places.length === 0) endTokens(walk, transit, BUFFER, siteOf(expr));
   }
 }
 

@@ -1,11 +1,12 @@
 /** What happens to loans: they are stored, they end, and a pointer that carries a dead one must not be used. */
-import { allLoans, type Contents, mapLoans, storedAt } from "../flow/contents.ts";
-import { AGED, type Loan, type Place, type Root, WITHIN } from "../flow/places.ts";
-import { contentsOf, withContents } from "../flow/state.ts";
+
+import { AGED, type Loan, type Place, type Root, WITHIN } from "../dataflow/places.ts";
+import { allLoans, mapLoans, type PointsTo, storedAt } from "../dataflow/points-to.ts";
+import { pointsToOf, withPointsTo } from "../dataflow/state.ts";
 import type { Type } from "../types.ts";
-import type { SafetyPass } from "./pass.ts";
-import type { Site } from "./site.ts";
-import { ALLOCATION, BUFFER, DEAD, type Death, isTokenWithin, LEASE, PRESENT } from "./storage.ts";
+import type { WarningSite } from "./site.ts";
+import { ALLOCATION, BUFFER, type DanglingCause, DEAD, isTokenWithin, LEASE, PRESENT } from "./storage.ts";
+import type { SafetyWalk } from "./walk.ts";
 
 /** What a function does to a place of its caller's. */
 export const Effect = {
@@ -18,7 +19,7 @@ export const Effect = {
   /** It moves a value out, or relies on the place staying as it is until that is made up for. */
   Vacated: 16,
   /** It reads or writes it while something is vacated. */
-  Meddled: 32,
+  TouchedWhileVacated: 32,
   Freed: 64,
   Replaced: 128,
   Reset: 256,
@@ -29,7 +30,7 @@ export const Effect = {
 const RENEW = "take the view again after that, or copy what it shows first";
 
 /** For each kind of token: the effect that ends it, and the words for that. */
-export const ENDINGS: ReadonlyMap<number, { readonly effect: number } & Omit<Death, "range">> = new Map([
+export const INVALIDATIONS: ReadonlyMap<number, { readonly effect: number } & Omit<DanglingCause, "range">> = new Map([
   [
     BUFFER,
     {
@@ -81,7 +82,7 @@ export class Holders {
     return ofTokens && !this.conditioned.has(lender) ? [] : (this.byLender.get(lender) ?? []);
   }
 
-  add(holder: Root, value: Contents): void {
+  add(holder: Root, value: PointsTo): void {
     if (value === null) return;
     if (value.initial.length > 0 || holder.origin !== null) this.ofOutside.add(holder);
     for (let at = 0; at < value.loans.length; at++) {
@@ -108,76 +109,76 @@ export class Holders {
 }
 
 /** Unless the value `replaces` what `place` held, it may hold either. */
-export function put(pass: SafetyPass, place: Place, value: Contents, replaces: boolean): void {
+export function put(walk: SafetyWalk, place: Place, value: PointsTo, replaces: boolean): void {
   const { root } = place;
-  if (!pass.canHoldLoans(place) || (root.origin !== null && !pass.spend(pass.state.outside.size))) return;
-  pass.holders.add(root, value);
-  if (root.origin !== null) pass.holders.ofOutside.add(root);
-  const before = contentsOf(pass.state, root);
-  const after = storedAt(before, place.path, value, replaces && pass.storage.isSingle(place));
-  if (after !== before) pass.state = withContents(pass.state, root, after);
+  if (!walk.canHoldLoans(place) || (root.origin !== null && !walk.spend(walk.state.outside.size))) return;
+  walk.holders.add(root, value);
+  if (root.origin !== null) walk.holders.ofOutside.add(root);
+  const before = pointsToOf(walk.state, root);
+  const after = storedAt(before, place.path, value, replaces && walk.storage.isSingle(place));
+  if (after !== before) walk.state = withPointsTo(walk.state, root, after);
 }
 
 /** Notes that `place` holds `value` at some time, which another name for it could see. */
-export function noteStore(pass: SafetyPass, place: Place, value: Contents): void {
+export function noteStore(walk: SafetyWalk, place: Place, value: PointsTo): void {
   const { root, path } = place;
-  if (root.origin === null || !pass.canHoldLoans(place) || value === null || pass.state.unreachable > 0) return;
-  pass.stored.set(root, storedAt(pass.stored.get(root) ?? null, path, value, false));
+  if (root.origin === null || !walk.canHoldLoans(place) || value === null || walk.state.unreachable > 0) return;
+  walk.stored.set(root, storedAt(walk.stored.get(root) ?? null, path, value, false));
 }
 
 /** Changes each loan of `lender` that anything holds. */
 export function rewrite(
-  pass: SafetyPass,
+  walk: SafetyWalk,
   lender: Root,
   ofTokens: boolean,
   change: (loan: Loan) => Loan | readonly Loan[],
 ): void {
-  for (const holder of [...pass.holders.of(lender, ofTokens)]) {
-    const before = contentsOf(pass.state, holder);
+  for (const holder of [...walk.holders.of(lender, ofTokens)]) {
+    const before = pointsToOf(walk.state, holder);
     const after = mapLoans(before, (loan) => (loan.place.root === lender ? change(loan) : loan));
     if (after === before) continue;
-    pass.holders.add(holder, after);
-    pass.state = withContents(pass.state, holder, after);
+    walk.holders.add(holder, after);
+    walk.state = withPointsTo(walk.state, holder, after);
   }
 }
 
 /** The dead loan that a token of this `key` becomes at `site`. */
-export function ended(pass: SafetyPass, key: number, { key: owner, range }: Site): Loan {
-  const site = pass.storage.hidden(owner, key);
-  return pass.storage.dead(site, null, () => ({ ...(ENDINGS.get(key) as Omit<Death, "range">), range }));
+export function ended(walk: SafetyWalk, key: number, { key: owner, range }: WarningSite): Loan {
+  const site = walk.storage.hidden(owner, key);
+  return walk.storage.dead(site, null, () => ({ ...(INVALIDATIONS.get(key) as Omit<DanglingCause, "range">), range }));
 }
 
 /** Ends the conditions of one kind on `place` and its parts. */
-export function endTokens(pass: SafetyPass, place: Place, key: number, site: Site): void {
-  if (place.isToken || (key === LEASE && !pass.environment.hasArenas)) return;
+export function endTokens(walk: SafetyWalk, place: Place, key: number, site: WarningSite): void {
+  if (place.isToken || (key === LEASE && !walk.environment.hasArenas)) return;
   const { root } = place;
-  rewrite(pass, root, true, (loan) =>
-    loan.place.key === key && isTokenWithin(loan.place, place) ? ended(pass, key, site) : loan,
+  rewrite(walk, root, true, (loan) =>
+    loan.place.key === key && isTokenWithin(loan.place, place) ? ended(walk, key, site) : loan,
   );
-  pass.note(place, ENDINGS.get(key)?.effect ?? 0);
-  if (root.origin !== null) age(pass);
+  walk.note(place, INVALIDATIONS.get(key)?.effect ?? 0);
+  if (root.origin !== null) age(walk);
 }
 
 /** Ends the storage of `root`, and with it every loan of it. */
-export function endRoot(pass: SafetyPass, root: Root, death: () => Death): void {
-  const { storage } = pass;
-  rewrite(pass, root, false, ({ place }) => storage.dead(root, place.isToken ? null : root.place.type, death));
+export function endRoot(walk: SafetyWalk, root: Root, cause: () => DanglingCause): void {
+  const { storage } = walk;
+  rewrite(walk, root, false, ({ place }) => storage.dead(root, place.isToken ? null : root.place.type, cause));
 }
 
 /** Something of the caller's has ended, and any pointer that the caller gave may have needed it. */
-export function age(pass: SafetyPass): void {
-  pass.spend(pass.holders.ofOutside.size >> 2);
-  for (const holder of pass.holders.ofOutside) {
-    if (holder.origin !== null && !pass.state.outside.has(holder)) continue;
-    const before = contentsOf(pass.state, holder);
+export function age(walk: SafetyWalk): void {
+  walk.spend(walk.holders.ofOutside.size >> 2);
+  for (const holder of walk.holders.ofOutside) {
+    if (holder.origin !== null && !walk.state.outside.has(holder)) continue;
+    const before = pointsToOf(walk.state, holder);
     const after = aged(before);
-    if (after !== before) pass.state = withContents(pass.state, holder, after);
+    if (after !== before) walk.state = withPointsTo(walk.state, holder, after);
   }
-  if (!pass.state.aged) pass.state = { ...pass.state, aged: true };
+  if (!walk.state.aged) walk.state = { ...walk.state, aged: true };
 }
 
 /** Most values are aged again and again. */
-export function aged(value: Contents): Contents {
+export function aged(value: PointsTo): PointsTo {
   if (value === null) return null;
   if (value.aged === undefined) {
     value.aged = mapLoans(value, agedLoan, agedPlace);
@@ -195,32 +196,32 @@ function agedLoan(loan: Loan): Loan {
 }
 
 /** A pointer that carries `loans` is followed. */
-export function use(pass: SafetyPass, loans: readonly Loan[], site: Site): void {
+export function use(walk: SafetyWalk, loans: readonly Loan[], site: WarningSite): void {
   for (const { place, kind } of loans) {
     const effects = Effect.Used | (kind === "aged" ? Effect.UsedAged : 0);
-    if (place.key !== DEAD) pass.note(place.isToken ? place : place.root.place, effects);
-    else warnOfDeath(pass, pass.storage.deaths.get(place.root) as Death, site);
+    if (place.key !== DEAD) walk.note(place.isToken ? place : place.root.place, effects);
+    else warnOfDangling(walk, walk.storage.danglingCauses.get(place.root) as DanglingCause, site);
   }
 }
 
-function warnOfDeath(pass: SafetyPass, death: Death, site: Site): void {
-  pass.warn(death.range, "BOR002", site.range, `${site.subject()} may use ${death.what}`, {
-    related: [{ range: death.range, message: death.event }],
-    help: death.help,
+function warnOfDangling(walk: SafetyWalk, cause: DanglingCause, site: WarningSite): void {
+  walk.warn(cause.range, "BOR002", site.range, `${site.subject()} may use ${cause.what}`, {
+    related: [{ range: cause.range, message: cause.event }],
+    help: cause.help,
   });
 }
 
 /** The type of the storage that a loan leads to some unknown part of, if that is all that is known of it. */
-export function vagueStorage({ place }: Loan): Type | null {
+export function impreciseStorage({ place }: Loan): Type | null {
   return place.key === WITHIN || place.key === DEAD ? place.root.place.type : null;
 }
 
 /** Without the loans that merged places have brought in, and that no pointer in a value of `type` can be. */
-export function possible(pass: SafetyPass, value: Contents, type: Type): Contents {
-  if (!allLoans(value).some((loan) => vagueStorage(loan) !== null)) return value;
-  const holder = pass.instance.concrete(type);
+export function possible(walk: SafetyWalk, value: PointsTo, type: Type): PointsTo {
+  if (!allLoans(value).some((loan) => impreciseStorage(loan) !== null)) return value;
+  const holder = walk.instance.concrete(type);
   return mapLoans(value, (loan) => {
-    const storage = vagueStorage(loan);
-    return storage === null || pass.traits.canPointInto(holder, storage) ? loan : null;
+    const storage = impreciseStorage(loan);
+    return storage === null || walk.traits.canPointInto(holder, storage) ? loan : null;
   });
 }

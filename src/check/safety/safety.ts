@@ -1,39 +1,40 @@
 /**
- * Warns of whatever may touch dead memory, forge a pointer or drop a value twice in a program that keeps the rules.
+ * Warns of whatever may touch dead memory, forge a pointer or drop a value twice in a program that has no errors.
  *
- * It is a flow-sensitive, field-sensitive points-to analysis with a summary for each function. Where the rules look at
- * how long a variable holds a loan, this ends a loan with the thing that it needs, and warns only of a pointer that is
- * followed after that. It over-approximates: a function that outgrows its budget is analysed again with fewer places.
+ * It is a flow-sensitive, field-sensitive points-to analysis with a summary for each function. Where `../borrow` looks
+ * at how long a variable holds a loan, this ends a loan with the thing that it needs, and warns only of a pointer that
+ * is followed after that. It over-approximates: a function that outgrows its budget is analysed again with fewer
+ * places.
  */
 import type { Diagnostic } from "../../diagnostics/diagnostic.ts";
-import type { Context } from "../context.ts";
-import type { Instance, Instances } from "../flow/instances.ts";
-import { type Analysis, Worklist } from "../flow/worklist.ts";
+import type { CheckContext } from "../context.ts";
+import { type FunctionAnalysis, SummarySolver } from "../dataflow/worklist.ts";
+import type { Instance, Instances } from "../mono/instances.ts";
 import { type Type, unqualified } from "../types.ts";
 import { analyseSafety } from "./analyse.ts";
-import type { Environment } from "./pass.ts";
-import type { Storage } from "./storage.ts";
-import type { Summary } from "./summary.ts";
-import { makesArena, Traits } from "./traits.ts";
+import type { StorageTable } from "./storage.ts";
+import type { SafetySummary } from "./summary.ts";
+import { makesArena, TypeTraits } from "./traits.ts";
+import type { SafetyEnvironment } from "./walk.ts";
 
-export function checkSafety(context: Context, instances: Instances, reached: readonly Instance[]): Diagnostic[] {
+export function checkSafety(context: CheckContext, instances: Instances, reached: readonly Instance[]): Diagnostic[] {
   // A generic function that nothing calls never runs.
   const running = reached.filter(({ func, typeArgs }) => func.generics.length === typeArgs.length);
-  const safety = new Safety(context, instances, running);
+  const safety = new SafetyChecker(context, instances, running);
   return safety.check(running.filter((instance) => safety.canGoWrong(instance)));
 }
 
-class Safety extends Worklist<Storage, Summary> implements Environment {
-  readonly context: Context;
+class SafetyChecker extends SummarySolver<StorageTable, SafetySummary> implements SafetyEnvironment {
+  readonly context: CheckContext;
   readonly instances: Instances;
-  readonly traits: Traits;
+  readonly traits: TypeTraits;
   readonly hasArenas: boolean;
 
-  constructor(context: Context, instances: Instances, running: readonly Instance[]) {
+  constructor(context: CheckContext, instances: Instances, running: readonly Instance[]) {
     super();
     this.context = context;
     this.instances = instances;
-    this.traits = new Traits(context);
+    this.traits = new TypeTraits(context);
     this.hasArenas = running.some((instance) =>
       instances.body(instance).uses.libraryCalls.some(({ callee }) => makesArena(callee)),
     );
@@ -63,7 +64,7 @@ class Safety extends Worklist<Storage, Summary> implements Environment {
     );
   }
 
-  override summaryOf(callee: Instance): Summary | null | undefined {
+  override summaryOf(callee: Instance): SafetySummary | null | undefined {
     return super.summaryOf(callee);
   }
 
@@ -80,7 +81,7 @@ class Safety extends Worklist<Storage, Summary> implements Environment {
     return params.some((type) => facts.nests(type) || this.traits.exposesOwner(type));
   }
 
-  protected pass(analysis: Analysis<Storage, Summary>): () => void {
+  protected analyse(analysis: FunctionAnalysis<StorageTable, SafetySummary>): () => void {
     return analyseSafety(analysis, this, this.isSummarised(analysis.instance));
   }
 }

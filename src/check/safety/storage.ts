@@ -4,12 +4,21 @@
  */
 import type { SourceRange } from "../../diagnostics/source.ts";
 import type { Variable } from "../body/checked.ts";
+import {
+  AGED,
+  FIRST_TOKEN,
+  type Loan,
+  mayMatch,
+  type Place,
+  PlaceTable,
+  type Root,
+  WITHIN,
+} from "../dataflow/places.ts";
 import { elementOf, pointeeOf } from "../facts.ts";
-import type { Instance } from "../flow/instances.ts";
-import { AGED, FIRST_TOKEN, type Loan, mayMatch, type Place, PlaceTable, type Root, WITHIN } from "../flow/places.ts";
+import type { Instance } from "../mono/instances.ts";
 import type { Expr } from "../program.ts";
 import { type Type, unqualified } from "../types.ts";
-import type { Traits } from "./traits.ts";
+import type { TypeTraits } from "./traits.ts";
 
 /** The place still owns the memory that it had, as a `ByteBuf` does until it is moved or dropped. */
 export const BUFFER = FIRST_TOKEN;
@@ -31,7 +40,7 @@ export enum Precision {
 }
 
 /** Why a pointer dangles. */
-export interface Death {
+export interface DanglingCause {
   /** Completes "... may use". */
   readonly what: string;
   readonly range: SourceRange;
@@ -42,7 +51,7 @@ export interface Death {
 
 /**
  * What one call allocates, by the recency abstraction: `root` is its latest block, and `older` all the earlier ones.
- * So a block starts out free of what an earlier round of a loop left in its predecessor.
+ * So a block starts out free of what an earlier iteration left in its predecessor.
  */
 export interface HeapBlock {
   readonly root: Root;
@@ -68,26 +77,26 @@ export function isTokenWithin(token: Place, place: Place): boolean {
   return true;
 }
 
-export class Storage extends PlaceTable {
+export class StorageTable extends PlaceTable {
   readonly precision: Precision;
-  readonly deaths = new Map<Root, Death>();
+  readonly danglingCauses = new Map<Root, DanglingCause>();
   /** By either of its roots. */
   readonly blocks = new Map<Root, HeapBlock>();
   private readonly instance: Instance;
-  private readonly traits: Traits;
+  private readonly traits: TypeTraits;
   /** Those of its blocks that can hold loans. */
   readonly itemTypes = new Set<Type>();
   private readonly names = new Map<SourceRange, Expr>();
   private readonly keys = new Map<object, Map<unknown, object>>();
 
-  constructor(locals: number, precision: Precision, instance: Instance, traits: Traits) {
+  constructor(locals: number, precision: Precision, instance: Instance, traits: TypeTraits) {
     super(locals);
     this.precision = precision;
     this.instance = instance;
     this.traits = traits;
   }
 
-  /** A root with no name, the same in every pass. `role` tells apart those of one `owner`. */
+  /** A root with no name, the same in every walk. `role` tells apart those of one `owner`. */
   hidden(owner: object, role: unknown, type: Type | null = null): Root {
     const roles = this.keys.get(owner) ?? new Map<unknown, object>();
     this.keys.set(owner, roles);
@@ -97,10 +106,10 @@ export class Storage extends PlaceTable {
   }
 
   /** The loan that those which end at `site` become. `type` is that of the storage, if they were loans of any. */
-  dead(site: object, type: Type | null, death: () => Death): Loan {
+  dead(site: object, type: Type | null, cause: () => DanglingCause): Loan {
     const merges = this.precision === Precision.Parameters;
     const root = this.hidden(this.hidden(site, DEAD), merges ? null : type, merges ? null : type);
-    if (!this.deaths.has(root)) this.deaths.set(root, death());
+    if (!this.danglingCauses.has(root)) this.danglingCauses.set(root, cause());
     return loanOf(root.place.child(DEAD));
   }
 
@@ -118,7 +127,7 @@ export class Storage extends PlaceTable {
     return block;
   }
 
-  /** An expression for messages to call a variable, or with none the result, by. The same in every pass. */
+  /** An expression for messages to call a variable, or with none the result, by. The same in every walk. */
   nameOf(range: SourceRange, local: Variable | null, type: Type): Expr {
     const name: Expr =
       this.names.get(range) ?? (local ? { kind: "local", range, type, local } : { kind: "null", range, type });

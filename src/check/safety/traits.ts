@@ -1,6 +1,6 @@
 /** The questions about types that decide what the safety analysis follows. The answers are remembered. */
 
-import type { Context } from "../context.ts";
+import type { CheckContext } from "../context.ts";
 import type { FunctionSymbol, RecordSymbol } from "../declare/symbols.ts";
 import { argumentsOf, elementOf, isWritable, pointeeOf } from "../facts.ts";
 import type { FunctionDecl } from "../program.ts";
@@ -33,12 +33,12 @@ export function ownDrop(type: Type): FunctionSymbol | null {
   return (matters && methods.get("drop")) || null;
 }
 
-export class Traits {
-  private readonly context: Context;
+export class TypeTraits {
+  private readonly context: CheckContext;
   private readonly inline = new Map<Type, ReadonlySet<Type>>();
   private readonly targets = new Map<Type, readonly Type[]>();
 
-  constructor(context: Context) {
+  constructor(context: CheckContext) {
     this.context = context;
   }
 

@@ -5,9 +5,9 @@ export interface Examples {
   readonly good: string;
 }
 
-export type Choice = readonly [bad: string, good: string];
+export type Alternatives = readonly [bad: string, good: string];
 
-export interface Entry {
+export interface ExplanationEntry {
   readonly title: string;
   /** When the error is reported. */
   readonly summary: string;
@@ -16,7 +16,7 @@ export interface Entry {
   readonly examples: Examples;
 }
 
-export function entry(title: string, summary: string, why: string, examples: Examples): Entry {
+export function entry(title: string, summary: string, why: string, examples: Examples): ExplanationEntry {
   return { title, summary, why, examples };
 }
 
@@ -25,7 +25,7 @@ export function entry(title: string, summary: string, why: string, examples: Exa
  * loses that line's indentation. A line that a substitution leaves empty is dropped.
  * An example is a program, or else files that each follow a line `--- PATH`, and then commands that follow `$ `.
  */
-export function example(parts: TemplateStringsArray, ...choices: readonly Choice[]): Examples {
+export function example(parts: TemplateStringsArray, ...choices: readonly Alternatives[]): Examples {
   const indent = /^\n( *)/.exec(parts[0])?.[1] ?? "";
   const pieces = parts.raw.map((part) => part.replaceAll(`\n${indent}`, "\n"));
   const version = (side: 0 | 1): string => {

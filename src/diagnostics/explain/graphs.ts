@@ -1,7 +1,7 @@
 /** Explanations of the errors of `import`, `export` and `patch`. */
-import { type Choice, type Examples, entry, example } from "./entry.ts";
+import { type Alternatives, type Examples, entry, example } from "./entry.ts";
 
-function patching(argument: Choice): Examples {
+function patching(argument: Alternatives): Examples {
   return example`
     $ zero init --template empty
     $ zero patch --op addMain ${argument}`;

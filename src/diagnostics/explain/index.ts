@@ -1,7 +1,7 @@
 /** What `zero explain` knows. The type of the table makes sure that no code is without an explanation. */
 import type { Code } from "../diagnostic.ts";
 import { type Repair, repairOf } from "../repairs.ts";
-import type { Entry } from "./entry.ts";
+import type { ExplanationEntry } from "./entry.ts";
 import { GENERICS } from "./generics.ts";
 import { GRAPHS } from "./graphs.ts";
 import { LIBRARY } from "./library.ts";
@@ -11,7 +11,7 @@ import { PROJECTS } from "./projects.ts";
 import { TYPES } from "./types.ts";
 import { VARIANTS } from "./variants.ts";
 
-export interface Explanation extends Entry {
+export interface Explanation extends ExplanationEntry {
   readonly code: Code;
   readonly category: string;
   readonly repair: Repair;
@@ -19,7 +19,7 @@ export interface Explanation extends Entry {
 
 type Family<Of> = Of extends `${infer Letters}0${number}${number}` ? Letters : "PAR";
 
-const ENTRIES: Readonly<Record<Code, Entry>> = {
+const ENTRIES: Readonly<Record<Code, ExplanationEntry>> = {
   ...NAMES,
   ...TYPES,
   ...GENERICS,

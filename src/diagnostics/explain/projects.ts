@@ -1,8 +1,8 @@
 /** Explanations of errors in modules, packages, graphs and commands. */
-import { type Choice, type Examples, entry, example } from "./entry.ts";
+import { type Alternatives, type Examples, entry, example } from "./entry.ts";
 
 /** A package with one dependency, whose own manifest starts with `preface`. */
-function depending(details: Choice, preface: Choice = ["", ""]): Examples {
+function depending(details: Alternatives, preface: Alternatives = ["", ""]): Examples {
   return example`
     --- zero.toml
     [package]

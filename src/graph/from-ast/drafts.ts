@@ -1,7 +1,7 @@
 /** Syntax trees to trees of graph nodes that have no ids yet. Children are added in the order in which a graph lists them. */
 import type { SourceRange } from "../../diagnostics/source.ts";
 import type * as ast from "../../syntax/ast.ts";
-import { Draft, type Span } from "../draft.ts";
+import { Draft, type TextSpan } from "../draft.ts";
 import { FLAGS } from "../model.ts";
 
 export function typeText(type: ast.TypeArg | ast.Expr | null): string {
@@ -124,11 +124,11 @@ function draftArm(arm: ast.Arm): Draft {
   return withBlock(node, "body", arm.body);
 }
 
-function literal(at: Span, value: string, type = ""): Draft {
+function literal(at: TextSpan, value: string, type = ""): Draft {
   return new Draft("Literal", at, { type, value });
 }
 
-function operation(at: Span, name: string, left: Draft, right: Draft): Draft {
+function operation(at: TextSpan, name: string, left: Draft, right: Draft): Draft {
   return new Draft("Call", at, { name }).with("left", left).with("right", right, 1);
 }
 

@@ -1,9 +1,9 @@
 /** The graph of a program that is kept as source, with the ids and list order that make its hash the usual one. */
 import type { Module } from "../../syntax/ast.ts";
 import type { Draft, DraftLink, DraftModule } from "../draft.ts";
-import { graphHash, type Symbols, symbolIds } from "../hashes.ts";
+import { graphHash, type SymbolIds, symbolIds } from "../hashes.ts";
 import type { Graph, GraphEdge, GraphNode } from "../model.ts";
-import { kindsBetween } from "../shapes.ts";
+import { kindsBetween } from "../node-schemas.ts";
 import { DECLARATION_EDGES, draftModule, numberTests } from "./declarations.ts";
 import { assignIds } from "./ids.ts";
 
@@ -15,7 +15,7 @@ export interface StoredModule extends Module {
 }
 
 export interface HashedGraph extends Graph {
-  readonly symbols: Symbols;
+  readonly symbols: SymbolIds;
   readonly graphHash: string;
 }
 

@@ -41,7 +41,7 @@ export function assignIds(identity: string, modules: readonly DraftModule[]): vo
     if (isPlain) plain.set(kind, hash);
     return hash.copy();
   };
-  const clashes = new Clashes();
+  const clashes = new IdCollisions();
   let level = modules.map(({ root, path }) => clashes.add(root, path, begin(root).text(root.name)));
   while (level.length > 0) {
     clashes.separate();
@@ -58,7 +58,7 @@ export function assignIds(identity: string, modules: readonly DraftModule[]): vo
 }
 
 /** Gives suffixes to nodes that got the same id. Most have a hash of their own, and their ids are never compared. */
-class Clashes {
+class IdCollisions {
   /** The first node with each hash, until another has it too. */
   private readonly alone = new Map<number, PlacedDraft | null>();
   private readonly uses = new Map<string, number>();

@@ -16,7 +16,7 @@ const LINES = 2 ** 20;
 export const IDENTIFIER = /^[A-Za-z_]\w*$/;
 export const NUMBER = /^\d[\w.+-]{0,4096}$/;
 
-export class Context {
+export class ConversionContext {
   readonly file: SourceFile;
   private nesting = 0;
   private readonly types = new Map<string, TypeArg | null>();

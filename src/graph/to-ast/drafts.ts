@@ -4,11 +4,11 @@ import type * as ast from "../../syntax/ast.ts";
 import { type Draft, subtree } from "../draft.ts";
 import { GraphError } from "../model.ts";
 import { Vertex } from "../tree.ts";
-import { Context } from "./context.ts";
+import { ConversionContext } from "./context.ts";
 import { toDecl } from "./modules.ts";
 
 /** A vertex's place is its number, which it holds as its line. */
-class NumberedContext extends Context {
+class NumberedContext extends ConversionContext {
   override range({ node }: Vertex): SourceRange {
     return { file: this.file, start: node.line, end: node.line + 1 };
   }

@@ -4,16 +4,16 @@ import { MAX_EXPRESSION_DEPTH } from "../../syntax/limits.ts";
 import { precedenceOf } from "../../syntax/tokens.ts";
 import { FLAGS, rejectNode } from "../model.ts";
 import type { Vertex } from "../tree.ts";
-import { type Context, NUMBER } from "./context.ts";
+import { type ConversionContext, NUMBER } from "./context.ts";
 
-export function toExpr(context: Context, vertex: Vertex, depth = 0): Expr {
+export function toExpr(context: ConversionContext, vertex: Vertex, depth = 0): Expr {
   if (vertex.optional("typeArg") !== null && vertex.node.kind !== "Call" && vertex.node.kind !== "MethodCall") {
     rejectNode(vertex.node, "has generic arguments, but is not called");
   }
   return convert(context, vertex, depth);
 }
 
-function convert(context: Context, vertex: Vertex, depth: number): Expr {
+function convert(context: ConversionContext, vertex: Vertex, depth: number): Expr {
   const { node } = vertex;
   if (depth > MAX_EXPRESSION_DEPTH) {
     rejectNode(node, `lies in too long an expression: the limit is a depth of ${MAX_EXPRESSION_DEPTH} operations`);
@@ -68,11 +68,11 @@ function convert(context: Context, vertex: Vertex, depth: number): Expr {
   }
 }
 
-function toInner(context: Context, child: Vertex, depth: number): Expr {
+function toInner(context: ConversionContext, child: Vertex, depth: number): Expr {
   return context.nested(child, () => toExpr(context, child, depth + 1));
 }
 
-function toLiteral(context: Context, vertex: Vertex): Expr {
+function toLiteral(context: ConversionContext, vertex: Vertex): Expr {
   const { type, value } = vertex.node;
   const range = context.range(vertex);
   if (type === "String") return { kind: "string", ...range, bytes: value };
@@ -84,7 +84,7 @@ function toLiteral(context: Context, vertex: Vertex): Expr {
   rejectNode(vertex.node, `has '${value}' where a value belongs`);
 }
 
-function toCall(context: Context, vertex: Vertex, depth: number): Expr {
+function toCall(context: ConversionContext, vertex: Vertex, depth: number): Expr {
   if (vertex.node.value === "prefix-deref") rejectNode(vertex.node, "is a dereference, which the language lacks");
   const range = context.range(vertex);
   const left = vertex.optional("left");
@@ -101,7 +101,7 @@ function toCall(context: Context, vertex: Vertex, depth: number): Expr {
 }
 
 /** A graph spells `-x` as `0 - x`, and `+x` and `~x` likewise. Only the prefix suits floats and minimums. */
-function toOperation(context: Context, vertex: Vertex, depth: number): Expr {
+function toOperation(context: ConversionContext, vertex: Vertex, depth: number): Expr {
   const op = vertex.node.name as BinaryOp | "~";
   const range = context.range(vertex);
   const left = toExpr(context, vertex.one("left"), depth + 1);

@@ -2,13 +2,13 @@
 import type * as ast from "../../syntax/ast.ts";
 import { FLAGS, GraphError, MAX_GRAPH_RECORDS, rejectNode } from "../model.ts";
 import type { Vertex } from "../tree.ts";
-import { Context } from "./context.ts";
+import { ConversionContext } from "./context.ts";
 import { toExpr } from "./expressions.ts";
 import { toBlock } from "./statements.ts";
 
 /** `locate` turns a module's stored path into the one that diagnostics show. */
 export function modulesFromGraph(roots: readonly Vertex[], locate: (stored: string) => string): ast.Module[] {
-  return ownModules(roots).map((root) => toModule(new Context(locate(root.node.path)), root));
+  return ownModules(roots).map((root) => toModule(new ConversionContext(locate(root.node.path)), root));
 }
 
 export function ownModules(roots: readonly Vertex[]): Vertex[] {
@@ -38,7 +38,7 @@ function isEmbeddedLibrary(module: Vertex): boolean {
 }
 
 /** Edges order the declarations of one kind. Lines order the kinds, but never against the edges. */
-function toModule(context: Context, module: Vertex): ast.Module {
+function toModule(context: ConversionContext, module: Vertex): ast.Module {
   const reached = new Map<string, number>();
   const placed = module.links.map(({ kind, child }) => {
     const line = Math.max(child.node.line, reached.get(kind) ?? 0);
@@ -48,7 +48,7 @@ function toModule(context: Context, module: Vertex): ast.Module {
   return { file: context.file, decls: placed.sort((a, b) => a.line - b.line).map(({ decl }) => decl) };
 }
 
-export function toDecl(context: Context, vertex: Vertex): ast.Decl {
+export function toDecl(context: ConversionContext, vertex: Vertex): ast.Decl {
   const { node } = vertex;
   const range = context.range(vertex);
   if (node.kind === "Import") {
@@ -97,19 +97,19 @@ export function toDecl(context: Context, vertex: Vertex): ast.Decl {
   }
 }
 
-function toField(context: Context, vertex: Vertex): ast.Field {
+function toField(context: ConversionContext, vertex: Vertex): ast.Field {
   const initial = vertex.optional("default");
   return { name: context.name(vertex), type: context.type(vertex), initial: initial && toExpr(context, initial) };
 }
 
-function toGenerics(context: Context, owner: Vertex): ast.GenericParam[] {
+function toGenerics(context: ConversionContext, owner: Vertex): ast.GenericParam[] {
   return owner.list("typeParam").map((param) => {
     const isStatic = (param.node.flags & FLAGS.static) !== 0;
     return { name: context.name(param), isStatic, bound: isStatic ? context.type(param) : context.optionalType(param) };
   });
 }
 
-function toFunction(context: Context, vertex: Vertex): ast.FunctionDecl {
+function toFunction(context: ConversionContext, vertex: Vertex): ast.FunctionDecl {
   const { flags } = vertex.node;
   const range = context.range(vertex);
   const errors = vertex.list("error").map((error) => context.name(error));

@@ -3,11 +3,11 @@ import type { Arm, Block, Expr, IfStmt, Name, Stmt } from "../../syntax/ast.ts";
 import { isPlace } from "../../syntax/statements.ts";
 import { FLAGS, rejectNode } from "../model.ts";
 import type { Vertex } from "../tree.ts";
-import { type Context, IDENTIFIER, NUMBER } from "./context.ts";
+import { type ConversionContext, IDENTIFIER, NUMBER } from "./context.ts";
 import { toExpr } from "./expressions.ts";
 
 /** The block under `owner`'s `edge`, which a graph may leave out if it is empty. */
-export function toBlock(context: Context, owner: Vertex, edge: string): Block {
+export function toBlock(context: ConversionContext, owner: Vertex, edge: string): Block {
   const block = owner.optional(edge);
   if (block === null) return { ...context.range(owner), stmts: [] };
   const range = context.range(block);
@@ -15,7 +15,7 @@ export function toBlock(context: Context, owner: Vertex, edge: string): Block {
   return { ...range, end: Math.max(range.end, stmts.at(-1)?.end ?? 0), stmts };
 }
 
-function toStmt(context: Context, vertex: Vertex): Stmt {
+function toStmt(context: ConversionContext, vertex: Vertex): Stmt {
   const { node } = vertex;
   const range = context.range(vertex);
   const expr = (edge = "expr"): Expr => toExpr(context, vertex.one(edge));
@@ -70,7 +70,7 @@ function toStmt(context: Context, vertex: Vertex): Stmt {
 }
 
 /** An `else` block that holds only an If is the next branch, so a chain of any length needs no recursion. */
-function toIf(context: Context, first: Vertex): IfStmt {
+function toIf(context: ConversionContext, first: Vertex): IfStmt {
   const branches: IfStmt["branches"][number][] = [];
   for (let vertex = first; ; ) {
     branches.push({ condition: toExpr(context, vertex.one("expr")), body: toBlock(context, vertex, "then") });
@@ -83,7 +83,7 @@ function toIf(context: Context, first: Vertex): IfStmt {
   }
 }
 
-function toArm(context: Context, vertex: Vertex): Arm {
+function toArm(context: ConversionContext, vertex: Vertex): Arm {
   const pattern = (at: Vertex, text: string): Name => {
     if (!IDENTIFIER.test(text) && !NUMBER.test(text)) rejectNode(at.node, `has '${text}' where a pattern belongs`);
     return { ...context.range(at), text };

@@ -11,7 +11,7 @@ const SHAPE_VALID = 1;
 const POOL_BYTES_AT = 64;
 const HEADER_BYTES = 72;
 
-class Writer {
+class RecordWriter {
   readonly records: Uint8Array;
   readonly view: DataView;
   readonly pool: string[] = [];
@@ -57,7 +57,7 @@ class Writer {
 export function writeBinary(store: StoreContent, isStore: boolean): Uint8Array {
   const { identity, graphHash, sourceHash, projections, nodes, edges, symbols } = store;
   const names = [identity, graphHash, graphHash, ...(sourceHash === null ? [] : [sourceHash])];
-  const writer = new Writer(
+  const writer = new RecordWriter(
     HEADER_BYTES +
       names.length * REF_BYTES +
       TABLE_COUNT_BYTES +

@@ -2,7 +2,7 @@
 import type { HashedGraph } from "../from-ast/graph.ts";
 import { symbolOf } from "../hashes.ts";
 import { FLAGS, type Projection } from "../model.ts";
-import { kindsBetween } from "../shapes.ts";
+import { kindsBetween } from "../node-schemas.ts";
 
 export interface StoreContent extends HashedGraph {
   /** Sorted by path. */

@@ -11,7 +11,7 @@ import { Op } from "../../mir/opcodes.ts";
 import { Ty } from "../../mir/types.ts";
 import { inMemory } from "../access.ts";
 import type { BodyLowering } from "../body.ts";
-import { type Place, pointerTo } from "../places.ts";
+import { type PlaceRef, pointerTo } from "../places.ts";
 import type { DebugTypes } from "./types.ts";
 
 /** `DebugInfo`, while it is gathered. */
@@ -55,7 +55,7 @@ export class Scopes {
     if (!builder.reachable) return;
     const { name, range } = local;
     const shape = this.body.shapeOf(local.type);
-    const address = inMemory(locals[local.index] as Place);
+    const address = inMemory(locals[local.index] as PlaceRef);
     let home = address.pointer;
     const indirect = home.op !== Op.Slot;
     if (indirect) {

@@ -2,20 +2,20 @@
 import { tagSize } from "../../check/layout.ts";
 import { BOOL, type RecordType, type Type, typeName, U8, U16, U32, USIZE } from "../../check/types.ts";
 import type { DebugField, DebugLayout, DebugSources, DebugType } from "../../mir/debug.ts";
-import { lengthOf, type Shape, type Shapes } from "../shapes.ts";
+import { lengthOf, type TypeShape, type TypeShapes } from "../shapes.ts";
 
 /** The paths of fields to a span of a container's storage, and to the number of elements in use. */
-type Contents = readonly [storage: string, length: string];
+type SequenceFields = readonly [storage: string, length: string];
 
 /** The library's containers are shown as what they hold, without their spare room. */
-const SEQUENCES: Readonly<Record<string, Contents>> = {
+const SEQUENCES: Readonly<Record<string, SequenceFields>> = {
   List: ["block.room", "block.length"],
   Text: ["block.room", "block.length"],
   Vec: ["storage", "length"],
   FixedSet: ["items", "length"],
   FixedDeque: ["items", "length"],
 };
-const MAPS: Readonly<Record<string, Readonly<Record<string, Contents>>>> = {
+const MAPS: Readonly<Record<string, Readonly<Record<string, SequenceFields>>>> = {
   Map: { keys: ["keys.block.room", "keys.block.length"], values: ["values.room", "values.length"] },
   FixedMap: { keys: ["keys", "length"], values: ["values", "length"] },
 };
@@ -27,19 +27,19 @@ const MAX_POINTED_NAME = 400;
 const TAGS: Readonly<Record<number, Type>> = { 1: U8, 2: U16, 4: U32 };
 
 export class DebugTypes {
-  private readonly shapes: Shapes;
+  private readonly shapes: TypeShapes;
   private readonly sources: DebugSources;
   private readonly indexes = new Map<Type, number>();
   /** By index: a type that is yet to be described, or a description. */
-  private readonly entries: (Shape | DebugType)[] = [];
+  private readonly entries: (TypeShape | DebugType)[] = [];
   private pointedInstances = 0;
 
-  constructor(shapes: Shapes, sources: DebugSources) {
+  constructor(shapes: TypeShapes, sources: DebugSources) {
     this.shapes = shapes;
     this.sources = sources;
   }
 
-  of({ type }: Shape): number {
+  of({ type }: TypeShape): number {
     let index = this.indexes.get(type);
     if (index === undefined) {
       index = this.entries.push(this.shapes.of(type)) - 1;
@@ -61,7 +61,7 @@ export class DebugTypes {
     return this.of(this.shapes.of(type));
   }
 
-  private pointedTo(shape: Shape): number {
+  private pointedTo(shape: TypeShape): number {
     const { type } = shape;
     if (this.indexes.has(type)) return this.of(shape);
     const name = typeName(type);
@@ -72,7 +72,7 @@ export class DebugTypes {
     return this.entries.push({ name: "...", size: shape.size, kind: "record", fields: [] }) - 1;
   }
 
-  private layoutOf(shape: Shape): DebugLayout {
+  private layoutOf(shape: TypeShape): DebugLayout {
     const { type, members } = shape;
     const member = (index: number) => ({ type: this.of(members[index].shape), offset: members[index].offset });
     switch (type.kind) {
@@ -111,7 +111,7 @@ export class DebugTypes {
     }
   }
 
-  private sequence(span: Shape, pointer: number, length: number): DebugLayout {
+  private sequence(span: TypeShape, pointer: number, length: number): DebugLayout {
     const element = this.shapes.elementOf(span);
     return {
       kind: element.type === U8 ? "text" : "sequence",
@@ -121,9 +121,9 @@ export class DebugTypes {
     };
   }
 
-  private container(shape: Shape, { decl }: RecordType): DebugLayout | null {
+  private container(shape: TypeShape, { decl }: RecordType): DebugLayout | null {
     if (!this.sources.inLibrary(decl.range.file)) return null;
-    const contents = ([storage, length]: Contents): DebugLayout => {
+    const contents = ([storage, length]: SequenceFields): DebugLayout => {
       const span = follow(shape, storage);
       return this.sequence(span.shape, span.offset, follow(shape, length).offset);
     };
@@ -138,7 +138,7 @@ export class DebugTypes {
   }
 }
 
-function follow(record: Shape, path: string): { shape: Shape; offset: number } {
+function follow(record: TypeShape, path: string): { shape: TypeShape; offset: number } {
   let shape = record;
   let offset = 0;
   for (const step of path.split(".")) {

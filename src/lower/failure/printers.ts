@@ -6,9 +6,9 @@ import { type DataObject, type Func, type Inst, NO_ARGS } from "../../mir/ir.ts"
 import { Op } from "../../mir/opcodes.ts";
 import { RuntimeCall } from "../../mir/runtime.ts";
 import { Ty } from "../../mir/types.ts";
-import { Builder } from "../builder.ts";
 import { STREAM_HANDLES } from "../calls.ts";
-import type { Unit } from "../unit.ts";
+import type { ModuleLowering } from "../module.ts";
+import { SsaBuilder } from "../ssa-builder.ts";
 import { FIELD_BITS, HEADER_BYTES, LINE_OFFSET } from "./table.ts";
 
 export const PRINTERS_MODULE = "std._failure";
@@ -23,15 +23,15 @@ export interface Printers {
   readonly place: Func;
 }
 
-export function writeError(builder: Builder, bytes: Inst[]): void {
+export function writeError(builder: SsaBuilder, bytes: Inst[]): void {
   builder.runtime(RuntimeCall.WorldWrite, [builder.int(Ty.I32, STREAM_HANDLES.err), ...bytes]);
 }
 
-export function buildPrinters(unit: Unit, table: DataObject): Printers {
-  const define = (name: string, results: Ty[], build: (builder: Builder, value: Inst) => Inst[]): Func => {
-    const func = unit.declare(`__zero_print_${name}`, [Ty.I32], results, null);
+export function buildPrinters(module: ModuleLowering, table: DataObject): Printers {
+  const define = (name: string, results: Ty[], build: (builder: SsaBuilder, value: Inst) => Inst[]): Func => {
+    const func = module.declare(`__zero_print_${name}`, [Ty.I32], results, null);
     func.sourceModule = PRINTERS_MODULE;
-    const builder = new Builder(func);
+    const builder = new SsaBuilder(func);
     builder.terminate(Op.Return, build(builder, func.params[0]));
     builder.finish();
     return func;
@@ -44,17 +44,17 @@ export function buildPrinters(unit: Unit, table: DataObject): Printers {
       builder.binary(Op.And, shifted(index), builder.int(Ty.I32, 2 ** FIELD_BITS - 1));
     const [file, column] = [shifted(2), field(0)];
     builder.when(isNonZero(builder, file), () => {
-      writeError(builder, unit.data.string(builder, "  at "));
+      writeError(builder, module.data.string(builder, "  at "));
       builder.call(number, [builder.binary(Op.Add, builder.call(entry, [file])[0], field(1))]);
       builder.when(isNonZero(builder, column), () => builder.call(number, [column]));
-      writeError(builder, unit.data.string(builder, "\n"));
+      writeError(builder, module.data.string(builder, "\n"));
     });
     return NO_ARGS;
   });
   return { entry, place };
 }
 
-function printEntry(builder: Builder, table: DataObject, number: Inst): Inst[] {
+function printEntry(builder: SsaBuilder, table: DataObject, number: Inst): Inst[] {
   const text = (entry: Inst): Inst[] => [
     builder.advance(entry, builder.size(HEADER_BYTES), 1),
     builder.resize(builder.emit(Op.Load, Ty.I32, [entry]), Ty.I64, false),
@@ -74,7 +74,7 @@ function printEntry(builder: Builder, table: DataObject, number: Inst): Inst[] {
 }
 
 /** Writes a colon and a number that is not 0. */
-function printNumber(builder: Builder, number: Inst): Inst[] {
+function printNumber(builder: SsaBuilder, number: Inst): Inst[] {
   const slot = builder.func.addSlot({ size: NUMBER_BYTES, align: 1, variable: null });
   const put = (at: Inst, byte: Inst): Inst => builder.emit(Op.Store, Ty.Void, [builder.advance(slot, at, 1), byte]);
   const ten = builder.int(Ty.I32, 10);
@@ -89,7 +89,12 @@ function printNumber(builder: Builder, number: Inst): Inst[] {
 }
 
 /** Steps both values until the second is 0, and gives their last values. */
-function whileNonZero(builder: Builder, value: Inst, count: Inst, step: (value: Inst, count: Inst) => Inst[]): Inst[] {
+function whileNonZero(
+  builder: SsaBuilder,
+  value: Inst,
+  count: Inst,
+  step: (value: Inst, count: Inst) => Inst[],
+): Inst[] {
   const { variables } = builder;
   const both = [variables.declare(value), variables.declare(count)];
   const loop = builder.openLoop(both);
@@ -103,6 +108,6 @@ function whileNonZero(builder: Builder, value: Inst, count: Inst, step: (value: 
   return current;
 }
 
-function isNonZero(builder: Builder, value: Inst): Inst {
+function isNonZero(builder: SsaBuilder, value: Inst): Inst {
   return builder.binary(Op.Ne, value, builder.int(value.type, 0));
 }

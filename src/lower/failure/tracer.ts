@@ -6,8 +6,8 @@ import type { SourceFile, SourceRange } from "../../diagnostics/source.ts";
 import type { DataObject, Func, Inst } from "../../mir/ir.ts";
 import { Op } from "../../mir/opcodes.ts";
 import { Ty } from "../../mir/types.ts";
-import type { Builder } from "../builder.ts";
-import type { Unit } from "../unit.ts";
+import type { ModuleLowering } from "../module.ts";
+import type { SsaBuilder } from "../ssa-builder.ts";
 import { buildPrinters, type Printers, writeError } from "./printers.ts";
 import { FailureTable } from "./table.ts";
 
@@ -29,15 +29,15 @@ export class Tracer {
   showComparison: Func | null = null;
   /** Whether an error can leave the entry. */
   namesErrors = false;
-  private readonly unit: Unit;
+  private readonly module: ModuleLowering;
 
-  constructor(unit: Unit, files: ReadonlySet<SourceFile>) {
-    this.unit = unit;
+  constructor(module: ModuleLowering, files: ReadonlySet<SourceFile>) {
+    this.module = module;
     this.files = files;
-    this.table = new FailureTable(unit.uniqueName("failure.table"));
-    this.state = { name: unit.uniqueName("failure.state"), size: 12, align: 8, writable: true, bytes: null };
-    unit.data.objects.push(this.table.object, this.state);
-    this.printers = buildPrinters(unit, this.table.object);
+    this.table = new FailureTable(module.uniqueName("failure.table"));
+    this.state = { name: module.uniqueName("failure.state"), size: 12, align: 8, writable: true, bytes: null };
+    module.data.objects.push(this.table.object, this.state);
+    this.printers = buildPrinters(module, this.table.object);
   }
 
   /** Runs passes over the module, which must leave alone the functions that only traps will call. */
@@ -49,34 +49,34 @@ export class Tracer {
     for (const func of reporters) func.linkage = null;
   }
 
-  noteError(builder: Builder, name: string, range: SourceRange): void {
+  noteError(builder: SsaBuilder, name: string, range: SourceRange): void {
     if (!this.namesErrors) return;
     this.store(builder, ERROR_NAME, this.table.name(name));
     this.noteErrorPlace(builder, range);
   }
 
   /** Also before a call of the library, whose errors get the place of that call. */
-  noteErrorPlace(builder: Builder, range: SourceRange): void {
+  noteErrorPlace(builder: SsaBuilder, range: SourceRange): void {
     if (this.namesErrors && this.files.has(range.file)) this.store(builder, ERROR_PLACE, this.table.place(range));
   }
 
   /** A `defer` or `drop` that runs on an error's way out may raise and rescue errors of its own. */
-  keepingError(builder: Builder, emit: () => void): void {
+  keepingError(builder: SsaBuilder, emit: () => void): void {
     const state = builder.func.address(this.state);
     const saved = this.namesErrors && builder.reachable ? builder.emit(Op.Load, Ty.I64, [state], ERROR_PLACE) : null;
     emit();
     if (saved !== null) builder.emit(Op.Store, Ty.Void, [state, saved], ERROR_PLACE);
   }
 
-  showError(builder: Builder): void {
+  showError(builder: SsaBuilder): void {
     const load = (offset: number): Inst => builder.emit(Op.Load, Ty.I32, [builder.func.address(this.state)], offset);
-    writeError(builder, this.unit.data.string(builder, "error: "));
+    writeError(builder, this.module.data.string(builder, "error: "));
     builder.call(this.printers.entry, [load(ERROR_NAME)]);
-    writeError(builder, this.unit.data.string(builder, "\n"));
+    writeError(builder, this.module.data.string(builder, "\n"));
     builder.call(this.printers.place, [load(ERROR_PLACE)]);
   }
 
-  private store(builder: Builder, offset: number, value: number): void {
+  private store(builder: SsaBuilder, offset: number, value: number): void {
     builder.emit(Op.Store, Ty.Void, [builder.func.address(this.state), builder.int(Ty.I32, value)], offset);
   }
 }

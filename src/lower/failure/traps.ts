@@ -9,14 +9,14 @@ import { type Block, type DataObject, Func, type Inst, type Location, type Modul
 import { OPS, Op } from "../../mir/opcodes.ts";
 import { RuntimeCall, TRAPS, TrapCode } from "../../mir/runtime.ts";
 import { bitsOf, Ty } from "../../mir/types.ts";
-import { Builder } from "../builder.ts";
+import { SsaBuilder } from "../ssa-builder.ts";
 import { PRINTERS_MODULE, writeError } from "./printers.ts";
 import { CALLER_PLACE, type Tracer } from "./tracer.ts";
 
 export function placeTraps(module: Module, tracer: Tracer, byBackend: boolean): void {
   const own = module.functions.filter(({ sourceModule }) => sourceModule !== PRINTERS_MODULE);
   if (own.some(({ blocks }) => blocks.some(({ insts }) => insts.some(canFail))))
-    new Placer(module, tracer, byBackend).run();
+    new TrapLocator(module, tracer, byBackend).run();
   else {
     // An object that never writes must not come to need the system for it.
     module.functions = own;
@@ -28,7 +28,7 @@ function canFail({ op, imm }: Inst): boolean {
   return op === Op.Runtime ? imm === RuntimeCall.WorldWrite : op !== Op.Call && OPS[op].traps;
 }
 
-class Placer {
+class TrapLocator {
   private readonly module: Module;
   private readonly tracer: Tracer;
   private readonly byBackend: boolean;
@@ -113,7 +113,7 @@ class Placer {
   /** Takes a place, or 0 for that of the last call of the library. */
   private writeReport(): Func {
     const { tracer } = this;
-    const builder = new Builder(ownFunction("__zero_report_place", [Ty.I32]));
+    const builder = new SsaBuilder(ownFunction("__zero_report_place", [Ty.I32]));
     const [place] = builder.func.params;
     const [state, none] = [builder.func.address(tracer.state), builder.int(Ty.I32, 0)];
     const caller = builder.emit(Op.Load, Ty.I32, [state], CALLER_PLACE);
@@ -158,7 +158,7 @@ class Placer {
     const name = `__zero_guard_${TRAPS[code].name}`;
     const bytes = utf8Bytes(`trap: ${TRAPS[code].message}\n`);
     const line: DataObject = { name: `${name}.line`, size: bytes.length, align: 1, writable: false, bytes };
-    const builder = new Builder(ownFunction(name, [Ty.I1, Ty.I32]));
+    const builder = new SsaBuilder(ownFunction(name, [Ty.I1, Ty.I32]));
     const [holds, place] = builder.func.params;
     builder.when(builder.not(holds), () => {
       writeError(builder, [builder.func.address(line), builder.size(line.size)]);

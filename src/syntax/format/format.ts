@@ -8,7 +8,7 @@ import type { Decl, Module } from "../ast.ts";
 import { tokenize } from "../lexer.ts";
 import { parseModule } from "../parser.ts";
 import { KEYWORDS, type TokenKind, type Tokens } from "../tokens.ts";
-import { findRoles, type Role } from "./roles.ts";
+import { findRoles, type TokenRole } from "./roles.ts";
 
 const INDENT = "    ";
 
@@ -24,7 +24,7 @@ export function formatSource(file: TextFile, diagnostics: Diagnostic[]): string 
 class Printer {
   private readonly text: string;
   private readonly tokens: Tokens;
-  private readonly roles: ReadonlyMap<number, Role>;
+  private readonly roles: ReadonlyMap<number, TokenRole>;
   /** The starts of the declarations that a blank line sets off from the one before. */
   private readonly setOff = new Set<number>();
   private readonly lines: string[] = [];

@@ -3,7 +3,7 @@ import type { Module, Stmt } from "../ast.ts";
 import { nodesOf } from "../nodes.ts";
 import type { Tokens } from "../tokens.ts";
 
-export type Role =
+export type TokenRole =
   /** A binary operator, or the `err` of a `rescue`. Without this role `-` is a prefix, and `<` a bracket. */
   | "infix"
   /** The first half of `>>`. */
@@ -16,8 +16,8 @@ export type Role =
 const JUMPS: readonly Stmt["kind"][] = ["break", "continue", "return", "raise"];
 
 /** By token index. */
-export function findRoles(module: Module, tokens: Tokens): Map<number, Role> {
-  const roles = new Map<number, Role>();
+export function findRoles(module: Module, tokens: Tokens): Map<number, TokenRole> {
+  const roles = new Map<number, TokenRole>();
   const after = (offset: number): number => {
     let token = tokenFrom(tokens, offset);
     // Parentheses leave no node, so an operand may end before its own.
