@@ -10,8 +10,8 @@ import { registerBuiltins } from "./driver/backends/catalog.ts";
 import { compile } from "./driver/compile.ts";
 import { makePlan, type Plan } from "./driver/plan.ts";
 import { Session } from "./driver/session.ts";
-import { memoryHost } from "./project/file-system.ts";
-import { judge } from "./reports/check.ts";
+import { memoryFileSystem } from "./project/file-system.ts";
+import { checkReadiness } from "./reports/check.ts";
 import type { Readiness } from "./reports/schemas/check.ts";
 
 export type { Readiness };
@@ -69,7 +69,7 @@ export type BuildResult = {
 /** Finds a program's errors, and tells whether it could be built with these options. */
 export function check(options: Options = {}): Promise<CheckResult> {
   return perform(options, { readiness: null }, async (plan, session) => {
-    const { readiness } = judge(plan, session);
+    const { readiness } = checkReadiness(plan, session);
     return { ok: readiness.languageOk, diagnostics: readiness.languageOk ? [] : readiness.diagnostics, readiness };
   });
 }
@@ -104,7 +104,7 @@ async function perform<Done, Failed>(
     input = options.input ?? soleFile(files) ?? input;
     const observer = { note: (text: string) => notes.push(text) };
     session = new Session({
-      host: files && memoryHost(files),
+      fileSystem: files && memoryFileSystem(files),
       variables: env,
       registry,
       observer,

@@ -6,7 +6,7 @@ import { TextDocument } from "vscode-languageserver-textdocument";
 import { decode } from "../../src/lsp/line-index.ts";
 import { LanguageService } from "../../src/lsp/service.ts";
 import { Workspace } from "../../src/lsp/workspace.ts";
-import { memoryHost } from "../../src/project/file-system.ts";
+import { memoryFileSystem } from "../../src/project/file-system.ts";
 import { inputOf } from "../mutate/inputs.ts";
 import { Random } from "../random.ts";
 
@@ -17,7 +17,7 @@ const FOLDER = resolve("/fuzz");
 export function trial(seed: number, index: number): number {
   const files = Object.entries(inputOf(seed, index).files).map(([path, bytes]) => [join(FOLDER, path), bytes]);
   const workspace = new Workspace(
-    memoryHost(Object.fromEntries(files.map(([path, bytes]) => [path, Buffer.from(bytes, "latin1")]))),
+    memoryFileSystem(Object.fromEntries(files.map(([path, bytes]) => [path, Buffer.from(bytes, "latin1")]))),
   );
   const service = new LanguageService(workspace);
   const random = new Random(seed * 2 ** 32 + index);

@@ -6,20 +6,20 @@ import { diagnosticToJson } from "../../src/diagnostics/json.ts";
 import { compile } from "../../src/driver/compile.ts";
 import { analyze, load } from "../../src/driver/frontend.ts";
 import { prepare } from "../../src/driver/pipeline.ts";
-import { makePlan, type Plan, type Request } from "../../src/driver/plan.ts";
+import { makePlan, type Plan, type BuildRequest } from "../../src/driver/plan.ts";
 import { type Observer, Session } from "../../src/driver/session.ts";
 import { check } from "../../src/index.ts";
-import { memoryHost } from "../../src/project/file-system.ts";
-import { type Call, type Compiler, type Job, type Outcome, type Reply, SOURCE_PATH, WASM_TARGET } from "./protocol.ts";
+import { memoryFileSystem } from "../../src/project/file-system.ts";
+import { type WorkerRequest, type CompilerService, type CompileJob, type CompileResult, type WorkerResponse, SOURCE_PATH, WASM_TARGET } from "./protocol.ts";
 
 const registry = new BackendRegistry().register(wasm);
 
 async function attempt<Value>(
-  { source, ...request }: Job & Omit<Request, "input">,
+  { source, ...request }: CompileJob & Omit<BuildRequest, "input">,
   observer: Observer,
   work: (plan: Plan, session: Session) => Promise<Value>,
-): Promise<Outcome<Value>> {
-  const session = new Session({ host: memoryHost({ [SOURCE_PATH]: source }), registry, observer });
+): Promise<CompileResult<Value>> {
+  const session = new Session({ fileSystem: memoryFileSystem({ [SOURCE_PATH]: source }), registry, observer });
   try {
     return { value: await work(await makePlan({ input: SOURCE_PATH, ...request }, session), session) };
   } catch (error) {
@@ -27,7 +27,7 @@ async function attempt<Value>(
   }
 }
 
-const compiler: Compiler = {
+const compiler: CompilerService = {
   async check({ source, target, profile }) {
     const { readiness, diagnostics, warnings } = await check({ files: { [SOURCE_PATH]: source }, target, profile });
     return [...(readiness?.diagnostics ?? diagnostics), ...warnings];
@@ -56,6 +56,6 @@ const compiler: Compiler = {
   },
 };
 
-self.onmessage = async ({ data: { id, method, args } }: MessageEvent<Call>) => {
-  postMessage({ id, result: await Reflect.apply(compiler[method], compiler, args) } satisfies Reply);
+self.onmessage = async ({ data: { id, method, args } }: MessageEvent<WorkerRequest>) => {
+  postMessage({ id, result: await Reflect.apply(compiler[method], compiler, args) } satisfies WorkerResponse);
 };

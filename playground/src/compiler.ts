@@ -1,22 +1,22 @@
 /** The page's side of the compiler's worker. */
-import type { Call, Compiler, Reply } from "./protocol.ts";
+import type { WorkerRequest, CompilerService, WorkerResponse } from "./protocol.ts";
 
 /** If the worker cannot start, `onFailure` is called, and no call is ever answered. */
-export function startCompiler(onFailure: () => void): Compiler {
+export function startCompiler(onFailure: () => void): CompilerService {
   const worker = new Worker(new URL("compiler-worker.js", import.meta.url), { type: "module" });
   const waiting = new Map<number, (result: never) => void>();
   let calls = 0;
   worker.onerror = onFailure;
-  worker.onmessage = ({ data: { id, result } }: MessageEvent<Reply>) => {
+  worker.onmessage = ({ data: { id, result } }: MessageEvent<WorkerResponse>) => {
     waiting.get(id)?.(result as never);
     waiting.delete(id);
   };
   const remote =
-    (method: keyof Compiler) =>
+    (method: keyof CompilerService) =>
     (...args: unknown[]): Promise<never> =>
       new Promise((resolve) => {
         waiting.set(++calls, resolve);
-        worker.postMessage({ id: calls, method, args } satisfies Call);
+        worker.postMessage({ id: calls, method, args } satisfies WorkerRequest);
       });
   return { check: remote("check"), build: remote("build"), list: remote("list") };
 }

@@ -4,7 +4,7 @@ import { findTarget, TARGETS } from "../../src/driver/targets.ts";
 import { element } from "./dom.ts";
 import { notify } from "./notice.ts";
 import { problemsText } from "./problems.ts";
-import type { Compiler, Job } from "./protocol.ts";
+import type { CompilerService, CompileJob } from "./protocol.ts";
 import { bytesText } from "./sizes.ts";
 
 const STEPS: Readonly<Record<string, readonly [advice: string, commands: string]>> = {
@@ -19,7 +19,7 @@ const STEPS: Readonly<Record<string, readonly [advice: string, commands: string]
 /** The last download's, which is kept until the next, as nothing tells when the browser has finished with it. */
 let address = "";
 
-export async function download(compiler: Compiler, job: Job): Promise<void> {
+export async function download(compiler: CompilerService, job: CompileJob): Promise<void> {
   const built = await compiler.build(job);
   if ("problems" in built) {
     return notify(`It did not compile for ${job.target}.`, { code: problemsText(built.problems), failed: true });

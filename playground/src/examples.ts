@@ -4,9 +4,9 @@ import mandelbrot from "../examples/mandelbrot.0";
 import primes from "../examples/primes.0";
 import vectors from "../examples/vectors.0";
 import words from "../examples/words.0";
-import type { Titled } from "./program.ts";
+import type { TitledProgram } from "./program.ts";
 
-export const EXAMPLES: readonly Titled[] = [
+export const EXAMPLES: readonly TitledProgram[] = [
   { title: "Hello", source: hello, args: "", input: "" },
   { title: "Primes", source: primes, args: "200", input: "" },
   { title: "Mandelbrot", source: mandelbrot, args: "", input: "" },

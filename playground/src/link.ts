@@ -1,5 +1,5 @@
 /** A program in a URL's fragment, which no server sees: JSON, then gzip, whose checksum shows damage, then base64url. */
-import { type Program, parseProgram } from "./program.ts";
+import { type SavedProgram, parseProgram } from "./program.ts";
 
 /** It names the format, so that links outlive a change of it. */
 const PREFIX = "#v1=";
@@ -8,7 +8,7 @@ const MAX_BYTES = 1 << 20;
 export const TOO_LARGE = `a link holds at most ${MAX_BYTES >> 20} MiB of source, arguments and input`;
 
 /** Null if the program is too large. */
-export async function fragmentOf({ source, args, input }: Program): Promise<string | null> {
+export async function fragmentOf({ source, args, input }: SavedProgram): Promise<string | null> {
   const json = new Blob([JSON.stringify({ source, args, input })]);
   if (json.size > MAX_BYTES) return null;
   const packed = await new Response(json.stream().pipeThrough(new CompressionStream("gzip"))).arrayBuffer();
@@ -17,7 +17,7 @@ export async function fragmentOf({ source, args, input }: Program): Promise<stri
 }
 
 /** The program, or why there is none. */
-export async function programOf(fragment: string): Promise<Program | string> {
+export async function programOf(fragment: string): Promise<SavedProgram | string> {
   let size = 0;
   // It counts as it unpacks, since a short link can stand for gigabytes.
   const limit = new TransformStream<Uint8Array, Uint8Array>({

@@ -7,15 +7,15 @@ import { listingState, sourceState } from "./editor.ts";
 import { fragmentOf, TOO_LARGE } from "./link.ts";
 import { notify } from "./notice.ts";
 import { problemsText, showProblems } from "./problems.ts";
-import type { Program } from "./program.ts";
+import type { SavedProgram } from "./program.ts";
 import { Programs } from "./programs.ts";
-import type { Job } from "./protocol.ts";
+import type { CompileJob } from "./protocol.ts";
 import { Runner } from "./run.ts";
 import { createSettings } from "./settings.ts";
 import { showSizes } from "./sizes.ts";
 import { Tabs } from "./tabs.ts";
 
-const TYPING_PAUSE_MS = 250;
+const DEBOUNCE_MS = 250;
 
 const compiler = startCompiler(() => notify("The compiler could not be loaded. Reload the page.", { failed: true }));
 const editor = new EditorView({ parent: byId("editor") });
@@ -26,10 +26,10 @@ const runner = new Runner(compiler);
 const settings = createSettings(refresh);
 const tabs = new Tabs(() => showTab());
 const programs = new Programs(open);
-let pause = 0;
+let debounceTimer = 0;
 
-const currentProgram = (): Program => ({ source: editor.state.doc.toString(), args: args.value, input: input.value });
-const currentJob = (): Job => ({ source: editor.state.doc.toString(), ...settings() });
+const currentProgram = (): SavedProgram => ({ source: editor.state.doc.toString(), args: args.value, input: input.value });
+const currentJob = (): CompileJob => ({ source: editor.state.doc.toString(), ...settings() });
 
 const check = latestOnly(async () => {
   const { doc } = editor.state;
@@ -66,11 +66,11 @@ function save(): void {
 
 function edited(): void {
   save();
-  clearTimeout(pause);
-  pause = window.setTimeout(refresh, TYPING_PAUSE_MS);
+  clearTimeout(debounceTimer);
+  debounceTimer = window.setTimeout(refresh, DEBOUNCE_MS);
 }
 
-function open(program: Program): void {
+function open(program: SavedProgram): void {
   editor.setState(sourceState(program.source, edited));
   editor.scrollDOM.scrollTo(0, 0);
   args.value = program.args;

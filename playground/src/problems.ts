@@ -30,7 +30,7 @@ function rangeOf({ path, line, column, length }: Problem, doc: Text): { from: nu
   return { from, to: advance(from, length) };
 }
 
-function verdictOf(problems: readonly Problem[]): string {
+function summaryOf(problems: readonly Problem[]): string {
   const counts = ["error", "warning"].flatMap((kind) => {
     const count = problems.filter(({ severity }) => severity === kind).length;
     return count === 0 ? [] : `${count} ${kind}${count === 1 ? "" : "s"}`;
@@ -48,8 +48,8 @@ export function showProblems(problems: readonly Problem[], editor: EditorView): 
   editor.dispatch(setDiagnostics(editor.state, marks));
   const items = shown.map((problem, at) => {
     const { path, line, column, severity, code, message } = problem;
-    const place = element("code", severity, `${path === SOURCE_PATH ? "" : `${path}:`}${line}:${column} ${code}`);
-    const button = element("button", "", place, message, element("small", "", detailsOf(problem).join(" · ")));
+    const location = element("code", severity, `${path === SOURCE_PATH ? "" : `${path}:`}${line}:${column} ${code}`);
+    const button = element("button", "", location, message, element("small", "", detailsOf(problem).join(" · ")));
     button.onclick = () => {
       editor.dispatch({
         selection: { anchor: Math.min(marks[at].from, editor.state.doc.length) },
@@ -60,5 +60,5 @@ export function showProblems(problems: readonly Problem[], editor: EditorView): 
     return element("li", "", button);
   });
   byId("problems").replaceChildren(...items);
-  Object.assign(byId("verdict"), { textContent: verdictOf(problems), className: problems[0]?.severity ?? "good" });
+  Object.assign(byId("verdict"), { textContent: summaryOf(problems), className: problems[0]?.severity ?? "good" });
 }

@@ -1,6 +1,6 @@
 /** Runs one WebAssembly program under WASI, with an empty folder in memory for its files. */
 import { ConsoleStdout, wasi as codes, File, OpenFile, PreopenDirectory, WASI } from "@bjorn3/browser_wasi_shim";
-import type { Ended, Launch } from "./protocol.ts";
+import type { ExitMessage, RunRequest } from "./protocol.ts";
 import { Terminal, TooMuchOutput } from "./terminal.ts";
 
 const { ERRNO_EXIST, ERRNO_ISDIR, FILETYPE_DIRECTORY, OFLAGS_CREAT, OFLAGS_DIRECTORY } = codes;
@@ -19,7 +19,7 @@ class Folder extends PreopenDirectory {
   }
 }
 
-async function run({ bytes, args, input }: Launch, terminal: Terminal): Promise<number> {
+async function run({ bytes, args, input }: RunRequest, terminal: Terminal): Promise<number> {
   const encoder = new TextEncoder();
   const files = [
     new OpenFile(new File(encoder.encode(input), { readonly: true })),
@@ -49,11 +49,11 @@ function describe(error: unknown): string {
   return `The browser could not run the program: ${message}`;
 }
 
-self.onmessage = async ({ data }: MessageEvent<Launch>) => {
+self.onmessage = async ({ data }: MessageEvent<RunRequest>) => {
   const terminal = new Terminal();
-  const ended: Ended = await run(data, terminal).then(
-    (status) => ({ ending: `Exited with status ${status}.`, failed: status !== 0 }),
-    (error) => ({ ending: describe(error), failed: true }),
+  const ended: ExitMessage = await run(data, terminal).then(
+    (status) => ({ statusText: `Exited with status ${status}.`, failed: status !== 0 }),
+    (error) => ({ statusText: describe(error), failed: true }),
   );
   terminal.close();
   postMessage(ended);

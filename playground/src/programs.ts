@@ -6,7 +6,7 @@ import { byId, element } from "./dom.ts";
 import { EXAMPLES } from "./examples.ts";
 import { programOf } from "./link.ts";
 import { closeNotice, notify } from "./notice.ts";
-import { type Program, parseProgram, type Titled } from "./program.ts";
+import { type SavedProgram, parseProgram, type TitledProgram } from "./program.ts";
 import { recall, remember, rememberedKeys } from "./storage.ts";
 
 /** A saved edit's key is this and the time at which it began. An example's key is its title. */
@@ -14,7 +14,7 @@ const EDIT = "edit:";
 const LINK = "link";
 const LAST_OPENED = "last";
 
-function find(key: string): Titled | undefined {
+function find(key: string): TitledProgram | undefined {
   if (!key.startsWith(EDIT)) return EXAMPLES.find(({ title }) => title === key);
   try {
     const json = recall(key) ?? "";
@@ -44,13 +44,13 @@ function editOptions(): HTMLOptionElement[] {
 
 export class Programs {
   private readonly picker = byId<HTMLSelectElement>("programs");
-  private readonly show: (program: Program) => void;
+  private readonly show: (program: SavedProgram) => void;
   private key = "";
   private title = "";
   /** What storage held for the open edit when this tab last saw it. */
   private stored: string | null = null;
 
-  constructor(show: (program: Program) => void) {
+  constructor(show: (program: SavedProgram) => void) {
     this.show = show;
     this.picker.onchange = () => {
       closeNotice();
@@ -77,7 +77,7 @@ export class Programs {
     else notify("This program came from the link. Your own edits are kept, in the list of programs.");
   }
 
-  save(program: Program): void {
+  save(program: SavedProgram): void {
     // If another tab has changed or deleted this edit, each keeps its own.
     const isOwn = this.key.startsWith(EDIT) && recall(this.key) === this.stored;
     const key = isOwn ? this.key : EDIT + Date.now();
@@ -97,7 +97,7 @@ export class Programs {
     this.open(key ?? EXAMPLES[0].title, find(key ?? "") ?? EXAMPLES[0]);
   }
 
-  private open(key: string, program: Titled): void {
+  private open(key: string, program: TitledProgram): void {
     this.title = program.title;
     this.stored = recall(key);
     this.enter(key);

@@ -4,17 +4,17 @@ import type { DiagnosticJson } from "../../src/diagnostics/json.ts";
 export const SOURCE_PATH = "main.0";
 export const WASM_TARGET = "wasm32-wasi";
 
-export interface Job {
+export interface CompileJob {
   readonly source: string;
   readonly target: string;
   readonly profile: string;
 }
 
 export type Problem = DiagnosticJson;
-export type Outcome<Value> = { readonly value: Value } | { readonly problems: readonly Problem[] };
+export type CompileResult<Value> = { readonly value: Value } | { readonly problems: readonly Problem[] };
 export type Listing = "lowered" | "optimized" | "llvm";
 
-export interface Executable {
+export interface BuiltExecutable {
   readonly bytes: Uint8Array<ArrayBuffer>;
   /** Null if the backend does not measure them. */
   readonly functions: readonly { readonly name: string; readonly bytes: number }[] | null;
@@ -22,36 +22,36 @@ export interface Executable {
   readonly hasCompanions: boolean;
 }
 
-export interface Compiler {
+export interface CompilerService {
   /** The errors, then the warnings. */
-  check(job: Job): Promise<readonly Problem[]>;
-  build(job: Job): Promise<Outcome<Executable>>;
-  list(job: Job, listing: Listing): Promise<Outcome<string>>;
+  check(job: CompileJob): Promise<readonly Problem[]>;
+  build(job: CompileJob): Promise<CompileResult<BuiltExecutable>>;
+  list(job: CompileJob, listing: Listing): Promise<CompileResult<string>>;
 }
 
-export interface Call {
+export interface WorkerRequest {
   readonly id: number;
-  readonly method: keyof Compiler;
+  readonly method: keyof CompilerService;
   readonly args: readonly unknown[];
 }
 
-export interface Reply {
+export interface WorkerResponse {
   readonly id: number;
   readonly result: unknown;
 }
 
-export interface Launch {
+export interface RunRequest {
   readonly bytes: Uint8Array<ArrayBuffer>;
   readonly args: readonly string[];
   readonly input: string;
 }
 
-export interface Written {
+export interface OutputMessage {
   readonly text: string;
   readonly isError: boolean;
 }
 
-export interface Ended {
-  readonly ending: string;
+export interface ExitMessage {
+  readonly statusText: string;
   readonly failed: boolean;
 }

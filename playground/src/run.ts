@@ -1,8 +1,8 @@
 /** The Run button, which is also Stop, and the output. Each run has a worker of its own. */
 import { byId, element } from "./dom.ts";
 import { problemsText } from "./problems.ts";
-import type { Program } from "./program.ts";
-import { type Compiler, type Ended, type Launch, WASM_TARGET, type Written } from "./protocol.ts";
+import type { SavedProgram } from "./program.ts";
+import { type CompilerService, type ExitMessage, type RunRequest, WASM_TARGET, type OutputMessage } from "./protocol.ts";
 
 const QUOTED = /"([^"]*)"|'([^']*)'/g;
 
@@ -13,14 +13,14 @@ function splitArguments(line: string): string[] | null {
 }
 
 export class Runner {
-  private readonly compiler: Compiler;
+  private readonly compiler: CompilerService;
   private readonly button = byId("run");
   private readonly output = byId("output");
   /** What has arrived since the last frame. */
-  private pending: Written[] = [];
+  private pending: OutputMessage[] = [];
   private current: { worker?: Worker } | null = null;
 
-  constructor(compiler: Compiler) {
+  constructor(compiler: CompilerService) {
     this.compiler = compiler;
   }
 
@@ -28,53 +28,53 @@ export class Runner {
     return this.current !== null;
   }
 
-  async start({ source, args: line, input }: Program, profile: string): Promise<void> {
+  async start({ source, args: line, input }: SavedProgram, profile: string): Promise<void> {
     this.clear();
     const args = splitArguments(line);
-    if (args === null) return this.end({ ending: "A quote in the arguments is not closed.", failed: true });
+    if (args === null) return this.end({ statusText: "A quote in the arguments is not closed.", failed: true });
     const run: { worker?: Worker } = {};
     this.current = run;
-    this.show({ ending: "Compiling…", failed: false });
+    this.show({ statusText: "Compiling…", failed: false });
     const built = await this.compiler.build({ source, target: WASM_TARGET, profile });
     if (this.current !== run) return;
     if ("problems" in built) {
       this.write({ text: problemsText(built.problems), isError: true });
-      return this.end({ ending: "It did not compile for WebAssembly.", failed: true });
+      return this.end({ statusText: "It did not compile for WebAssembly.", failed: true });
     }
-    this.show({ ending: "Running…", failed: false });
+    this.show({ statusText: "Running…", failed: false });
     run.worker = new Worker(new URL("program-worker.js", import.meta.url), { type: "module" });
-    run.worker.onerror = () => this.end({ ending: "The program's worker failed. Reload the page.", failed: true });
-    run.worker.onmessage = ({ data }: MessageEvent<Written | Ended>) => {
+    run.worker.onerror = () => this.end({ statusText: "The program's worker failed. Reload the page.", failed: true });
+    run.worker.onmessage = ({ data }: MessageEvent<OutputMessage | ExitMessage>) => {
       if (this.current !== run) return;
       if ("text" in data) this.write(data);
       else this.end(data);
     };
-    run.worker.postMessage({ bytes: built.value.bytes, args, input } satisfies Launch);
+    run.worker.postMessage({ bytes: built.value.bytes, args, input } satisfies RunRequest);
   }
 
   stop(): void {
-    this.end({ ending: "Stopped.", failed: false });
+    this.end({ statusText: "Stopped.", failed: false });
   }
 
   clear(): void {
-    this.end({ ending: "Press Run to start the program.", failed: false });
+    this.end({ statusText: "Press Run to start the program.", failed: false });
     this.output.replaceChildren();
   }
 
-  private end(ended: Ended): void {
+  private end(ended: ExitMessage): void {
     this.current?.worker?.terminate();
     this.current = null;
     this.flush();
     this.show(ended);
   }
 
-  private show({ ending, failed }: Ended): void {
+  private show({ statusText, failed }: ExitMessage): void {
     this.button.textContent = this.isRunning ? "Stop" : "Run";
     this.button.classList.toggle("stops", this.isRunning);
-    Object.assign(byId("ending"), { textContent: ending, className: failed ? "error" : "" });
+    Object.assign(byId("ending"), { textContent: statusText, className: failed ? "error" : "" });
   }
 
-  private write(written: Written): void {
+  private write(written: OutputMessage): void {
     const last = this.pending.at(-1);
     if (last === undefined) requestAnimationFrame(() => this.flush());
     if (last?.isError !== written.isError) this.pending.push(written);

@@ -2,7 +2,7 @@
 import { TARGETS } from "../../src/driver/targets.ts";
 import { byId, element } from "./dom.ts";
 import { problemsText } from "./problems.ts";
-import { type Compiler, type Job, WASM_TARGET } from "./protocol.ts";
+import { type CompilerService, type CompileJob, WASM_TARGET } from "./protocol.ts";
 
 export function bytesText(count: number): string {
   return `${count.toLocaleString("en")} bytes`;
@@ -15,7 +15,7 @@ function table(caption: string, rows: readonly (readonly [name: string, value: H
 }
 
 /** The targets are built one by one, so that a check or a run can come between them. */
-export async function showSizes(compiler: Compiler, job: Job, isStale: () => boolean): Promise<void> {
+export async function showSizes(compiler: CompilerService, job: CompileJob, isStale: () => boolean): Promise<void> {
   const panel = byId("sizes-panel");
   const chosen = await compiler.build(job);
   if (isStale()) return;

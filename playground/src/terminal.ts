@@ -2,7 +2,7 @@
  * Sends a program's output to the page. A busy worker has no timer to flush by, and a message for each byte would flood
  * the page, so the first writes go at once and the rest are line-buffered.
  */
-import type { Written } from "./protocol.ts";
+import type { OutputMessage } from "./protocol.ts";
 
 /** As much as a page lays out with no pause to speak of. */
 const MAX_BYTES = 256 * 1024;
@@ -47,12 +47,12 @@ export class Terminal {
   close(): void {
     this.flush();
     for (const [at, decoder] of this.decoders.entries()) {
-      postMessage({ text: decoder.decode(), isError: at === 1 } satisfies Written);
+      postMessage({ text: decoder.decode(), isError: at === 1 } satisfies OutputMessage);
     }
   }
 
   private flush(): void {
-    postMessage({ text: this.text, isError: this.isError } satisfies Written);
+    postMessage({ text: this.text, isError: this.isError } satisfies OutputMessage);
     this.text = "";
   }
 }

@@ -6,7 +6,7 @@ import { type OutputFile, writeArtifacts } from "../driver/output/artifact.ts";
 import type { Session } from "../driver/session.ts";
 import { STORE_NAME } from "../project/input.ts";
 import { MANIFEST_NAMES } from "../project/manifest.ts";
-import { courtesyFiles, MANIFEST_KINDS, manifestText, TEMPLATE_NAMES, TEMPLATES } from "../project/templates.ts";
+import { optionalFiles, MANIFEST_KINDS, manifestText, TEMPLATE_NAMES, TEMPLATES } from "../project/templates.ts";
 import type { InitReport } from "../reports/schemas/authoring.ts";
 import { shellWord } from "./repository.ts";
 import { firstStore } from "./store/first-store.ts";
@@ -24,7 +24,7 @@ export function init(folder: string, options: InitOptions, session: Session): In
   const isEmpty = templateName === "empty";
   const hasStore = isEmpty || options.format !== undefined;
   const template = TEMPLATES[templateName];
-  const root = resolve(session.workshop.directory, folder);
+  const root = resolve(session.services.directory, folder);
   if (statSync(root, { throwIfNoEntry: false })?.isDirectory() === false) {
     fail("BLD002", `'${folder}' is not a folder`, { help: "name a folder, new or old" });
   }
@@ -51,12 +51,12 @@ export function init(folder: string, options: InitOptions, session: Session): In
   // The entry file of an empty package is only in its store.
   const hasSources = !isEmpty || exists(template.main);
   const files = [
-    ...(isEmpty ? program.slice(0, 1) : [...program, ...outputs(courtesyFiles(name, template))]),
+    ...(isEmpty ? program.slice(0, 1) : [...program, ...outputs(optionalFiles(name, template))]),
     ...(hasStore ? [output(STORE_NAME, firstStore(program, { encoding, hasSources }, session))] : []),
   ];
-  writeArtifacts(files, [], session.workshop, "create the package in another folder");
+  writeArtifacts(files, [], session.services, "create the package in another folder");
 
-  const enter = root === session.workshop.directory ? [] : [`cd ${shellWord(folder)}`];
+  const enter = root === session.services.directory ? [] : [`cd ${shellWord(folder)}`];
   return {
     schemaVersion: 1,
     ok: true,

@@ -8,12 +8,12 @@ import type { StoreContent } from "../graph/write/tables.ts";
 import type { RepositoryReport } from "../reports/schemas/graph.ts";
 import { exportPackage } from "./store/export.ts";
 import { importPackage } from "./store/import.ts";
-import { type PackagePlace, type Place, pathIn } from "./store/input.ts";
-import { chooseEncoding, type Encoding, matchesProjections, Package, type Store } from "./store/package.ts";
+import { type PackageInput, type ResolvedInput, pathIn } from "./store/input.ts";
+import { chooseEncoding, type Encoding, matchesProjections, StoredPackage, type Store } from "./store/package.ts";
 import { locking } from "./store/snapshot.ts";
 
 export type Mode = RepositoryReport["mode"];
-type State = RepositoryReport["repositoryGraph"]["projectionState"];
+type SyncState = RepositoryReport["repositoryGraph"]["projectionState"];
 
 export interface RepositoryOptions {
   readonly format?: string;
@@ -25,8 +25,8 @@ export interface RepositoryResult {
   readonly diagnostics: readonly Diagnostic[];
 }
 
-interface Outcome {
-  readonly state: State;
+interface SyncResult {
+  readonly state: SyncState;
   readonly store: { readonly graph: StoreContent; readonly encoding: Encoding } | null;
   readonly changedPaths?: readonly string[];
   readonly diagnostics?: readonly Diagnostic[];
@@ -40,38 +40,38 @@ const STATES = {
   "source-missing": ["missing", "export"],
   "source-stale": ["stale", "import", "export"],
   clean: ["clean"],
-} as const satisfies Record<State, readonly string[]>;
+} as const satisfies Record<SyncState, readonly string[]>;
 
 /** A failure of the store is in the result. Any other is thrown. */
-export function repository(mode: Mode, place: Place, options: RepositoryOptions, session: Session): RepositoryResult {
-  if (place.kind !== "package") {
+export function repository(mode: Mode, input: ResolvedInput, options: RepositoryOptions, session: Session): RepositoryResult {
+  if (input.kind !== "package") {
     const help = "give a folder with zero.toml or zero.json, or create a package with 'zero init'";
     fail("BLD002", `'zero ${mode}' needs a package, and '${place.path}' is in none`, { help });
   }
-  let outcome: Outcome;
+  let outcome: SyncResult;
   try {
-    outcome = perform(mode, place, options, session);
+    outcome = perform(mode, input, options, session);
   } catch (error) {
     if (!(error instanceof Failure && error.diagnostics[0].code.startsWith("RGP"))) throw error;
-    outcome = { ...inspect(new Package(place, session)), diagnostics: error.diagnostics };
+    outcome = { ...inspect(new StoredPackage(input, session)), diagnostics: error.diagnostics };
   }
-  return { report: reportOf(mode, place, outcome), diagnostics: outcome.diagnostics ?? [] };
+  return { report: reportOf(mode, input, outcome), diagnostics: outcome.diagnostics ?? [] };
 }
 
-function perform(mode: Mode, place: PackagePlace, { format, out }: RepositoryOptions, session: Session): Outcome {
+function perform(mode: Mode, input: PackageInput, { format, out }: RepositoryOptions, session: Session): SyncResult {
   const encoding = chooseEncoding(format);
   if (out !== undefined) {
     const help = "drop --out; 'zero dump --out FILE' writes a copy of the graph, and 'zero view --out FILE.0' its text";
     fail(mode === "import" ? "RGP002" : "BLD002", `'zero ${mode}' of a package takes no --out`, { help });
   }
-  const pkg = new Package(place, session);
+  const pkg = new StoredPackage(input, session);
   if (mode === "status") return inspect(pkg);
   if (mode === "verify-projection") return verify(pkg);
-  return locking(place, session, (lock): Outcome => {
+  return locking(input, session, (lock): SyncResult => {
     if (mode === "import") {
       const imported = importPackage(pkg, lock, encoding);
       const store = { graph: imported.content, encoding: imported.encoding };
-      return { state: "clean", store, changedPaths: [place.storePath] };
+      return { state: "clean", store, changedPaths: [input.storePath] };
     }
     const store = requireStore(pkg);
     const changedPaths = exportPackage(pkg, store, lock, encoding);
@@ -80,23 +80,23 @@ function perform(mode: Mode, place: PackagePlace, { format, out }: RepositoryOpt
   });
 }
 
-function requireStore(pkg: Package): Store {
-  const details = { path: pkg.place.storePath, help: "'zero import' makes one from the sources" };
+function requireStore(pkg: StoredPackage): Store {
+  const details = { path: pkg.input.storePath, help: "'zero import' makes one from the sources" };
   return pkg.readStore() ?? fail("RGP001", "this package has no zero.graph", details);
 }
 
-function isOwn({ graph }: Store, { place }: Package): boolean {
-  return decodeBytes(graph.identity) === place.identity;
+function isOwn({ graph }: Store, { input }: StoredPackage): boolean {
+  return decodeBytes(graph.identity) === input.identity;
 }
 
-function stateOf(store: Store, pkg: Package): State {
+function stateOf(store: Store, pkg: StoredPackage): SyncState {
   if (!isOwn(store, pkg) || !matchesProjections(store)) return "conflict";
   const { projections } = store.graph;
   if (projections.some(({ path }) => pkg.source(path) === null)) return "source-missing";
   return projections.some(({ path, text }) => pkg.source(path) !== text) ? "source-stale" : "clean";
 }
 
-function inspect(pkg: Package): Outcome {
+function inspect(pkg: StoredPackage): SyncResult {
   let store: Store | null;
   try {
     store = pkg.readStore();
@@ -107,8 +107,8 @@ function inspect(pkg: Package): Outcome {
   return { state: store === null ? "store-missing" : stateOf(store, pkg), store };
 }
 
-function verify(pkg: Package): Outcome {
-  const { root, storePath, identity } = pkg.place;
+function verify(pkg: StoredPackage): SyncResult {
+  const { root, storePath, identity } = pkg.input;
   const store = requireStore(pkg);
   const state = stateOf(store, pkg);
   const fault = (code: Diagnostic["code"], path: string, message: string): Diagnostic => {
@@ -131,7 +131,7 @@ function verify(pkg: Package): Outcome {
   return { state, store, diagnostics, changedPaths: diagnostics.length === 0 ? [] : undefined };
 }
 
-function reportOf(mode: Mode, { root, storePath }: PackagePlace, outcome: Outcome): RepositoryReport {
+function reportOf(mode: Mode, { root, storePath }: PackageInput, outcome: SyncResult): RepositoryReport {
   const { state, store, changedPaths, diagnostics = [] } = outcome;
   const [projectionValidity, ...repairs] = STATES[state];
   const ok = diagnostics.length === 0;

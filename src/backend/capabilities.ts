@@ -24,7 +24,7 @@ export function findUnsupported(module: Module, capabilities: Capabilities): Ref
   for (const func of module.functions) {
     for (const inst of instructionsOf(func)) {
       const feature = lackOf(inst);
-      if (feature !== null) return { feature, location: placeInProgram(module, func, inst) };
+      if (feature !== null) return { feature, location: locationInProgram(module, func, inst) };
     }
     if (!floats && func.params.some((param) => isFloat(param.type))) {
       return { feature: "floats", location: func.location };
@@ -60,13 +60,13 @@ export function isLibrary(func: Func): boolean {
 }
 
 /** A user cannot change the library, so a fault there is shown at the program's own call that leads to it. */
-function placeInProgram(module: Module, func: Func, inst: Inst): Refusal["location"] {
+function locationInProgram(module: Module, func: Func, inst: Inst): Refusal["location"] {
   const calls = firstCalls(module);
-  let place = { caller: func, call: inst };
-  for (let steps = 0; isLibrary(place.caller) && steps < module.functions.length; steps++) {
-    place = calls.get(place.caller) ?? place;
+  let site = { caller: func, call: inst };
+  for (let steps = 0; isLibrary(site.caller) && steps < module.functions.length; steps++) {
+    site = calls.get(site.caller) ?? site;
   }
-  return place.call.location ?? place.caller.location;
+  return site.call.location ?? site.caller.location;
 }
 
 function* instructionsOf(func: Func): Generator<Inst> {

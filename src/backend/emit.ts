@@ -6,9 +6,9 @@ import { verifyModule } from "../mir/verify.ts";
 import { asFileName } from "./extra-files.ts";
 import { Failure, isSystemError, messageOf } from "./failure.ts";
 import { identify } from "./identity.ts";
-import type { Linked } from "./link.ts";
-import { type Blocker, blocker, type Choice, cCompiler, cFlags, type Selection, toolsNeeded } from "./readiness.ts";
-import { isToolError, type Workshop } from "./tool-runner.ts";
+import type { LinkResult } from "./link.ts";
+import { type Blocker, blocker, type BuildChoice, cCompiler, cFlags, type Selection, toolsNeeded } from "./readiness.ts";
+import { isToolError, type HostServices } from "./host-services.ts";
 import type {
   CCompiler,
   Context,
@@ -24,14 +24,14 @@ import type {
 } from "./types.ts";
 
 /** All that a backend's work depends on, besides the MIR. */
-export interface Job {
+export interface BackendJob {
   readonly selection: Selection;
   readonly profile: Profile;
   readonly options: Options;
   /** The value of `--cc`. */
   readonly cc: string | undefined;
   readonly compilerVersion: string;
-  readonly workshop: Workshop;
+  readonly services: HostServices;
 }
 
 export interface Artifact {
@@ -42,9 +42,9 @@ export interface Artifact {
   readonly measurements: Measurements | null;
 }
 
-export function runBackendPasses(module: Module, job: Job, afterPass?: (pass: string) => void): void {
+export function runBackendPasses(module: Module, job: BackendJob, afterPass?: (pass: string) => void): void {
   for (const pass of job.selection.backend.passes) {
-    blaming(job.selection, `in its pass '${pass.name}'`, () => {
+    callBackend(job.selection, `in its pass '${pass.name}'`, () => {
       pass.run(module, createContext(module, job, null));
       const [fault] = verifyModule(module);
       if (fault !== undefined) throw new Error(`it left invalid MIR: ${fault}`);
@@ -56,20 +56,20 @@ export function runBackendPasses(module: Module, job: Job, afterPass?: (pass: st
 /** The unit that the backend describes, if it does. A throw from it is laid at the backend's door. */
 export function vectorUnitOf(selection: Selection): VectorUnit | undefined {
   const { backend, target, cpu } = selection;
-  const unit = blaming(selection, "in 'vectorUnit'", () => backend.vectorUnit?.(target, cpu));
-  return unit && { widths: unit.widths, cost: (inst) => blaming(selection, "in 'cost'", () => unit.cost(inst)) };
+  const unit = callBackend(selection, "in 'vectorUnit'", () => backend.vectorUnit?.(target, cpu));
+  return unit && { widths: unit.widths, cost: (inst) => callBackend(selection, "in 'cost'", () => unit.cost(inst)) };
 }
 
-export function validationBlocker(module: Module, job: Job): Blocker | null {
+export function validationBlocker(module: Module, job: BackendJob): Blocker | null {
   const { selection } = job;
-  const refusal = blaming(selection, "in 'validate'", () =>
+  const refusal = callBackend(selection, "in 'validate'", () =>
     selection.backend.validate?.(module, createContext(module, job, null)),
   );
   return refusal ? blocker(selection, "lower", refusal) : null;
 }
 
 /** Under a format of `module` scope, each of `sourceModules` gets a file even if all its code was inlined. */
-export async function emitArtifact(module: Module, job: Job, sourceModules?: () => string[]): Promise<Artifact> {
+export async function emitArtifact(module: Module, job: BackendJob, sourceModules?: () => string[]): Promise<Artifact> {
   const { format } = job.selection;
   if (format.scope === "program") return emitOne(module, job, null);
   const { partsOf } = await import("./parts.ts");
@@ -87,7 +87,7 @@ export async function emitArtifact(module: Module, job: Job, sourceModules?: () 
   };
 }
 
-async function emitOne(module: Module, job: Job, sourceModule: string | null): Promise<Artifact> {
+async function emitOne(module: Module, job: BackendJob, sourceModule: string | null): Promise<Artifact> {
   const { backend, format, cLibraries } = job.selection;
   const context = createContext(module, job, sourceModule);
   let emitted = false;
@@ -111,20 +111,20 @@ async function emitOne(module: Module, job: Job, sourceModule: string | null): P
   }
 }
 
-async function linked(emission: Emission, how: Link, context: Context, job: Job): Promise<Linked> {
+async function linked(emission: Emission, how: Link, context: Context, job: BackendJob): Promise<LinkResult> {
   const { link, linkWithC } = await import("./link.ts");
-  const { selection, workshop } = job;
+  const { selection, services } = job;
   const { command = "cc", source } = compilerOf(job);
   if (selection.cLibraries === undefined)
-    return { bytes: await link(emission, how, command, context, selection.host, workshop), notes: [] };
-  return linkWithC(emission, how, { command, isNamed: source === "env" }, selection.cLibraries, context, workshop);
+    return { bytes: await link(emission, how, command, context, selection.host, services), notes: [] };
+  return linkWithC(emission, how, { command, isNamed: source === "env" }, selection.cLibraries, context, services);
 }
 
-function compilerOf({ selection, workshop: { environment }, cc }: Job): ToolchainStatus {
+function compilerOf({ selection, services: { environment }, cc }: BackendJob): ToolchainStatus {
   return toolsNeeded(selection, environment, cc).findLast((tool) => tool.compilesC) ?? cCompiler(environment, cc);
 }
 
-function unlinked({ contents }: Emission): Linked {
+function unlinked({ contents }: Emission): LinkResult {
   return { bytes: toBytes(contents), notes: [] };
 }
 
@@ -136,18 +136,18 @@ function toBytes(contents: string | Uint8Array): Uint8Array {
   return typeof contents === "string" ? utf8Bytes(contents) : contents;
 }
 
-function createContext(module: Module, job: Job, sourceModule: string | null): Context {
-  const { selection, workshop, options } = job;
+function createContext(module: Module, job: BackendJob, sourceModule: string | null): Context {
+  const { selection, services, options } = job;
   const { backend, target, cpu, format } = selection;
   const { name, optimization, symbols, debugInfo } = job.profile;
-  const { variables, find } = workshop.environment;
+  const { variables, find } = services.environment;
   let digest: string | undefined;
   const describeCompiler = (): CCompiler => ({ command: compilerOf(job).command ?? "cc", flags: cFlags(job.profile) });
   const identity = (): string => {
-    const tools = [...toolsNeeded(selection, workshop.environment, job.cc), compilerOf(job)];
-    const stamps = tools.map((tool) => workshop.stamp(tool.command));
+    const tools = [...toolsNeeded(selection, services.environment, job.cc), compilerOf(job)];
+    const stamps = tools.map((tool) => services.stamp(tool.command));
     const facts = [job.compilerVersion, backend.id, backend.fingerprint, stamps, target, format.name, name, options];
-    digest ??= identify(module, [...facts, cpu, sourceModule, workshop.directory]);
+    digest ??= identify(module, [...facts, cpu, sourceModule, services.directory]);
     return digest;
   };
   return {
@@ -156,7 +156,7 @@ function createContext(module: Module, job: Job, sourceModule: string | null): C
     profile: { name, optimization, symbols, debugInfo },
     ...(cpu !== "baseline" && { cpu }),
     options,
-    directory: workshop.directory,
+    directory: services.directory,
     sourceModule,
     linksC: selection.cLibraries !== undefined,
     identity,
@@ -164,15 +164,15 @@ function createContext(module: Module, job: Job, sourceModule: string | null): C
     tools: {
       variables,
       find,
-      run: (command, args, runOptions) => workshop.run(command, args, runOptions),
-      folder: () => workshop.folder(),
-      cached: (step, produce) => workshop.cached([identity(), step], produce),
+      run: (command, args, runOptions) => services.run(command, args, runOptions),
+      folder: () => services.folder(),
+      cached: (step, produce) => services.cached([identity(), step], produce),
     },
   };
 }
 
 /** Runs a backend's code, and turns a throw into a CGEN004 that names the backend. */
-export function blaming<Result>(choice: Choice, where: string, work: () => Result): Result {
+export function callBackend<Result>(choice: BuildChoice, where: string, work: () => Result): Result {
   try {
     return work();
   } catch (error) {
@@ -180,7 +180,7 @@ export function blaming<Result>(choice: Choice, where: string, work: () => Resul
   }
 }
 
-function backendFault(choice: Choice, where: string, error: unknown): Blocker {
+function backendFault(choice: BuildChoice, where: string, error: unknown): Blocker {
   return blocker(choice, "emit", {
     feature: "backend failure",
     message: `backend '${choice.backend?.id}' failed ${where}: ${messageOf(error)}`,
@@ -188,8 +188,8 @@ function backendFault(choice: Choice, where: string, error: unknown): Blocker {
   });
 }
 
-function toolFailure({ selection, workshop, cc }: Job, error: ToolError): Blocker {
-  const tool = toolsNeeded(selection, workshop.environment, cc).findLast(({ command }) => command === error.command);
+function toolFailure({ selection, services, cc }: BackendJob, error: ToolError): Blocker {
+  const tool = toolsNeeded(selection, services.environment, cc).findLast(({ command }) => command === error.command);
   const said = error.stderr.trim();
   const linksC = selection.cLibraries !== undefined && tool?.name === "cc";
   return blocker(selection, "toolchain", {

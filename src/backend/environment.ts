@@ -2,7 +2,7 @@
 import { basename, delimiter, extname, isExecutableFile, PLATFORM, resolve } from "#host";
 import type { Environment } from "./types.ts";
 
-type Variables = Environment["variables"];
+type EnvironmentVariables = Environment["variables"];
 
 const ON_WINDOWS = PLATFORM === "win32";
 
@@ -10,7 +10,7 @@ const ON_WINDOWS = PLATFORM === "win32";
 const STARTABLE = [".com", ".exe", ".bat", ".cmd"];
 
 /** Relative paths, in `PATH` too, start at `directory`. */
-export function createEnvironment(variables: Variables, directory: string): Environment {
+export function createEnvironment(variables: EnvironmentVariables, directory: string): Environment {
   return {
     variables,
     find(command) {
@@ -23,17 +23,17 @@ export function createEnvironment(variables: Variables, directory: string): Envi
 }
 
 /** The folders of `PATH`. */
-export function searchPath(variables: Variables): string[] {
+export function searchPath(variables: EnvironmentVariables): string[] {
   const list = ON_WINDOWS ? windowsVariable(variables, "PATH")?.replaceAll('"', "") : variables.PATH;
   return (list ?? "").split(delimiter).filter(Boolean);
 }
 
 /** Names ignore case there, and a copy of `process.env` has `Path`. */
-function windowsVariable(variables: Variables, name: string): string | undefined {
+function windowsVariable(variables: EnvironmentVariables, name: string): string | undefined {
   return variables[name] ?? Object.entries(variables).find(([key]) => key.toUpperCase() === name)?.[1];
 }
 
-function windowsNames(command: string, variables: Variables): string[] {
+function windowsNames(command: string, variables: EnvironmentVariables): string[] {
   if (STARTABLE.includes(extname(command).toLowerCase())) return [command];
   const listed = windowsVariable(variables, "PATHEXT")?.toLowerCase().split(";") ?? STARTABLE;
   return listed.filter((extension) => STARTABLE.includes(extension)).map((extension) => command + extension);

@@ -3,7 +3,7 @@ import { latin1Text } from "#host";
 import type { Target } from "./types.ts";
 
 /** `libc` is null where the file does not show it. */
-type Kind = Pick<Target, "objectFormat" | "arch"> & { readonly libc: "gnu" | "musl" | null };
+type ExecutableKind = Pick<Target, "objectFormat" | "arch"> & { readonly libc: "gnu" | "musl" | null };
 
 type Processors = Readonly<Record<number, string | undefined>>;
 
@@ -37,7 +37,7 @@ export function describeMismatch(
   return `an executable for ${kind.arch}${libc}, in the format ${kind.objectFormat}`;
 }
 
-function kindOf(bytes: Uint8Array): Kind | null {
+function kindOf(bytes: Uint8Array): ExecutableKind | null {
   const file = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
   const startsWith = (magic: string, at = 0): boolean => latin1Text(bytes.subarray(at, at + magic.length)) === magic;
   try {
@@ -56,9 +56,9 @@ function kindOf(bytes: Uint8Array): Kind | null {
   }
 }
 
-function libcOf(bytes: Uint8Array, file: DataView): Kind["libc"] {
+function libcOf(bytes: Uint8Array, file: DataView): ExecutableKind["libc"] {
   const word = (at: number): number => Number(file.getBigUint64(at, true));
-  let libc: Kind["libc"] = null;
+  let libc: ExecutableKind["libc"] = null;
   for (let index = 0; index < file.getUint16(56, true); index++) {
     const entry = word(32) + index * file.getUint16(54, true);
     const type = file.getUint32(entry, true);

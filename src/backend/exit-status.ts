@@ -1,6 +1,6 @@
 /** How a process ended, in the same terms on every host. */
 
-export interface Ending {
+export interface ExitStatus {
   /** Null if a signal ended it. */
   readonly status: number | null;
   readonly signal: NodeJS.Signals | null;
@@ -17,7 +17,7 @@ const SIGNAL_OF_EXCEPTION: ReadonlyMap<number | null, NodeJS.Signals> = new Map(
   [INTERRUPTED_ON_WINDOWS, "SIGINT"],
 ]);
 
-export function endingOf({ status, signal }: Ending): Ending {
+export function normalizeExitStatus({ status, signal }: ExitStatus): ExitStatus {
   const raised = SIGNAL_OF_EXCEPTION.get(status);
   return raised === undefined ? { status, signal } : { status: null, signal: raised };
 }

@@ -2,12 +2,12 @@
 import { basename } from "#host";
 
 /** A suffix may lead into a folder of its own beside the artifact, and never out of that. */
-export function isCompanionSuffix(suffix: string): boolean {
+export function isExtraFileSuffix(suffix: string): boolean {
   return !/^\/|\/\.*\/|\/\.+$|[\\\0]/.test(suffix);
 }
 
 /** After a last `/` comes the artifact's own name, as in a bundle of macOS. */
-export function companionPath(artifact: string, suffix: string): string {
+export function extraFilePath(artifact: string, suffix: string): string {
   return artifact + suffix + (suffix.endsWith("/") ? basename(artifact) : "");
 }
 

@@ -1,11 +1,11 @@
 /** Links a backend's output through a C compiler: with its runtime units, and with the C libraries that it calls. */
-import { diskHost, exists, hexText, join, loadProcesses, PLATFORM, resolve, sha256 } from "#host";
+import { diskFileSystem, exists, hexText, join, loadProcesses, PLATFORM, resolve, sha256 } from "#host";
 import { describeMismatch } from "./executable-kind.ts";
 import { type CLibraries, cFlags } from "./readiness.ts";
-import { toolError, type Workshop } from "./tool-runner.ts";
+import { toolError, type HostServices } from "./host-services.ts";
 import type { Context, Emission, Link, RuntimeUnit, Target } from "./types.ts";
 
-export interface Linked {
+export interface LinkResult {
   readonly bytes: Uint8Array;
   readonly notes: readonly string[];
 }
@@ -17,21 +17,21 @@ export function link(
   compiler: string,
   context: Context,
   host: Target,
-  workshop: Workshop,
+  services: HostServices,
 ): Promise<Uint8Array> {
   const { target, format } = context;
   const units = emission.runtimeUnits ?? [];
   const own = flags?.(context) ?? [];
   const args = [...inputsOf(emission, suffix), ...own, "-o", outputOf(context)];
   const run = async (): Promise<Uint8Array> => {
-    const cwd = await writeInputs(emission, suffix, compiler, workshop);
-    const { bytes } = await produce(compiler, args, cwd, workshop);
+    const cwd = await writeInputs(emission, suffix, compiler, services);
+    const { bytes } = await produce(compiler, args, cwd, services);
     requireFit(describeMismatch(bytes, target, target.name !== host.name, format.executable), compiler, args, target);
     return bytes;
   };
   if (namesFiles([...own, ...units.flatMap((unit) => unit.flags ?? [])])) return run();
   const contents = hexText(sha256([emission.contents]));
-  return workshop.cached([workshop.stamp(compiler), target, format.executable, args, units, contents], run);
+  return services.cached([services.stamp(compiler), target, format.executable, args, units, contents], run);
 }
 
 /** The compiler runs in an empty folder, so only a path or a library leads to a file that the cache does not see. */
@@ -53,8 +53,8 @@ export async function linkWithC(
   { command, isNamed }: { readonly command: string; readonly isNamed: boolean },
   { root, entries }: CLibraries,
   context: Context,
-  workshop: Workshop,
-): Promise<Linked> {
+  services: HostServices,
+): Promise<LinkResult> {
   const { target, profile } = context;
   const args = [
     ...inputsOf(emission, suffix),
@@ -68,8 +68,8 @@ export async function linkWithC(
     ...(flags?.(context) ?? []),
     ...["-o", outputOf(context)],
   ];
-  const cwd = await writeInputs(emission, suffix, command, workshop);
-  const { bytes, said } = await produce(command, args, cwd, workshop);
+  const cwd = await writeInputs(emission, suffix, command, services);
+  const { bytes, said } = await produce(command, args, cwd, services);
   // The host's own compiler builds for the host, whichever C library that has.
   requireFit(describeMismatch(bytes, target, isNamed, true), command, args, target);
   return { bytes, notes: said === "" ? [] : said.split(/\r?\n/).map((line) => `${command}: ${line}`) };
@@ -85,27 +85,27 @@ function outputOf({ target }: Context): string {
 }
 
 /** Gives the new folder that they are in. */
-async function writeInputs(emission: Emission, suffix: string, compiler: string, workshop: Workshop): Promise<string> {
+async function writeInputs(emission: Emission, suffix: string, compiler: string, services: HostServices): Promise<string> {
   const { writeFile } = await loadProcesses();
-  const cwd = await workshop.folder();
+  const cwd = await services.folder();
   const [program, ...objects] = inputsOf(emission, suffix);
   writeFile(join(cwd, program), emission.contents);
   for (const [index, unit] of (emission.runtimeUnits ?? []).entries()) {
-    writeFile(join(cwd, objects[index]), await compile(unit, compiler, workshop));
+    writeFile(join(cwd, objects[index]), await compile(unit, compiler, services));
   }
   return cwd;
 }
 
 /** A unit does not depend on the program, so all programs share its entry. */
-function compile(unit: RuntimeUnit, compiler: string, workshop: Workshop): Promise<Uint8Array> {
+function compile(unit: RuntimeUnit, compiler: string, services: HostServices): Promise<Uint8Array> {
   const run = async (): Promise<Uint8Array> => {
     const { writeFile } = await loadProcesses();
-    const cwd = await workshop.folder();
+    const cwd = await services.folder();
     writeFile(join(cwd, `${unit.stem}.c`), unit.source);
     const args = [...(unit.flags ?? ["-O2"]), "-c", `${unit.stem}.c`, "-o", "unit.o"];
-    return (await produce(compiler, args, cwd, workshop)).bytes;
+    return (await produce(compiler, args, cwd, services)).bytes;
   };
-  return namesFiles(unit.flags ?? []) ? run() : workshop.cached([workshop.stamp(compiler), unit], run);
+  return namesFiles(unit.flags ?? []) ? run() : services.cached([services.stamp(compiler), unit], run);
 }
 
 /** Runs the compiler, and gives the file that its last argument names. */
@@ -113,10 +113,10 @@ async function produce(
   compiler: string,
   args: string[],
   cwd: string,
-  workshop: Workshop,
+  services: HostServices,
 ): Promise<{ bytes: Uint8Array; said: string }> {
-  const { stderr } = await workshop.run(compiler, args, { cwd });
+  const { stderr } = await services.run(compiler, args, { cwd });
   const output = join(cwd, args[args.length - 1]);
   if (!exists(output)) throw toolError(compiler, args, 0, "exited with status 0, but wrote no file", String(stderr));
-  return { bytes: diskHost.readFile(output), said: stderr.trim() };
+  return { bytes: diskFileSystem.readFile(output), said: stderr.trim() };
 }

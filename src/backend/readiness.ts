@@ -15,7 +15,7 @@ export const DIRECT_FORMATS: readonly string[] = ["exe", "obj"];
 const SEE_TARGETS = "'zero targets' shows what can be built for each target";
 
 /** What the user asked for, with every name made canonical. */
-export interface Choice {
+export interface BuildChoice {
   readonly target: Target;
   readonly host: Target;
   /** With `native` resolved for the host, whatever the target. */
@@ -34,7 +34,7 @@ export interface Choice {
 }
 
 /** A choice whose backend exists and has the format. */
-export interface Selection extends Choice {
+export interface Selection extends BuildChoice {
   readonly backend: Backend;
   readonly format: Format;
   /** Set once the program is known to be an executable that calls C. */
@@ -54,13 +54,13 @@ export interface Blocker extends Diagnostic {
 }
 
 /** What readiness and blockers call the choice. */
-export function backendName({ requested, backend, emit }: Choice): string {
+export function backendName({ requested, backend, emit }: BuildChoice): string {
   if (requested !== null) return requested;
   if (backend === null || !DIRECT_FORMATS.includes(emit)) return DIRECT;
   return emit === "exe" ? `${backend.id}-exe` : backend.id;
 }
 
-export function blocker(choice: Choice, stage: Stage, refusal: Refusal): Blocker {
+export function blocker(choice: BuildChoice, stage: Stage, refusal: Refusal): Blocker {
   const { target } = choice;
   const backend = backendName(choice);
   return {
@@ -88,7 +88,7 @@ export function blockerOf(error: unknown): Blocker {
 }
 
 /** Decides all that the names alone can. A command that starts or measures the program `needsExecutable`. */
-export function select(choice: Choice, needsExecutable: boolean): Selection | Blocker {
+export function select(choice: BuildChoice, needsExecutable: boolean): Selection | Blocker {
   const { backend, emit } = choice;
   if (choice.refusal !== null) return unavailableBlocker(choice);
   const format = backend?.formats.find(({ name }) => name === emit);
@@ -103,7 +103,7 @@ export function select(choice: Choice, needsExecutable: boolean): Selection | Bl
   return backend === null || format === undefined ? formatBlocker(choice) : { ...choice, backend, format };
 }
 
-function formatBlocker(choice: Choice): Blocker {
+function formatBlocker(choice: BuildChoice): Blocker {
   const { backend, emit, family } = choice;
   const formats = family === DIRECT ? DIRECT_FORMATS : (backend?.formats.map(({ name }) => name) ?? []);
   return blocker(choice, "buildability", {
@@ -114,7 +114,7 @@ function formatBlocker(choice: Choice): Blocker {
   });
 }
 
-function emitterBlocker(choice: Choice): Blocker | null {
+function emitterBlocker(choice: BuildChoice): Blocker | null {
   const { target, requested } = choice;
   if (requested !== null && requested !== target.emitter) {
     const message = `the emitter '${requested}' does not generate code for ${target.name}`;
@@ -125,7 +125,7 @@ function emitterBlocker(choice: Choice): Blocker | null {
 }
 
 /** Why a choice has no backend. */
-export function unavailableBlocker(choice: Choice): Blocker {
+export function unavailableBlocker(choice: BuildChoice): Blocker {
   const { target, requested, refusal } = choice;
   if (refusal !== null) {
     const help = "repair or reinstall its package; 'zero backends' lists the others";

@@ -1,12 +1,12 @@
 /** The table of commands. Each lives in `commands/`, and is loaded only when it is the one to run. */
-import type { Request } from "../driver/plan.ts";
+import type { BuildRequest } from "../driver/plan.ts";
 import type { Session } from "../driver/session.ts";
 import type { Arguments, FlagName } from "./flags.ts";
 import type { Synopsis } from "./usage.ts";
 
 export interface Invocation extends Arguments {
   /** The input, which defaults to `.`, with the flags that choose how to build it. */
-  readonly request: Request;
+  readonly request: BuildRequest;
   readonly session: Session;
 }
 

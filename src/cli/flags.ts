@@ -79,7 +79,7 @@ interface Option {
   readonly value: string | undefined;
 }
 
-type Token = Option | { readonly kind: "positional" | "terminator"; readonly index: number; readonly value: string };
+type ArgumentToken = Option | { readonly kind: "positional" | "terminator"; readonly index: number; readonly value: string };
 
 /** Gives the flag's name in `known`. */
 export function readFlag(token: Option, args: readonly string[], known: FlagTable): string {
@@ -98,8 +98,8 @@ function nameOf(typed: string, known: FlagTable): string | null {
 }
 
 /** Node's `parseArgs` does the same, but takes a twentieth of a small build's time to load. */
-export function tokenize(args: readonly string[], known: FlagTable): Token[] {
-  const tokens: Token[] = [];
+export function tokenize(args: readonly string[], known: FlagTable): ArgumentToken[] {
+  const tokens: ArgumentToken[] = [];
   let isOver = false;
   for (let index = 0; index < args.length; index++) {
     const arg = args[index];

@@ -1,7 +1,7 @@
 /** Flags in, text or JSON out. `main` never throws: whatever goes wrong is a diagnostic and the status 1. */
 import type { Diagnostic } from "../diagnostics/diagnostic.ts";
 import { escapeControls } from "../diagnostics/display.ts";
-import { diskHost, Failure, messageOf, type Observer, Session, type Surroundings } from "../driver/session.ts";
+import { diskFileSystem, Failure, messageOf, type Observer, Session, type SessionContext } from "../driver/session.ts";
 import { COMMANDS, type Command } from "./commands.ts";
 import { printDiagnostics } from "./diagnostics.ts";
 import { type Arguments, type Flags, parseArguments } from "./flags.ts";
@@ -51,10 +51,10 @@ async function showUsage(command: Command, status: number): Promise<number> {
 async function performRepeatedly(command: Command, parsed: Arguments): Promise<number> {
   const { watch } = await import("./watch/watch.ts");
   const { handleFailure } = await import("./failures.ts");
-  return watch((surroundings) => {
+  return watch((context) => {
     const warnings: Diagnostic[] = [];
-    return perform(command, parsed, warnings, surroundings).catch((error) => {
-      if (error === surroundings.cancellation?.reason) throw error;
+    return perform(command, parsed, warnings, context).catch((error) => {
+      if (error === context.cancellation?.reason) throw error;
       return handleFailure(error, parsed.operand ?? ".", parsed.flags.json, warnings);
     });
   });
@@ -64,7 +64,7 @@ function perform(
   command: Command,
   parsed: Arguments,
   warnings: Diagnostic[],
-  surroundings?: Surroundings,
+  context?: SessionContext,
 ): Promise<number> {
   const { flags, operand } = parsed;
   const { target, backend, emit, profile, cpu, cc } = flags;
@@ -82,7 +82,7 @@ function perform(
     const { run } = await command.load();
     return await Promise.race([run({ ...parsed, request, session }), strayError()]);
   };
-  return inSession(flags, warnings, work, surroundings);
+  return inSession(flags, warnings, work, context);
 }
 
 /** Adds to `warnings` those that it leaves to a JSON report. */
@@ -90,14 +90,14 @@ async function inSession(
   flags: Flags,
   warnings: Diagnostic[],
   work: (session: Session) => Promise<number>,
-  surroundings?: Surroundings,
+  context?: SessionContext,
 ): Promise<number> {
   const timings = flags.timings && new Timings();
   const tuning = new Tuning();
   const session = new Session({
-    host: tuning.watch(diskHost),
+    fileSystem: tuning.watch(diskFileSystem),
     interrupts: new Signals(),
-    ...surroundings,
+    ...context,
     observer: { ...observe(flags, timings, warnings), startPhase: () => tuning.tune() },
     deniesWarnings: flags["deny-warnings"],
   });

@@ -23,13 +23,13 @@ export class Tuning {
   private setFlags: ((flags: string) => void) | undefined;
 
   /** The same host, which counts what it reads. */
-  watch(host: Host): Host {
+  watch(fileSystem: Host): Host {
     const readFile = (path: string): Uint8Array => {
-      const bytes = host.readFile(path);
+      const bytes = fileSystem.readFile(path);
       this.bytesRead += bytes.length;
       return bytes;
     };
-    return { ...host, readFile };
+    return { ...fileSystem, readFile };
   }
 
   /** A code cache is refused unless it was saved under the flags that Node starts with. */

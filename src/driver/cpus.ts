@@ -1,7 +1,7 @@
 /** The values of `--cpu`, and which of them this machine is. */
 import { loadProcesses } from "#host";
 import { fail } from "../backend/failure.ts";
-import type { Choice } from "../backend/readiness.ts";
+import type { BuildChoice } from "../backend/readiness.ts";
 import type { Cpu, Target } from "../backend/types.ts";
 import { HOST } from "./targets.ts";
 
@@ -25,7 +25,7 @@ export function cpusOf({ arch }: Target): readonly Cpu[] {
 export async function requireCpu(
   name: string,
   manifestPath: string | null = null,
-): Promise<Pick<Choice, "cpu" | "isNativeCpu">> {
+): Promise<Pick<BuildChoice, "cpu" | "isNativeCpu">> {
   if (name === NATIVE) return { cpu: await hostCpu(), isNativeCpu: true };
   const cpu = CPUS.find((known) => known === name);
   if (cpu !== undefined) return { cpu };

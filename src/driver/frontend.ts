@@ -14,7 +14,7 @@ import { readLibraryModule } from "./installation.ts";
 import type { Host, Session } from "./session.ts";
 import { capabilitiesOf } from "./targets.ts";
 
-export interface Analysis {
+export interface CheckedProject {
   readonly project: Project;
   readonly program: Program;
   /** Every file that was read, none of which may be overwritten. */
@@ -26,7 +26,7 @@ export interface Analysis {
 export function load(input: string, target: Target, session: Session, includesNamed = false): Project {
   const failOnStale = session.environment.variables.ZERO_STALE === "fail";
   const options = { target: target.name, failOnStale, includesNamed };
-  const { project, partial, diagnostics } = session.timed("parse", () => loadProject(input, session.host, options));
+  const { project, partial, diagnostics } = session.timed("parse", () => loadProject(input, session.fileSystem, options));
   if (project === null) {
     const canCheck = partial !== null && areSyntaxErrors(diagnostics);
     throw new Failure([...diagnostics, ...(canCheck ? checkProject(partial, target, session, true).diagnostics : [])]);
@@ -39,15 +39,15 @@ export function load(input: string, target: Target, session: Session, includesNa
 export function checkOptions(
   project: Project,
   target: Target,
-  host: Host,
+  fileSystem: Host,
   mayLackEntry: boolean,
 ): { options: CheckOptions; headers: Headers } {
-  const headers = new Headers(project, target, host);
+  const headers = new Headers(project, target, fileSystem);
   const options: CheckOptions = {
     target: factsOf(target),
     library: readLibraryModule,
     readHeader: (header, importer) => headers.import(header, importer),
-    mayLackEntry: mayLackEntry || project.isApart,
+    mayLackEntry: mayLackEntry || project.isStandalone,
   };
   return { options, headers };
 }
@@ -58,13 +58,13 @@ export function checkProject(
   target: Target,
   session: Session,
   mayLackEntry: boolean,
-): CheckedProgram & Pick<Analysis, "inputFiles"> {
-  const { options, headers } = checkOptions(project, target, session.host, mayLackEntry);
+): CheckedProgram & Pick<CheckedProject, "inputFiles"> {
+  const { options, headers } = checkOptions(project, target, session.fileSystem, mayLackEntry);
   const result = session.timed("check", () => checkProgram(project.modules, options, project));
   return { ...result, inputFiles: [...project.inputFiles, ...headers.files] };
 }
 
-export function analyze(project: Project, target: Target, session: Session, mayLackEntry = false): Analysis {
+export function analyze(project: Project, target: Target, session: Session, mayLackEntry = false): CheckedProject {
   const { program, diagnostics, warnings, inputFiles } = checkProject(project, target, session, mayLackEntry);
   if (program === null) throw new Failure(diagnostics);
   session.warn(warnings);
@@ -78,7 +78,7 @@ function denial([{ code, range }, ...rest]: readonly Diagnostic[]): Diagnostic {
 }
 
 export function lower(
-  { project, program }: Analysis,
+  { project, program }: CheckedProject,
   session: Session,
   options: Omit<LowerOptions, "moduleName">,
 ): Lowered {
@@ -88,8 +88,8 @@ export function lower(
 }
 
 /** Each module's name as `use` would spell it. */
-export function moduleNames({ modules, dependencies, package: place, stem }: Project): Map<SourceFile, string> {
-  const own = place === null ? dirname(modules.at(-1)?.file.path ?? ".") : join(place.root, "src");
+export function moduleNames({ modules, dependencies, package: pkg, stem }: Project): Map<SourceFile, string> {
+  const own = pkg === null ? dirname(modules.at(-1)?.file.path ?? ".") : join(pkg.root, "src");
   const nameOf = (root: string, { path }: SourceFile): string => {
     const parts = relative(root, path).replace(/\.0$/, "").split(sep);
     if (parts.length > 1 && parts.at(-1) === "mod") parts.pop();

@@ -8,7 +8,7 @@ import {
   oneOf,
   openObject,
   optional,
-  type Static,
+  type Infer,
   string,
 } from "../json-schema/dsl.ts";
 import { CAPABILITIES } from "./targets.ts";
@@ -48,5 +48,5 @@ export const backendEntry = openObject({
 
 export const backendManifest = openObject({ backends: array(backendEntry) });
 
-export type BackendEntry = Static<typeof backendEntry>;
-export type BackendManifest = Static<typeof backendManifest>;
+export type BackendEntry = Infer<typeof backendEntry>;
+export type BackendManifest = Infer<typeof backendManifest>;

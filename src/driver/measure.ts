@@ -1,18 +1,18 @@
 /** For `zero size`: emits a program in memory, with no external tool, and notes what it used before any inlining. */
 import { isLibrary, runtimeCallsOf } from "../backend/capabilities.ts";
-import type { Artifact, Job } from "../backend/emit.ts";
+import type { Artifact, BackendJob } from "../backend/emit.ts";
 import { type Blocker, blockerOf, entryBlocker } from "../backend/readiness.ts";
 import type { Format } from "../backend/types.ts";
 import type { LibraryCall } from "../check/program.ts";
 import type { SourceRange } from "../diagnostics/source.ts";
 import type { RuntimeCall } from "../mir/runtime.ts";
 import { linkDataBlocker } from "./c/libraries.ts";
-import type { Analysis } from "./frontend.ts";
-import { emit, fitToBackend, lowerFor, type Unit } from "./pipeline.ts";
+import type { CheckedProject } from "./frontend.ts";
+import { emit, fitToBackend, lowerFor, type Compilation } from "./pipeline.ts";
 import { type Session, stopwatch } from "./session.ts";
 
 export interface Measured {
-  readonly unit: Unit;
+  readonly unit: Compilation;
   /** Of the format that was asked for, or else of one that needs no tool. Null if there is none, or MIR was refused. */
   readonly artifact: Artifact | null;
   /** What in the program stops an executable. */
@@ -25,7 +25,7 @@ export interface Measured {
 }
 
 /** Throws only if there is no MIR at all, or the backend fails. */
-export async function measure(job: Job, analysis: Analysis, session: Session): Promise<Measured> {
+export async function measure(job: BackendJob, analysis: CheckedProject, session: Session): Promise<Measured> {
   const elapsed = stopwatch();
   const unit = lowerFor(job, analysis, session);
   const reached = new Set(
@@ -55,7 +55,7 @@ export async function measure(job: Job, analysis: Analysis, session: Session): P
   return done(format === undefined ? null : await emit({ ...unit, job: withFormat(job, format) }, session), blocker);
 }
 
-export function withFormat(job: Job, format: Format): Job {
+export function withFormat(job: BackendJob, format: Format): BackendJob {
   return { ...job, selection: { ...job.selection, format, emit: format.name } };
 }
 

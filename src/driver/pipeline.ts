@@ -4,9 +4,9 @@
  */
 import {
   type Artifact,
-  blaming,
+  callBackend,
   emitArtifact,
-  type Job,
+  type BackendJob,
   runBackendPasses,
   validationBlocker,
   vectorUnitOf,
@@ -44,7 +44,7 @@ import {
   linkDataBlocker,
 } from "./c/libraries.ts";
 import { debugSourcesOf } from "./debug-sources.ts";
-import { type Analysis, lower, moduleNames } from "./frontend.ts";
+import { type CheckedProject, lower, moduleNames } from "./frontend.ts";
 import { COMMIT, VERSION } from "./installation.ts";
 import type { Plan } from "./plan.ts";
 import type { Session } from "./session.ts";
@@ -52,9 +52,9 @@ import type { Session } from "./session.ts";
 const MODEST_BYTES = 2 ** 24;
 
 /** A program as MIR, on its way to one backend. */
-export interface Unit {
-  readonly analysis: Analysis;
-  readonly job: Job;
+export interface Compilation {
+  readonly analysis: CheckedProject;
+  readonly job: BackendJob;
   readonly module: Module;
   readonly entryPoints: EntryPoints;
   /** The place of each `expect`, if it is of tests. */
@@ -65,16 +65,16 @@ export interface Unit {
 
 export function prepare(
   plan: Plan,
-  analysis: Analysis,
+  analysis: CheckedProject,
   session: Session,
   needsExecutable: boolean,
   makeFit = fitToBackend,
-): Unit {
+): Compilation {
   const job = createJob(plan, session, needsExecutable);
   const { selection } = job;
   // No backend could use the host's C libraries there, so that is said before this one refuses the target.
   if (selection.format.executable && analysis.program.cSymbols.length > 0) {
-    const refused = blaming(selection, "while it was selected", () => targetBlocker(selection));
+    const refused = callBackend(selection, "while it was selected", () => targetBlocker(selection));
     failOn(refused && hostLibraryBlocker(selection, analysis.project));
   }
   requireTargetAndTools(job);
@@ -86,7 +86,7 @@ export function prepare(
 }
 
 /** Throws what `prepare` would. The passes run only where the backend could refuse or break their result. */
-export function requireBuildable(plan: Plan, analysis: Analysis, session: Session): Unit {
+export function requireBuildable(plan: Plan, analysis: CheckedProject, session: Session): Compilation {
   const { backend } = plan.choice;
   const inspects = backend !== null && (backend.validate !== undefined || backend.passes.length > 0);
   const unoptimized: Plan = { ...plan, profile: { ...plan.profile, optimization: "none" } };
@@ -99,7 +99,7 @@ export function requireBuildable(plan: Plan, analysis: Analysis, session: Sessio
  * A built-in backend refuses only some imports and exports, and frames or data of a gigabyte. The passes add no import
  * or export, and cannot inline a module this small up to that size, so they cannot turn its yes into a no.
  */
-function isPlainlyAccepted({ job, module, entryPoints, cCalls }: Unit): boolean {
+function isPlainlyAccepted({ job, module, entryPoints, cCalls }: Compilation): boolean {
   const { selection } = job;
   if (entryPoints.exports || !BUILTINS.some(({ id }) => id === selection.backend.id)) return false;
   const objects = [...module.data, ...module.functions.flatMap(({ slots }) => slots.map(({ slot }) => slot))];
@@ -112,40 +112,40 @@ export function createJob(
   { choice, profile, options, request }: Plan,
   session: Session,
   needsExecutable: boolean,
-): Job {
-  const selection = blaming(choice, "while it was selected", () => select(choice, needsExecutable));
+): BackendJob {
+  const selection = callBackend(choice, "while it was selected", () => select(choice, needsExecutable));
   if ("code" in selection) throw new Failure([selection]);
   const compilerVersion = `${VERSION}+${COMMIT}`;
-  return { selection, profile, options, cc: request.cc, compilerVersion, workshop: session.workshop };
+  return { selection, profile, options, cc: request.cc, compilerVersion, services: session.services };
 }
 
-export function requireTargetAndTools({ selection, workshop, cc }: Job): void {
+export function requireTargetAndTools({ selection, services, cc }: BackendJob): void {
   failOn(
-    blaming(
+    callBackend(
       selection,
       "while it was selected",
       () =>
         targetBlocker(selection) ??
         cpuBlocker(selection) ??
-        toolchainBlocker(selection, toolsNeeded(selection, workshop.environment, cc)),
+        toolchainBlocker(selection, toolsNeeded(selection, services.environment, cc)),
     ),
   );
 }
 
 /** The questions that arise only for an executable that calls C. */
-export function requireCLink({ job, analysis, cCalls }: Unit, { host }: Session): void {
+export function requireCLink({ job, analysis, cCalls }: Compilation, { fileSystem }: Session): void {
   if (job.selection.cLibraries === undefined) return;
-  failOn(linkDataBlocker(job.selection, analysis.project, cCalls) ?? inMemoryBlocker(job.selection, host));
+  failOn(linkDataBlocker(job.selection, analysis.project, cCalls) ?? inMemoryBlocker(job.selection, fileSystem));
   requireTargetAndTools(job);
 }
 
 /** The C compiler that links the unit, if it calls C. */
-export function cLinkerOf({ job: { selection, workshop, cc } }: Unit): string | undefined {
-  return selection.cLibraries && toolsNeeded(selection, workshop.environment, cc).at(-1)?.command;
+export function cLinkerOf({ job: { selection, services, cc } }: Compilation): string | undefined {
+  return selection.cLibraries && toolsNeeded(selection, services.environment, cc).at(-1)?.command;
 }
 
 /** Whether the program is to tell where it fails. A backend that makes no executable is left alone unless it asks. */
-function tracesFailures({ selection: { backend, format }, profile }: Job, tests: boolean): boolean {
+function tracesFailures({ selection: { backend, format }, profile }: BackendJob, tests: boolean): boolean {
   const { features, runtimeCalls } = backend.capabilities;
   const canTell =
     runtimeCalls.includes(RuntimeCall.WorldWrite) && (format.executable || features.includes("trap-places"));
@@ -154,18 +154,18 @@ function tracesFailures({ selection: { backend, format }, profile }: Job, tests:
 
 /** The unit's job is this one, with the C libraries if it is an executable that calls C. */
 export function lowerFor(
-  job: Job,
-  analysis: Analysis,
+  job: BackendJob,
+  analysis: CheckedProject,
   session: Session,
   tests?: readonly Test[],
   traced = tracesFailures(job, tests !== undefined),
-): Unit {
+): Compilation {
   const tracedFiles = traced ? new Set(moduleNames(analysis.project).keys()) : undefined;
   const { executable } = job.selection.format;
   const { features } = job.selection.backend.capabilities;
   const signBits = features.includes("vectors") && features.includes("sign-bits");
   const showsVariables = job.profile.debugInfo && features.includes("debug-variables");
-  const debugSources = showsVariables ? debugSourcesOf(analysis.project, job.workshop) : undefined;
+  const debugSources = showsVariables ? debugSourcesOf(analysis.project, job.services) : undefined;
   const options = { tests, signBits, tracedFiles, debugSources };
   let lowered = lower(analysis, session, { ...options, linkable: !executable });
   const linksC = executable && lowered.cCalls.length > 0;
@@ -187,7 +187,7 @@ export function lowerFor(
 }
 
 /** Checks the backend's capabilities, then runs the shared passes, the backend's own, and its `validate`. */
-export function fitToBackend({ job, module, cCalls, tracer }: Unit, session: Session): void {
+export function fitToBackend({ job, module, cCalls, tracer }: Compilation, session: Session): void {
   const { selection, profile } = job;
   failOn(capabilityBlocker(selection, module) ?? cLinkBlocker(selection, cCalls[0]?.range));
   const show = mirPrinter(selection, session);
@@ -213,7 +213,7 @@ export function fitToBackend({ job, module, cCalls, tracer }: Unit, session: Ses
   failOn(validationBlocker(module, job));
 }
 
-export async function emit({ module, job, analysis }: Unit, session: Session): Promise<Artifact> {
+export async function emit({ module, job, analysis }: Compilation, session: Session): Promise<Artifact> {
   const stop = session.startPhase("emit");
   const artifact = await emitArtifact(module, job, () => [...moduleNames(analysis.project).values()]);
   stop();

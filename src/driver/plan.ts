@@ -3,18 +3,18 @@
  * error here; whether the combination can be built is for `backend/readiness.ts` to say.
  */
 import { Failure, fail, messageOf } from "../backend/failure.ts";
-import { type Choice, DIRECT } from "../backend/readiness.ts";
+import { type BuildChoice, DIRECT } from "../backend/readiness.ts";
 import { UnknownBackendError } from "../backend/registry.ts";
 import type { Backend, Options, Target } from "../backend/types.ts";
 import { type BuildSettings, readBuildSettings } from "../project/load.ts";
-import { BUILTIN_FORMATS, BUILTIN_NAMES, BUILTIN_OFFERS, type Offer, REMOVED_FORMAT } from "./backends/catalog.ts";
+import { BUILTIN_FORMATS, BUILTIN_NAMES, BUILTIN_DESCRIPTORS, type BackendDescriptor, REMOVED_FORMAT } from "./backends/catalog.ts";
 import { requireCpu } from "./cpus.ts";
 import { DEFAULT_PROFILE, findProfile, PROFILES, type ProfileEntry } from "./profiles.ts";
 import type { Session } from "./session.ts";
 import { findTarget, HOST, TARGETS } from "./targets.ts";
 
 /** A command's input and flags, as typed. */
-export interface Request {
+export interface BuildRequest {
   readonly input: string;
   readonly target?: string;
   readonly backend?: string;
@@ -26,25 +26,25 @@ export interface Request {
 }
 
 export interface Plan {
-  readonly request: Request;
-  readonly choice: Choice;
+  readonly request: BuildRequest;
+  readonly choice: BuildChoice;
   readonly profile: ProfileEntry;
   readonly options: Options;
 }
 
 /** A backend as it was asked for, and by what, unless by `--backend` itself. */
-interface Wish {
+interface RequestedBackend {
   readonly name: string;
-  readonly implicitly: string | null;
+  readonly impliedBy: string | null;
 }
 
 /** The errors come in this order: format, target, backend, removed flags, profile, processor. */
-export async function makePlan(request: Request, session: Session): Promise<Plan> {
+export async function makePlan(request: BuildRequest, session: Session): Promise<Plan> {
   await requireFormat(request.emit, session);
   const namedTarget = request.target === undefined ? null : await requireTarget(request.target, session);
-  const settings = readBuildSettings(request.input, session.host);
-  const wish = await findWish(request, settings, session);
-  const named = await findOffer(wish.name, session);
+  const settings = readBuildSettings(request.input, session.fileSystem);
+  const wanted = await requestedBackend(request, settings, session);
+  const named = await findDescriptor(wanted.name, session);
   if (request.emit === REMOVED_FORMAT || request.legacyBackend) {
     fail("BLD003", "the C backend has been removed", { help: "drop the flag: the direct emitter needs no C compiler" });
   }
@@ -53,34 +53,34 @@ export async function makePlan(request: Request, session: Session): Promise<Plan
     ? requireCpu(settings.cpu ?? "baseline", settings.manifestPath)
     : requireCpu(request.cpu));
 
-  const requested = wish.name === DIRECT ? null : (named?.id ?? wish.name);
-  const offer = requested === null ? emitterOf(namedTarget ?? HOST) : named;
-  const options = optionsOf(offer, settings);
-  const { backend, refusal } = await tryToLoad(offer, options);
-  if (backend?.lifecycle.explicitOnly && wish.implicitly !== null) {
-    const message = `backend '${backend.id}' is explicit-only, so ${wish.implicitly} cannot choose it`;
+  const requested = wanted.name === DIRECT ? null : (named?.id ?? wanted.name);
+  const descriptor = requested === null ? emitterOf(namedTarget ?? HOST) : named;
+  const options = optionsOf(descriptor, settings);
+  const { backend, refusal } = await tryToLoad(descriptor, options);
+  if (backend?.lifecycle.explicitOnly && wanted.impliedBy !== null) {
+    const message = `backend '${backend.id}' is explicit-only, so ${wanted.impliedBy} cannot choose it`;
     fail("BLD002", message, { help: `pass '--backend ${backend.id}'` });
   }
   const target = namedTarget ?? (await defaultTarget(backend, session));
-  const emit = request.emit ?? defaultFormat(backend, offer);
-  const choice = { target, host: HOST, ...cpu, emit, family: offer?.family ?? DIRECT, requested, backend, refusal };
+  const emit = request.emit ?? defaultFormat(backend, descriptor);
+  const choice = { target, host: HOST, ...cpu, emit, family: descriptor?.family ?? DIRECT, requested, backend, refusal };
   return { request, choice, profile, options };
 }
 
-export function emitterOf(target: Target): Offer | undefined {
-  return BUILTIN_OFFERS.find(({ id }) => id === target.emitter);
+export function emitterOf(target: Target): BackendDescriptor | undefined {
+  return BUILTIN_DESCRIPTORS.find(({ id }) => id === target.emitter);
 }
 
-export function optionsOf(offer: Offer | undefined, { backendOptions }: BuildSettings): Options {
-  return offer !== undefined && Object.hasOwn(backendOptions, offer.id) ? backendOptions[offer.id] : {};
+export function optionsOf(descriptor: BackendDescriptor | undefined, { backendOptions }: BuildSettings): Options {
+  return descriptor !== undefined && Object.hasOwn(backendOptions, descriptor.id) ? backendOptions[descriptor.id] : {};
 }
 
 /** Undefined for the `direct` family, and for an emitter that this compiler lacks. */
-export async function findOffer(name: string, session: Session): Promise<Offer | undefined> {
-  if (BUILTIN_NAMES.includes(name)) return BUILTIN_OFFERS.find(({ id }) => id === name);
+export async function findDescriptor(name: string, session: Session): Promise<BackendDescriptor | undefined> {
+  if (BUILTIN_NAMES.includes(name)) return BUILTIN_DESCRIPTORS.find(({ id }) => id === name);
   const catalog = await session.catalog();
-  const offer = catalog.byName(name);
-  if (offer !== undefined || catalog.targets.some(({ emitter }) => emitter === name)) return offer;
+  const descriptor = catalog.byName(name);
+  if (descriptor !== undefined || catalog.targets.some(({ emitter }) => emitter === name)) return descriptor;
   const available = catalog.names();
   const problems = catalog.problems.length > 0 ? ", and the problems that were found with installed ones" : "";
   const details = { expected: `one of ${available.join(", ")}`, help: `'zero backends' shows each backend${problems}` };
@@ -91,11 +91,11 @@ export async function findOffer(name: string, session: Session): Promise<Offer |
 }
 
 export async function tryToLoad(
-  offer: Offer | undefined,
+  descriptor: BackendDescriptor | undefined,
   options: Options,
-): Promise<Pick<Choice, "backend" | "refusal">> {
+): Promise<Pick<BuildChoice, "backend" | "refusal">> {
   try {
-    return { backend: (await offer?.load(options)) ?? null, refusal: null };
+    return { backend: (await descriptor?.load(options)) ?? null, refusal: null };
   } catch (error) {
     return { backend: null, refusal: messageOf(error) };
   }
@@ -122,14 +122,14 @@ async function requireTarget(name: string, session: Session): Promise<Target> {
   return findTarget(targets, name) ?? fail("TAR001", `unknown target '${name}'`, { expected, actual: name, help });
 }
 
-async function findWish({ backend, emit }: Request, settings: BuildSettings, session: Session): Promise<Wish> {
+async function requestedBackend({ backend, emit }: BuildRequest, settings: BuildSettings, session: Session): Promise<RequestedBackend> {
   const { ZERO_BACKEND } = session.environment.variables;
-  if (backend) return { name: backend, implicitly: null };
-  if (ZERO_BACKEND) return { name: ZERO_BACKEND, implicitly: "ZERO_BACKEND" };
-  if (settings.backend) return { name: settings.backend, implicitly: `'${settings.manifestPath}'` };
+  if (backend) return { name: backend, impliedBy: null };
+  if (ZERO_BACKEND) return { name: ZERO_BACKEND, impliedBy: "ZERO_BACKEND" };
+  if (settings.backend) return { name: settings.backend, impliedBy: `'${settings.manifestPath}'` };
   const owned = emit !== undefined && !BUILTIN_FORMATS.includes(emit) && emit !== REMOVED_FORMAT;
   const owner = owned ? (await session.catalog()).byFormat(emit) : undefined;
-  return { name: owner?.id ?? DIRECT, implicitly: owner ? `'--emit ${emit}'` : null };
+  return { name: owner?.id ?? DIRECT, impliedBy: owner ? `'--emit ${emit}'` : null };
 }
 
 async function defaultTarget(backend: Backend | null, session: Session): Promise<Target> {
@@ -138,7 +138,7 @@ async function defaultTarget(backend: Backend | null, session: Session): Promise
   return findTarget([...TARGETS, ...backend.targets], name) ?? requireTarget(name, session);
 }
 
-function defaultFormat(backend: Backend | null, offer: Offer | undefined): string {
-  const formats = backend?.formats.map(({ name }) => name) ?? offer?.formats ?? [];
+function defaultFormat(backend: Backend | null, descriptor: BackendDescriptor | undefined): string {
+  const formats = backend?.formats.map(({ name }) => name) ?? descriptor?.formats ?? [];
   return backend?.defaultFormat ?? (formats.includes("exe") ? "exe" : (formats[0] ?? "exe"));
 }

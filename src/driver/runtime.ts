@@ -11,7 +11,7 @@ import { specialize } from "../opt/pipeline.ts";
 import { factsOf } from "./frontend.ts";
 import { readRuntimeModule } from "./installation.ts";
 
-interface Request {
+interface RuntimeRequest {
   readonly target: Target;
   readonly isLibrary: boolean;
   readonly wanted: readonly (readonly [module: string, name: string])[];
@@ -29,7 +29,7 @@ export function runtimeOptions(target: Target, folders: readonly string[]): Chec
 }
 
 /** It parses only what is reached. */
-function load({ target, isLibrary, wanted }: Request): { module: Module; wanted: Func[] } {
+function load({ target, isLibrary, wanted }: RuntimeRequest): { module: Module; wanted: Func[] } {
   const text = readShipped(runtimePath(target, isLibrary));
   const roots = wanted.map(([module, name]) => `std._${module}.${name}`);
   const names = new Set(roots);

@@ -2,16 +2,16 @@
 import { currentFolder, environmentVariables, now } from "#host";
 import { createEnvironment } from "../backend/environment.ts";
 import type { BackendRegistry } from "../backend/registry.ts";
-import { type Interrupts, NO_INTERRUPTS, Workshop } from "../backend/tool-runner.ts";
+import { type Interrupts, NO_INTERRUPTS, HostServices } from "../backend/host-services.ts";
 import type { Environment } from "../backend/types.ts";
 import type { Diagnostic } from "../diagnostics/diagnostic.ts";
-import { diskHost, type Host } from "../project/file-system.ts";
-import { Catalog, type Problem, registeredOffers } from "./backends/catalog.ts";
+import { diskFileSystem, type Host } from "../project/file-system.ts";
+import { Catalog, type CatalogProblem, registeredDescriptors } from "./backends/catalog.ts";
 
 export { INTERRUPTED_ON_WINDOWS } from "../backend/exit-status.ts";
 export { diagnosticsOf, Failure, fail, messageOf } from "../backend/failure.ts";
 export type { Host, Interrupts };
-export { diskHost };
+export { diskFileSystem };
 
 /** Lets a user watch the compiler work. */
 export interface Observer {
@@ -26,14 +26,14 @@ export interface Observer {
   readonly time?: (phase: string, ms: number) => void;
 }
 
-export interface Surroundings {
-  readonly host?: Host;
+export interface SessionContext {
+  readonly fileSystem?: Host;
   readonly interrupts?: Interrupts;
   /** Stops a program or test that the command has started. The command then rejects with the signal's reason. */
   readonly cancellation?: AbortSignal;
 }
 
-export interface SessionOptions extends Surroundings {
+export interface SessionOptions extends SessionContext {
   readonly variables?: Environment["variables"];
   /** Backends to offer beside the built-in and installed ones. */
   readonly registry?: BackendRegistry;
@@ -43,8 +43,8 @@ export interface SessionOptions extends Surroundings {
 }
 
 export class Session {
-  readonly host: Host;
-  readonly workshop: Workshop;
+  readonly fileSystem: Host;
+  readonly services: HostServices;
   readonly observer: Observer;
   readonly deniesWarnings: boolean;
   readonly cancellation: AbortSignal | undefined;
@@ -56,8 +56,8 @@ export class Session {
   constructor(options: SessionOptions = {}) {
     const directory = currentFolder();
     const environment = createEnvironment(options.variables ?? environmentVariables(), directory);
-    this.host = options.host ?? diskHost;
-    this.workshop = new Workshop(environment, directory, options.interrupts ?? NO_INTERRUPTS);
+    this.fileSystem = options.fileSystem ?? diskFileSystem;
+    this.services = new HostServices(environment, directory, options.interrupts ?? NO_INTERRUPTS);
     this.observer = options.observer ?? {};
     this.registry = options.registry;
     this.cancellation = options.cancellation;
@@ -65,16 +65,16 @@ export class Session {
   }
 
   get environment(): Environment {
-    return this.workshop.environment;
+    return this.services.environment;
   }
 
   /** This searches the disk, so ask only for a name that is not built in. */
   async catalog(): Promise<Catalog> {
     if (this.known === undefined) {
       const { discover } = await import("./backends/discovery.ts");
-      const problems: Problem[] = [];
-      const installed = discover(this.workshop.directory, this.environment.variables.ZERO_BACKEND_PATH ?? "", problems);
-      this.known = new Catalog([...installed, ...(this.registry ? registeredOffers(this.registry) : [])], problems);
+      const problems: CatalogProblem[] = [];
+      const installed = discover(this.services.directory, this.environment.variables.ZERO_BACKEND_PATH ?? "", problems);
+      this.known = new Catalog([...installed, ...(this.registry ? registeredDescriptors(this.registry) : [])], problems);
     }
     return this.known;
   }
@@ -106,7 +106,7 @@ export class Session {
 
   /** Removes the temporary files. */
   close(): void {
-    this.workshop.close();
+    this.services.close();
   }
 }
 

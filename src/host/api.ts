@@ -3,20 +3,20 @@
  * It is a module and not an object, so that a bundle holds only the parts that it uses.
  */
 
-export type Variables = Readonly<Record<string, string | undefined>>;
+export type EnvironmentVariables = Readonly<Record<string, string | undefined>>;
 
-export interface FileFacts {
+export interface FileStat {
   /** `other` is a device, a pipe or a socket, which might never end. */
   readonly kind: "file" | "directory" | "other";
   readonly size: number;
 }
 
 /** Paths are absolute, or relative to the current folder. A method may throw what `node:fs` would. */
-export interface Host {
+export interface FileSystem {
   /** Whether other programs cannot see its files. */
   readonly isInMemory?: boolean;
   /** Null if nothing is there. */
-  stat(path: string): FileFacts | null;
+  stat(path: string): FileStat | null;
   readFile(path: string): Uint8Array;
   /** The names in a folder. Only the commands that go over a whole package ask. */
   list?(folder: string): string[];
@@ -28,12 +28,12 @@ export interface HostModule extends Paths, Encodings {
   /** As Node names them. */
   readonly PLATFORM: string;
   readonly ARCH: string;
-  environmentVariables(): Variables;
+  environmentVariables(): EnvironmentVariables;
   currentFolder(): string;
   /** In milliseconds, from any start. */
   now(): number;
 
-  readonly diskHost: Host;
+  readonly diskFileSystem: FileSystem;
   /** Follows links, and never throws. */
   exists(path: string): boolean;
   isExecutableFile(path: string): boolean;
@@ -103,7 +103,7 @@ export interface Processes {
 
 export interface StartOptions {
   readonly cwd: string;
-  readonly env: Variables;
+  readonly env: EnvironmentVariables;
   readonly shell: boolean;
   readonly input: string | Uint8Array | undefined;
 }

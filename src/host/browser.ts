@@ -2,7 +2,7 @@
 import { sha256 as hasher } from "@noble/hashes/sha2";
 import * as path from "pathe";
 import * as headerReader from "../c/header.ts";
-import type { Host, Processes, Variables } from "./api.ts";
+import type { FileSystem, Processes, EnvironmentVariables } from "./api.ts";
 
 export { bytesToHex as hexText, hexToBytes as hexBytes } from "@noble/hashes/utils";
 export { basename, dirname, extname, isAbsolute, join } from "pathe";
@@ -13,7 +13,7 @@ declare const SHIPPED_FILES: Readonly<Record<string, string>>;
 export const PLATFORM = "browser";
 export const ARCH = "js";
 
-export const environmentVariables = (): Variables => ({});
+export const environmentVariables = (): EnvironmentVariables => ({});
 export const currentFolder = (): string => "/";
 export const now = (): number => performance.now();
 
@@ -27,7 +27,7 @@ function missing(file: string): never {
   throw Object.assign(new Error(`no such file: ${file}`), { code: "ENOENT" });
 }
 
-export const diskHost: Host = { isInMemory: true, stat: () => null, readFile: missing, realPath: resolve };
+export const diskFileSystem: FileSystem = { isInMemory: true, stat: () => null, readFile: missing, realPath: resolve };
 export const exists = (_path: string): boolean => false;
 export const isExecutableFile = exists;
 export const fileStamp = missing;

@@ -2,7 +2,7 @@
 import { accessSync, constants, existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join, resolve } from "node:path";
-import type { Host, Processes, Variables } from "./api.ts";
+import type { FileSystem, Processes, EnvironmentVariables } from "./api.ts";
 import { ROOT } from "./root.ts";
 
 export { basename, delimiter, dirname, extname, isAbsolute, join, posix, relative, resolve, sep } from "node:path";
@@ -17,7 +17,7 @@ function load<Exports>(id: string): Exports {
 export const PLATFORM: string = process.platform;
 export const ARCH: string = process.arch;
 
-export function environmentVariables(): Variables {
+export function environmentVariables(): EnvironmentVariables {
   return process.env;
 }
 
@@ -30,7 +30,7 @@ export function now(): number {
   return Number(process.hrtime.bigint()) / 1e6;
 }
 
-export const diskHost: Host = {
+export const diskFileSystem: FileSystem = {
   stat(path) {
     const stats = statSync(path, { throwIfNoEntry: false });
     if (stats === undefined) return null;

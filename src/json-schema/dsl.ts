@@ -13,14 +13,14 @@ interface Optional<Value> extends Schema<Value> {
   readonly optional: true;
 }
 
-export type Static<Described> = Described extends Schema<infer Value> ? Value : never;
+export type Infer<Described> = Described extends Schema<infer Value> ? Value : never;
 
 type Properties = Readonly<Record<string, Schema<unknown>>>;
 type OptionalKeys<Of> = { [Key in keyof Of]: Of[Key] extends { optional: true } ? Key : never }[keyof Of];
 type Flat<Of> = { [Key in keyof Of]: Of[Key] };
 type ObjectOf<Of> = Flat<
-  { readonly [Key in Exclude<keyof Of, OptionalKeys<Of>>]: Static<Of[Key]> } & {
-    readonly [Key in OptionalKeys<Of>]?: Static<Of[Key]>;
+  { readonly [Key in Exclude<keyof Of, OptionalKeys<Of>>]: Infer<Of[Key]> } & {
+    readonly [Key in OptionalKeys<Of>]?: Infer<Of[Key]>;
   }
 >;
 

@@ -9,14 +9,14 @@ import { checkOptions, factsOf } from "../driver/frontend.ts";
 import { readLibraryModule } from "../driver/installation.ts";
 import { HOST } from "../driver/targets.ts";
 import { ROOT } from "../host/root.ts";
-import { attempt, Files } from "../project/file-reader.ts";
+import { attempt, FileReader } from "../project/file-reader.ts";
 import type { Host } from "../project/file-system.ts";
 import { areSyntaxErrors, loadProject, type Project } from "../project/load.ts";
 import { readSource } from "../project/modules.ts";
 import type { Module } from "../syntax/ast.ts";
 import { parseModule } from "../syntax/parser.ts";
 
-export interface Analysis {
+export interface DocumentAnalysis {
   /** Errors, or else warnings. */
   readonly diagnostics: readonly Diagnostic[];
   readonly index: NameIndex;
@@ -39,51 +39,51 @@ export function pathOf({ path }: Pick<SourceFile, "path">): string {
 }
 
 /** `path` is absolute, and exists. */
-export function analyze(path: string, host: Host): Analysis {
-  const real = host.realPath(path);
-  const [folder, entry] = relative(host.realPath(ROOT), real).split(sep);
-  if (folder === "std" && entry !== undefined) return analyzeLibrary(entry.replace(/\.0$/, ""), real, host);
+export function analyze(path: string, fileSystem: Host): DocumentAnalysis {
+  const real = fileSystem.realPath(path);
+  const [folder, entry] = relative(fileSystem.realPath(ROOT), real).split(sep);
+  if (folder === "std" && entry !== undefined) return analyzeLibrary(entry.replace(/\.0$/, ""), real, fileSystem);
   const options = { target: HOST.name, ignoresStore: true, includesNamed: true };
-  const { partial: project, diagnostics } = loadProject(path, host, options);
+  const { partial: project, diagnostics } = loadProject(path, fileSystem, options);
   const index = new NameIndex();
   const texts = project?.modules.filter(({ file }) => file.text !== null) ?? [];
-  const modules = new Map(texts.map((module) => [host.realPath(module.file.path), module]));
-  if (project === null || !modules.has(real)) return analyzeAlone(path, host, diagnostics);
+  const modules = new Map(texts.map((module) => [fileSystem.realPath(module.file.path), module]));
+  if (project === null || !modules.has(real)) return analyzeAlone(path, fileSystem, diagnostics);
   // A file that is being written need not have its `main` yet.
-  const result = checkProgram(project.modules, { ...checkOptions(project, HOST, host, true).options, index }, project);
+  const result = checkProgram(project.modules, { ...checkOptions(project, HOST, fileSystem, true).options, index }, project);
   const found = areSyntaxErrors(diagnostics) ? [...result.diagnostics, ...result.warnings] : [];
   return { diagnostics: [...diagnostics, ...found], index, project, modules };
 }
 
 /** The package cannot be loaded. The file says why, and its own names are still known. */
-function analyzeAlone(path: string, host: Host, faults: readonly Diagnostic[]): Analysis {
+function analyzeAlone(path: string, fileSystem: Host, faults: readonly Diagnostic[]): DocumentAnalysis {
   const diagnostics = [...faults];
   const index = new NameIndex();
-  const file = path.endsWith(".0") ? attempt([], () => readSource(path, new Files(host))) : null;
+  const file = path.endsWith(".0") ? attempt([], () => readSource(path, new FileReader(fileSystem))) : null;
   if (file === null) return { diagnostics, index, project: null, modules: new Map() };
   const fault = faults.find(({ code }) => code !== "PAR100");
-  const place = fault?.range?.file.path ?? fault?.path;
-  if (fault !== undefined && place !== path) {
-    const message = `this file cannot be checked, because of '${place}': ${fault.message}`;
+  const faultPath = fault?.range?.file.path ?? fault?.path;
+  if (fault !== undefined && faultPath !== path) {
+    const message = `this file cannot be checked, because of '${faultPath}': ${fault.message}`;
     diagnostics.push({ code: fault.code, range: null, path, message });
   }
   const module = parseModule(file, diagnostics);
   checkProgram([module], { ...ALONE, index });
-  return { diagnostics, index, project: null, modules: new Map([[host.realPath(path), module]]) };
+  return { diagnostics, index, project: null, modules: new Map([[fileSystem.realPath(path), module]]) };
 }
 
 /** A definition leads into the library, whose files follow rules of their own. */
-function analyzeLibrary(name: string, real: string, host: Host): Analysis {
+function analyzeLibrary(name: string, real: string, fileSystem: Host): DocumentAnalysis {
   const diagnostics: Diagnostic[] = [];
   const index = new NameIndex();
   const modules = new Map<string, Module>();
   const files = readLibraryModule(name)?.map((shipped) => {
-    const path = host.realPath(pathOf(shipped));
-    const file = new TextFile(shipped.path, Buffer.from(host.readFile(path)).toString("latin1"));
+    const path = fileSystem.realPath(pathOf(shipped));
+    const file = new TextFile(shipped.path, Buffer.from(fileSystem.readFile(path)).toString("latin1"));
     modules.set(path, parseModule(file, diagnostics));
     return file;
   });
-  if (files === undefined || !modules.has(real)) return analyzeAlone(real, host, []);
+  if (files === undefined || !modules.has(real)) return analyzeAlone(real, fileSystem, []);
   if (diagnostics.length > 0) return { diagnostics, index, project: null, modules };
   const library = (wanted: string) => (wanted === name ? files : readLibraryModule(wanted));
   return { diagnostics: checkLibrary([name], { ...ALONE, library, index }), index, project: null, modules };

@@ -6,7 +6,7 @@ import { ABANDONED, Cursor } from "../syntax/cursor.ts";
 import { parseExpression } from "../syntax/expressions.ts";
 import { tokenize } from "../syntax/lexer.ts";
 import { KEYWORDS, type TokenKind, type Tokens } from "../syntax/tokens.ts";
-import { type Candidate, Scope } from "./scope.ts";
+import { type Candidate, CompletionScope } from "./scope.ts";
 
 /** Reserved, but no part of the language. */
 const RETIRED = ["fun", "import", "ret", "set", "shape"];
@@ -43,7 +43,7 @@ export function candidatesAt(index: NameIndex, file: TextFile, start: number): C
   const last = kinds.length - 2;
   if (index.spaces.length === 0 || !isCode(file.text, tokens, start) || BEFORE_NEW_NAME.includes(kinds[last]))
     return [];
-  const scope = new Scope(index, file, start);
+  const scope = new CompletionScope(index, file, start);
   const line = kinds.lastIndexOf("newline") + 1;
   if (kinds[line] === "use") {
     if (last === line) return [{ name: "std", sort: "module" }];

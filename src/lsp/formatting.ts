@@ -2,7 +2,7 @@
 import type { TextEdit } from "vscode-languageserver";
 import { TextFile } from "../diagnostics/source.ts";
 import { formatSource } from "../syntax/format/format.ts";
-import { decode, Lines } from "./line-index.ts";
+import { decode, LineIndex } from "./line-index.ts";
 
 /** Null after syntax errors. The edit leaves out the lines at either end that stay, so that the editor's marks do. */
 export function formattingEdits(text: string): TextEdit[] | null {
@@ -19,5 +19,5 @@ export function formattingEdits(text: string): TextEdit[] | null {
     fresh.pop();
   }
   const range = { start: old.slice(0, same).join("").length, end: old.join("").length };
-  return [{ range: new Lines(text, true).range(range), newText: decode(fresh.slice(same).join("")) }];
+  return [{ range: new LineIndex(text, true).range(range), newText: decode(fresh.slice(same).join("")) }];
 }

@@ -6,7 +6,7 @@ export function decode(bytes: string): string {
   return Buffer.from(bytes, "latin1").toString();
 }
 
-export class Lines {
+export class LineIndex {
   private readonly text: string;
   private readonly isAscii: boolean;
   private readonly starts: number[];

@@ -8,7 +8,7 @@ import {
 } from "vscode-languageserver/node";
 import { TextDocument } from "vscode-languageserver-textdocument";
 import { VERSION } from "../driver/installation.ts";
-import { diskHost } from "../project/file-system.ts";
+import { diskFileSystem } from "../project/file-system.ts";
 import { LanguageService } from "./service.ts";
 import { Workspace } from "./workspace.ts";
 
@@ -29,7 +29,7 @@ const CAPABILITIES: ServerCapabilities = {
 export function serve(): Promise<never> {
   const connection = createConnection(process.stdin, process.stdout);
   const documents = new TextDocuments(TextDocument);
-  const workspace = new Workspace(diskHost);
+  const workspace = new Workspace(diskFileSystem);
   const service = new LanguageService(workspace);
 
   /** The files that need a word even if they have no diagnostics: those that had some, and those that were edited. */

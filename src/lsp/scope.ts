@@ -30,7 +30,7 @@ function functionCandidate(symbol: FunctionSymbol): Candidate {
   return { name: symbol.name, entity: { kind: "function", symbol } };
 }
 
-export class Scope {
+export class CompletionScope {
   private readonly space: Namespace;
   private readonly variables: readonly Variable[];
   private readonly body: BodyChecker;

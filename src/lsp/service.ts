@@ -8,18 +8,18 @@ import { type SourceFile, type SourceRange, TextFile } from "../diagnostics/sour
 import { moduleNames } from "../driver/frontend.ts";
 import type { Module, UseDecl } from "../syntax/ast.ts";
 import { parseModule } from "../syntax/parser.ts";
-import { type Analysis, pathOf } from "./analysis.ts";
+import { type DocumentAnalysis, pathOf } from "./analysis.ts";
 import { candidatesAt, wordAround } from "./candidates.ts";
 import { completionItems } from "./completion.ts";
 import { hoverText, moduleFile } from "./describe.ts";
 import { formattingEdits } from "./formatting.ts";
-import { Lines } from "./line-index.ts";
+import { LineIndex } from "./line-index.ts";
 import { occurrencesIn } from "./occurrences.ts";
 import { documentSymbols } from "./symbols.ts";
 import type { Workspace } from "./workspace.ts";
 
-interface Place {
-  readonly analysis: Analysis;
+interface Cursor {
+  readonly analysis: DocumentAnalysis;
   readonly module: Module;
   readonly file: TextFile;
   readonly offset: number;
@@ -52,18 +52,18 @@ export class LanguageService {
   }
 
   hover(params: lsp.TextDocumentPositionParams): lsp.Hover | null {
-    const place = this.placeOf(params);
-    const named = place && namedAt(place);
-    if (place === null || named === null) return null;
-    const range = this.workspace.linesOf(place.file).range(named.range);
+    const cursor = this.cursorOf(params);
+    const named = cursor && namedAt(cursor);
+    if (cursor === null || named === null) return null;
+    const range = this.workspace.linesOf(cursor.file).range(named.range);
     return { contents: { kind: "plaintext", value: hoverText(named.entity) }, range };
   }
 
   definition(params: lsp.TextDocumentPositionParams): lsp.Location | null {
-    const place = this.placeOf(params);
-    if (place === null) return null;
-    const entity = namedAt(place)?.entity;
-    const file = entity?.kind === "module" ? moduleFile(entity.space) : usedFile(place);
+    const cursor = this.cursorOf(params);
+    if (cursor === null) return null;
+    const entity = namedAt(cursor)?.entity;
+    const file = entity?.kind === "module" ? moduleFile(entity.space) : usedFile(cursor);
     if (file !== undefined) return { uri: this.workspace.uriOf(pathOf(file)), range: START };
     const declaration = entity && declarationOf(entity);
     return declaration ? this.workspace.locationOf(declaration) : null;
@@ -72,8 +72,8 @@ export class LanguageService {
   /** In every program that has an open document. */
   references(params: lsp.ReferenceParams): lsp.Location[] {
     const { workspace } = this;
-    const place = this.placeOf(params);
-    const entity = place && namedAt(place)?.entity;
+    const cursor = this.cursorOf(params);
+    const entity = cursor && namedAt(cursor)?.entity;
     const declaration = entity && declarationOf(entity);
     if (!declaration) return [];
     const home = workspace.locationOf(declaration);
@@ -83,7 +83,7 @@ export class LanguageService {
       .flatMap(({ index }) => occurrencesIn(index))
       .filter((each) => !each.isDeclaration && isIt(declarationOf(each.entity)))
       // The checker reads only those bodies of the library that it needs.
-      .filter(({ range }) => pathOf(range.file) === range.file.path || range.file === place.file)
+      .filter(({ range }) => pathOf(range.file) === range.file.path || range.file === cursor.file)
       .map(({ range }) => workspace.locationOf(range));
     const all = params.context.includeDeclaration ? [home, ...uses] : uses;
     const distinct = [...new Map(all.map((location) => [JSON.stringify(location), location])).values()];
@@ -96,15 +96,15 @@ export class LanguageService {
   }
 
   completion(params: lsp.TextDocumentPositionParams): lsp.CompletionItem[] {
-    const place = this.placeOf(params);
-    if (place === null) return [];
-    const { analysis, file, offset } = place;
+    const cursor = this.cursorOf(params);
+    if (cursor === null) return [];
+    const { analysis, file, offset } = cursor;
     return completionItems(candidatesAt(analysis.index, file, wordAround(file.text, offset).start));
   }
 
   symbols({ textDocument }: lsp.DocumentSymbolParams): lsp.DocumentSymbol[] {
     const text = this.workspace.document(textDocument.uri)?.bytes ?? "";
-    return documentSymbols(parseModule(new TextFile("", text), []), new Lines(text, true));
+    return documentSymbols(parseModule(new TextFile("", text), []), new LineIndex(text, true));
   }
 
   formatting({ textDocument }: Pick<lsp.DocumentFormattingParams, "textDocument">): lsp.TextEdit[] | null {
@@ -112,7 +112,7 @@ export class LanguageService {
     return document === undefined ? null : formattingEdits(document.bytes);
   }
 
-  private placeOf({ textDocument, position }: lsp.TextDocumentPositionParams): Place | null {
+  private cursorOf({ textDocument, position }: lsp.TextDocumentPositionParams): Cursor | null {
     const { workspace } = this;
     const document = workspace.document(textDocument.uri);
     if (document === undefined) return null;
@@ -143,13 +143,13 @@ export class LanguageService {
   }
 }
 
-function namedAt(place: Place): { readonly range: Omit<SourceRange, "file">; readonly entity: Entity } | null {
-  const { analysis, module, file, offset } = place;
+function namedAt(cursor: Cursor): { readonly range: Omit<SourceRange, "file">; readonly entity: Entity } | null {
+  const { analysis, module, file, offset } = cursor;
   const { index } = analysis;
   const covers = ({ start, end }: SourceRange): boolean => start <= offset && offset <= end;
   const found = occurrencesIn(index).find(({ range }) => range.file === file && covers(range));
   if (found !== undefined) return found;
-  const use = useAt(place);
+  const use = useAt(cursor);
   const space = use?.path[0] === "std" && index.spaces[0]?.context.library.module(use.path[1] ?? "");
   if (use !== undefined) return space ? { range: use, entity: { kind: "module", space } } : null;
   if (!module.damage?.gaps.some(covers)) return null;
@@ -160,16 +160,16 @@ function namedAt(place: Place): { readonly range: Omit<SourceRange, "file">; rea
   return candidate !== undefined && "entity" in candidate ? { range, entity: candidate.entity } : null;
 }
 
-function useAt({ module, offset }: Place): UseDecl | undefined {
+function useAt({ module, offset }: Cursor): UseDecl | undefined {
   return module.decls.find(
     (decl): decl is UseDecl => decl.kind === "use" && decl.start <= offset && offset <= decl.end,
   );
 }
 
 /** The file of the package, or of a dependency, that the `use` at this place names. */
-function usedFile(place: Place): SourceFile | undefined {
-  const { project } = place.analysis;
-  const path = useAt(place)?.path;
+function usedFile(cursor: Cursor): SourceFile | undefined {
+  const { project } = cursor.analysis;
+  const path = useAt(cursor)?.path;
   if (path === undefined || project === null) return undefined;
   const named = [...moduleNames(project)].find(([, name]) => name === path.join("."))?.[0];
   return named ?? project.imports.find(({ use }) => use.path.join() === path.join())?.modules.at(-1)?.file;

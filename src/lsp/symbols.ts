@@ -5,9 +5,9 @@ import type { SourceRange } from "../diagnostics/source.ts";
 import { typeText } from "../graph/from-ast/drafts.ts";
 import type * as ast from "../syntax/ast.ts";
 import { functionSignature } from "./describe.ts";
-import { decode, type Lines } from "./line-index.ts";
+import { decode, type LineIndex } from "./line-index.ts";
 
-export function documentSymbols({ decls }: ast.Module, lines: Lines): DocumentSymbol[] {
+export function documentSymbols({ decls }: ast.Module, lines: LineIndex): DocumentSymbol[] {
   const symbol = (
     kind: SymbolKind,
     name: ast.Name,

@@ -6,9 +6,9 @@ import { diagnosticsOf } from "../backend/failure.ts";
 import { NameIndex } from "../check/name-index.ts";
 import type { SourceFile, SourceRange } from "../diagnostics/source.ts";
 import type { Host } from "../project/file-system.ts";
-import { overlayHost, realPathToBe } from "../project/overlay.ts";
-import { type Analysis, analyze, pathOf } from "./analysis.ts";
-import { Lines } from "./line-index.ts";
+import { overlayFileSystem, realPathToBe } from "../project/overlay.ts";
+import { type DocumentAnalysis, analyze, pathOf } from "./analysis.ts";
+import { LineIndex } from "./line-index.ts";
 
 export interface OpenDocument {
   readonly uri: string;
@@ -20,7 +20,7 @@ export interface OpenDocument {
 }
 
 interface Checked {
-  readonly analysis: Analysis;
+  readonly analysis: DocumentAnalysis;
   /** The real paths that it has read. */
   readonly inputs: ReadonlySet<string>;
 }
@@ -30,7 +30,7 @@ export class Workspace {
   private readonly documents = new Map<string, OpenDocument>();
   /** By the URI of the document that each was checked for. Null when an edit has outdated it. */
   private readonly programs = new Map<string, Checked | null>();
-  private readonly lines = new WeakMap<SourceFile, Lines>();
+  private readonly lines = new WeakMap<SourceFile, LineIndex>();
   private readonly realPaths = new Map<string, string>();
 
   constructor(disk: Host) {
@@ -66,8 +66,8 @@ export class Workspace {
   }
 
   /** The fewest that cover the open documents: a module is checked with the program that uses it, if that is open. */
-  analyses(): Map<OpenDocument, Analysis> {
-    const covering = new Map<OpenDocument, Analysis>();
+  analyses(): Map<OpenDocument, DocumentAnalysis> {
+    const covering = new Map<OpenDocument, DocumentAnalysis>();
     for (const uri of new Set([...this.programs.keys(), ...this.documents.keys()])) {
       const document = this.documents.get(uri) as OpenDocument;
       if ([...covering.values()].some(({ modules }) => modules.has(document.realPath))) {
@@ -91,8 +91,8 @@ export class Workspace {
     return this.documentAt(path)?.uri ?? pathToFileURL(path).href;
   }
 
-  linesOf(file: SourceFile): Lines {
-    const lines = this.lines.get(file) ?? new Lines(file.text ?? "", this.documentAt(pathOf(file)) !== undefined);
+  linesOf(file: SourceFile): LineIndex {
+    const lines = this.lines.get(file) ?? new LineIndex(file.text ?? "", this.documentAt(pathOf(file)) !== undefined);
     this.lines.set(file, lines);
     return lines;
   }
@@ -114,7 +114,7 @@ export class Workspace {
 
   private check({ path }: OpenDocument): Checked {
     const unsaved = [...this.documents.values()].map((each) => ({ ...each, bytes: Buffer.from(each.bytes, "latin1") }));
-    const overlay = overlayHost(this.disk, unsaved);
+    const overlay = overlayFileSystem(this.disk, unsaved);
     const inputs = new Set<string>();
     const readFile = (read: string): Uint8Array => {
       inputs.add(this.realPath(read));

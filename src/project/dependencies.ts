@@ -1,7 +1,7 @@
 /** Finds and validates a package's path dependencies, transitively. `imports.ts` loads the code that is used. */
 import { isAbsolute, join } from "#host";
 import type { Code, Diagnostic } from "../diagnostics/diagnostic.ts";
-import { attempt, type Files } from "./file-reader.ts";
+import { attempt, type FileReader } from "./file-reader.ts";
 import { type Dependency, findManifest, type Manifest, readManifest } from "./manifest.ts";
 import { dependencyOrder, describeCycle } from "./walk.ts";
 
@@ -14,7 +14,7 @@ export interface DependencyGraph {
 export function resolveDependencies(
   root: Manifest,
   target: string,
-  files: Files,
+  files: FileReader,
   diagnostics: Diagnostic[],
 ): DependencyGraph {
   const resolved = new Map<Dependency, Manifest>();
@@ -71,8 +71,8 @@ export function resolveDependencies(
     const first = byName.get(manifest.name) ?? manifest;
     byName.set(manifest.name, first);
     if (first.version === manifest.version) continue;
-    const places = [first, manifest].map((each) => `${versionOf(each)} in '${each.root}'`).join(" and ");
-    report("PKG003", root, `the package '${manifest.name}' is used at ${places}`, "depend on one of them only");
+    const versions = [first, manifest].map((each) => `${versionOf(each)} in '${each.root}'`).join(" and ");
+    report("PKG003", root, `the package '${manifest.name}' is used at ${versions}`, "depend on one of them only");
   }
   return { packages, resolved };
 }

@@ -1,10 +1,10 @@
 /** Reading through a host, with its failures put into plain words. */
 import { latin1Text } from "#host";
 import type { Code, Diagnostic } from "../diagnostics/diagnostic.ts";
-import type { FileFacts, Host } from "./file-system.ts";
+import type { FileStat, Host } from "./file-system.ts";
 
 /** Thrown inside this folder when loading cannot go on. Its entry points catch it. */
-export class Refusal extends Error {
+export class LoadError extends Error {
   readonly diagnostic: Diagnostic;
 
   constructor(diagnostic: Diagnostic) {
@@ -15,7 +15,7 @@ export class Refusal extends Error {
 
 /** Refuses a file as a whole. */
 export function refuse(code: Code, path: string, message: string, help?: string): never {
-  throw new Refusal({ code, range: null, path, message, help });
+  throw new LoadError({ code, range: null, path, message, help });
 }
 
 /** Runs `step`, and turns its refusal into a diagnostic and null. */
@@ -23,7 +23,7 @@ export function attempt<T>(diagnostics: Diagnostic[], step: () => T): T | null {
   try {
     return step();
   } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
+    if (!(error instanceof LoadError)) throw error;
     diagnostics.push(error.diagnostic);
     return null;
   }
@@ -49,18 +49,18 @@ function refuseUnreadable(code: Code, path: string, error: unknown): never {
   refuse(code, path, `cannot read '${path}': ${reason}`);
 }
 
-export class Files {
+export class FileReader {
   /** Every file that was read. */
   readonly read = new Set<string>();
-  private readonly host: Host;
+  private readonly fileSystem: Host;
 
-  constructor(host: Host) {
-    this.host = host;
+  constructor(fileSystem: Host) {
+    this.fileSystem = fileSystem;
   }
 
-  stat(path: string): FileFacts | null {
+  stat(path: string): FileStat | null {
     try {
-      return this.host.stat(path);
+      return this.fileSystem.stat(path);
     } catch (error) {
       return ABSENT.has(errorCode(error)) ? null : refuseUnreadable("BLD002", path, error);
     }
@@ -72,7 +72,7 @@ export class Files {
 
   list(folder: string): string[] {
     try {
-      return this.host.list?.(folder).sort() ?? [];
+      return this.fileSystem.list?.(folder).sort() ?? [];
     } catch (error) {
       refuseUnreadable("BLD002", folder, error);
     }
@@ -80,7 +80,7 @@ export class Files {
 
   realPath(path: string): string {
     try {
-      return this.host.realPath(path);
+      return this.fileSystem.realPath(path);
     } catch (error) {
       refuseUnreadable("BLD002", path, error);
     }
@@ -91,7 +91,7 @@ export class Files {
     const size = this.stat(path)?.size ?? 0;
     if (size > limit) refuse(code, path, `'${path}' is too large: it has ${size} bytes, and the limit is ${limit}`);
     try {
-      const content = this.host.readFile(path);
+      const content = this.fileSystem.readFile(path);
       this.read.add(path);
       return latin1Text(content);
     } catch (error) {

@@ -1,12 +1,12 @@
 /** All that the compiler asks of a file system while it reads a program. */
 import { dirname, resolve, utf8Bytes } from "#host";
-import type { FileFacts, Host } from "../host/api.ts";
+import type { FileStat, FileSystem } from "../host/api.ts";
 
-export { diskHost } from "#host";
-export type { FileFacts, Host };
+export { diskFileSystem } from "#host";
+export type { FileStat, FileSystem };
 
 /** A file system that holds just these files, with strings as UTF-8, and the folders above them. */
-export function memoryHost(files: Readonly<Record<string, string | Uint8Array>>): Host {
+export function memoryFileSystem(files: Readonly<Record<string, string | Uint8Array>>): FileSystem {
   const contents = new Map<string, Uint8Array>();
   const folders = new Set<string>();
   for (const [path, content] of Object.entries(files)) {

@@ -3,21 +3,21 @@ import { basename, dirname, join, resolve } from "#host";
 import { MAX_GRAPH_BYTES } from "../graph/model.ts";
 import { containerOf } from "../graph/read.ts";
 import { MAX_SOURCE_BYTES } from "../syntax/limits.ts";
-import { type Files, refuse } from "./file-reader.ts";
+import { type FileReader, refuse } from "./file-reader.ts";
 import { findManifest, MANIFEST_NAMES } from "./manifest.ts";
 
 export const STORE_NAME = "zero.graph";
 
 const WHAT_TO_GIVE = "give a .0 file, a graph file, or a folder with zero.toml or zero.json";
 
-export type Input =
+export type InputKind =
   | { readonly kind: "package"; readonly manifestPath: string; readonly namedSource: string | null }
   | { readonly kind: "source" }
   | { readonly kind: "graph"; readonly bytes: string };
 
-export function resolveInput(path: string, files: Files): Input {
+export function resolveInput(path: string, files: FileReader): InputKind {
   const facts = files.stat(path) ?? refuse("BLD002", path, `there is no file or folder '${path}'`, WHAT_TO_GIVE);
-  const inPackage = (manifestPath: string, namedSource: string | null = null): Input => {
+  const inPackage = (manifestPath: string, namedSource: string | null = null): InputKind => {
     return { kind: "package", manifestPath, namedSource };
   };
   if (facts.kind === "directory") {
@@ -46,7 +46,7 @@ export function resolveInput(path: string, files: Files): Input {
   return above === null ? { kind: "source" } : inPackage(above, path);
 }
 
-function findManifestAbove(start: string, files: Files): string | null {
+function findManifestAbove(start: string, files: FileReader): string | null {
   for (let folder = start; ; folder = join(folder, "..")) {
     const found = findManifest(folder, files);
     if (found !== null || resolve(folder) === resolve(folder, "..")) return found;

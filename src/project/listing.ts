@@ -2,7 +2,7 @@
 import { basename, join } from "#host";
 import type { Diagnostic } from "../diagnostics/diagnostic.ts";
 import type { TextFile } from "../diagnostics/source.ts";
-import { attempt, Files, refuse } from "./file-reader.ts";
+import { attempt, FileReader, refuse } from "./file-reader.ts";
 import type { Host } from "./file-system.ts";
 import { resolveInput, STORE_NAME } from "./input.ts";
 import type { Project } from "./load.ts";
@@ -23,10 +23,10 @@ export interface SourceFiles {
 export function readSourceFiles(
   input: string,
   all: boolean,
-  host: Host,
+  fileSystem: Host,
   diagnostics: Diagnostic[],
 ): SourceFiles | null {
-  const files = new Files(host);
+  const files = new FileReader(fileSystem);
   return attempt(diagnostics, () => {
     const resolved = resolveInput(input, files);
     if (resolved.kind === "graph" || basename(input) === STORE_NAME) {
@@ -40,13 +40,13 @@ export function readSourceFiles(
   });
 }
 
-function pathsIn(manifest: Manifest, all: boolean, files: Files): string[] {
+function pathsIn(manifest: Manifest, all: boolean, files: FileReader): string[] {
   const entry = entryPathOf(manifest);
   if (!files.isFile(entry)) refuseMissingEntry(manifest);
   return all ? distinct([entry, ...sourcesUnder(manifest.root, files)], files) : [entry];
 }
 
-function storeStateOf(root: string, files: Files): ProjectionState | null {
+function storeStateOf(root: string, files: FileReader): ProjectionState | null {
   const path = join(root, STORE_NAME);
   const store = readStore(path, files);
   return store && compareWithSources(store, path, root, files);
@@ -54,19 +54,19 @@ function storeStateOf(root: string, files: Files): ProjectionState | null {
 
 /** The files of the project's package that have tests, and are no part of the project. */
 export function unreachedTestFiles(
-  { package: place, modules }: Project,
-  host: Host,
+  { package: pkg, modules }: Project,
+  fileSystem: Host,
   diagnostics: Diagnostic[],
 ): string[] {
-  if (place === null) return [];
-  const files = new Files(host);
+  if (pkg === null) return [];
+  const files = new FileReader(fileSystem);
   const reached = modules.map(({ file }) => file.path).filter((path) => files.isFile(path));
-  const others = attempt(diagnostics, () => distinct(sourcesUnder(place.root, files), files, reached)) ?? [];
+  const others = attempt(diagnostics, () => distinct(sourcesUnder(pkg.root, files), files, reached)) ?? [];
   return others.filter((path) => attempt(diagnostics, () => TEST.test(readSource(path, files).text)));
 }
 
 /** The first spelling of each file that is not among `known`. */
-function distinct(paths: readonly string[], files: Files, known: readonly string[] = []): string[] {
+function distinct(paths: readonly string[], files: FileReader, known: readonly string[] = []): string[] {
   const seen = new Set(known.map((path) => files.realPath(path)));
   return paths.filter((path) => seen.size < seen.add(files.realPath(path)).size);
 }
@@ -75,7 +75,7 @@ function distinct(paths: readonly string[], files: Files, known: readonly string
  * Hidden files and folders, `node_modules` and other packages are left out. Links to folders are followed only under
  * `src`, where `use` follows them too.
  */
-function sourcesUnder(root: string, files: Files): string[] {
+function sourcesUnder(root: string, files: FileReader): string[] {
   const found: string[] = [];
   const seen = new Set([files.realPath(root)]);
   const folders = [{ folder: root, followsLinks: false }];

@@ -7,7 +7,7 @@ import { type LinkedGraph, readGraph } from "../graph/read.ts";
 import { modulesFromGraph } from "../graph/to-ast/modules.ts";
 import type { Module } from "../syntax/ast.ts";
 import { type DependencyGraph, resolveDependencies } from "./dependencies.ts";
-import { attempt, Files, refuse } from "./file-reader.ts";
+import { attempt, FileReader, refuse } from "./file-reader.ts";
 import type { Host } from "./file-system.ts";
 import { type Imports, loadImports, NO_IMPORTS } from "./imports.ts";
 import { resolveInput, STORE_NAME } from "./input.ts";
@@ -44,7 +44,7 @@ export interface GraphFacts {
   readonly sourceProjectionState?: ProjectionState;
 }
 
-interface Contents {
+interface LoadedModules {
   /** Each module comes before those that use it. */
   readonly modules: readonly Module[];
   /** The graph that was compiled, or else the entry file. */
@@ -59,10 +59,10 @@ interface Contents {
   /** Set if the modules are those of that `zero.graph`. */
   readonly storeState?: ProjectionState;
   /** It is a file that its package does not reach, and only what that uses. */
-  readonly isApart?: boolean;
+  readonly isStandalone?: boolean;
 }
 
-export interface Project extends Contents, Imports {
+export interface Project extends LoadedModules, Imports {
   /** The default name of an artifact. */
   readonly stem: string;
   readonly package: (Pick<Manifest, "root" | "cLibraries"> & { readonly manifestPath: string }) | null;
@@ -80,11 +80,11 @@ export interface BuildSettings {
 /** The project is null exactly when there are diagnostics. `partial` is as much as was loaded in spite of them. */
 export function loadProject(
   input: string,
-  host: Host,
+  fileSystem: Host,
   options: LoadOptions,
 ): { project: Project | null; partial: Project | null; diagnostics: Diagnostic[] } {
   const diagnostics: Diagnostic[] = [];
-  const project = attempt(diagnostics, () => new Loader(new Files(host), options, diagnostics).load(input));
+  const project = attempt(diagnostics, () => new Loader(new FileReader(fileSystem), options, diagnostics).load(input));
   return { project: diagnostics.length === 0 ? project : null, partial: project, diagnostics };
 }
 
@@ -94,8 +94,8 @@ export function areSyntaxErrors(diagnostics: readonly Diagnostic[]): boolean {
 }
 
 /** What a manifest says about backends. A broken input gives no settings, as `loadProject` reports it. */
-export function readBuildSettings(input: string, host: Host): BuildSettings {
-  const files = new Files(host);
+export function readBuildSettings(input: string, fileSystem: Host): BuildSettings {
+  const files = new FileReader(fileSystem);
   const manifest = attempt([], () => {
     const resolved = resolveInput(input, files);
     return resolved.kind === "package" ? readManifest(resolved.manifestPath, files) : null;
@@ -106,14 +106,14 @@ export function readBuildSettings(input: string, host: Host): BuildSettings {
 }
 
 /** What goes with a package's modules that are in memory. A manifest that cannot be read gives no package. */
-export function loadSurroundings(
+export function loadPackageContext(
   manifestPath: string,
   modules: readonly Module[],
-  host: Host,
+  fileSystem: Host,
   options: LoadOptions,
   diagnostics: Diagnostic[],
 ): Pick<Project, "package" | keyof Imports> {
-  const files = new Files(host);
+  const files = new FileReader(fileSystem);
   const manifest = attempt([], () => readManifest(manifestPath, files));
   if (manifest === null) return { package: null, ...NO_IMPORTS };
   const graph = resolveDependencies(manifest, options.target, files, []);
@@ -141,12 +141,12 @@ export function identityOf({ path, name, version }: Manifest): string {
 }
 
 class Loader {
-  private readonly files: Files;
+  private readonly files: FileReader;
   private readonly options: LoadOptions;
   private readonly diagnostics: Diagnostic[];
   private readonly notes: string[] = [];
 
-  constructor(files: Files, options: LoadOptions, diagnostics: Diagnostic[]) {
+  constructor(files: FileReader, options: LoadOptions, diagnostics: Diagnostic[]) {
     this.files = files;
     this.options = options;
     this.diagnostics = diagnostics;
@@ -160,12 +160,12 @@ class Loader {
     return { ...code, ...NO_IMPORTS, stem: stemOf(path), package: null, inputFiles: [...files.read] };
   }
 
-  private loneSource(path: string): Contents {
+  private loneSource(path: string): LoadedModules {
     const loader = new ModuleLoader({ roots: [dirname(path)], dependencies: [] }, this.files, this.diagnostics);
     return this.sources(loader, path, `module:${stemOf(path)}`, dirname(path));
   }
 
-  private loneGraph(path: string, bytes: string): Contents {
+  private loneGraph(path: string, bytes: string): LoadedModules {
     return readingGraph(damageCode(bytes), path, () => graphCode(readGraph(bytes), path));
   }
 
@@ -200,7 +200,7 @@ class Loader {
     return new ModuleLoader({ roots, dependencies }, this.files, this.diagnostics, known);
   }
 
-  private withNamed(code: Contents, manifest: Manifest, path: string): Contents {
+  private withNamed(code: LoadedModules, manifest: Manifest, path: string): LoadedModules {
     const { files } = this;
     const real = files.realPath(path);
     const others = code.modules.filter(({ file }) => !files.isFile(file.path) || files.realPath(file.path) !== real);
@@ -219,10 +219,10 @@ class Loader {
     let outcome = includes ? "does not use it: compiled them together" : "was compiled but does not use it";
     if (clash !== null) outcome = `has its own '${clash}': compiled the file apart`;
     const notes = [...code.notes, `'${path}' lies in the package of '${manifest.path}', which ${outcome}`];
-    return { ...code, modules, notes, isApart: clash !== null };
+    return { ...code, modules, notes, isStandalone: clash !== null };
   }
 
-  private packageCode(manifest: Manifest): Contents {
+  private packageCode(manifest: Manifest): LoadedModules {
     const stored = this.options.ignoresStore ? "absent" : this.storedCode(manifest);
     if (stored === "absent") return this.packageSources(manifest, "clean");
     if (stored !== "stale") return stored;
@@ -231,7 +231,7 @@ class Loader {
   }
 
   /** The program in the package's `zero.graph`, or why that does not serve. */
-  private storedCode(manifest: Manifest): Contents | "absent" | "stale" {
+  private storedCode(manifest: Manifest): LoadedModules | "absent" | "stale" {
     const { files } = this;
     const path = storePathOf(manifest);
     const store = readStore(path, files);
@@ -247,14 +247,14 @@ class Loader {
     return state;
   }
 
-  private packageSources(manifest: Manifest, sourceProjectionState: ProjectionState): Contents {
+  private packageSources(manifest: Manifest, sourceProjectionState: ProjectionState): LoadedModules {
     const entry = entryPathOf(manifest);
     if (!this.files.isFile(entry)) refuseMissingEntry(manifest);
     const code = this.sources(this.modulesOf(manifest, []), entry, identityOf(manifest), manifest.root);
     return { ...code, graphFacts: () => ({ ...code.graphFacts(), sourceProjectionState }) };
   }
 
-  private sources(loader: ModuleLoader, sourceFile: string, moduleIdentity: string, base: string): Contents {
+  private sources(loader: ModuleLoader, sourceFile: string, moduleIdentity: string, base: string): LoadedModules {
     const modules = loader.reach([loader.open(sourceFile)]);
     let hash: string | undefined;
     const sources = () => ({ identity: encodeBytes(moduleIdentity), modules: storedModules(modules, base) });
@@ -278,7 +278,7 @@ function storedModules(modules: readonly NamedModule[], base: string): StoredMod
   });
 }
 
-function graphCode(graph: LinkedGraph, path: string, sourceProjectionState?: ProjectionState): Contents {
+function graphCode(graph: LinkedGraph, path: string, sourceProjectionState?: ProjectionState): LoadedModules {
   // A store's paths are relative to its folder. A text artifact's are as they were typed when it was made.
   const locate = (stored: string): string => {
     const decoded = decodeBytes(stored);

@@ -4,14 +4,14 @@ import { parse as parseToml } from "smol-toml";
 import { dirname, isAbsolute, join, latin1Bytes } from "#host";
 import type { Diagnostic } from "../diagnostics/diagnostic.ts";
 import { isUtf16 } from "../syntax/parser.ts";
-import { attempt, type Files, refuse } from "./file-reader.ts";
+import { attempt, type FileReader, refuse } from "./file-reader.ts";
 
 /** In order of precedence. */
 export const MANIFEST_NAMES: readonly string[] = ["zero.toml", "zero.json"];
 
 export const MAX_MANIFEST_BYTES = 1024 * 1024;
 
-type Table = Readonly<Record<string, unknown>>;
+type TomlTable = Readonly<Record<string, unknown>>;
 
 export interface Dependency {
   readonly name: string;
@@ -47,15 +47,15 @@ export interface Manifest {
   /** `cpu` under `[build]`, as text whatever its type: only a build refuses a wrong one. */
   readonly cpu: string | null;
   /** The `[backends.ID]` tables. */
-  readonly backendOptions: Readonly<Record<string, Table>>;
+  readonly backendOptions: Readonly<Record<string, TomlTable>>;
 }
 
-export function findManifest(folder: string, files: Files): string | null {
+export function findManifest(folder: string, files: FileReader): string | null {
   return MANIFEST_NAMES.map((name) => join(folder, name)).find((path) => files.isFile(path)) ?? null;
 }
 
-export function readManifest(path: string, files: Files): Manifest {
-  const top = new Section(path, "", parseManifest(path, files.bytes(path, MAX_MANIFEST_BYTES)));
+export function readManifest(path: string, files: FileReader): Manifest {
+  const top = new ManifestSection(path, "", parseManifest(path, files.bytes(path, MAX_MANIFEST_BYTES)));
   const identity = top.section("package");
   const cli = top.section("targets").section("cli");
   const backends = top.section("backends");
@@ -87,7 +87,7 @@ export function refuseMissingEntry(manifest: Manifest): never {
   refuse("BLD002", manifest.path, `the entry file '${entryPathOf(manifest)}' does not exist`, help);
 }
 
-function readDependencies(section: Section): Dependency[] {
+function readDependencies(section: ManifestSection): Dependency[] {
   return Object.entries(section.table).map(([name, value]) => {
     if (typeof value === "string") return { name, path: null, version: value, targets: null };
     const details = section.section(name);
@@ -96,7 +96,7 @@ function readDependencies(section: Section): Dependency[] {
   });
 }
 
-function readCLibraries(top: Section): CLibrary[] {
+function readCLibraries(top: ManifestSection): CLibrary[] {
   const faults: Diagnostic[] = [];
   const entries = attempt(faults, () => {
     const libs = top.section("c").section("libs");
@@ -113,7 +113,7 @@ function readCLibraries(top: Section): CLibrary[] {
   );
 }
 
-function parseManifest(path: string, bytes: string): Table {
+function parseManifest(path: string, bytes: string): TomlTable {
   if (isUtf16(bytes)) refuse("BLD002", path, "the manifest is encoded as UTF-16", "save it as UTF-8");
   const text = new TextDecoder().decode(latin1Bytes(bytes));
   const isToml = path.endsWith(".toml");
@@ -132,24 +132,24 @@ function describeSyntaxError(error: unknown): string {
   return "line" in error ? `${reason}, on line ${error.line}` : reason;
 }
 
-function isTable(value: unknown): value is Table {
+function isTable(value: unknown): value is TomlTable {
   return typeof value === "object" && value !== null && !Array.isArray(value) && !(value instanceof Date);
 }
 
 /** A table, with the dotted prefix by which messages name its keys. */
-class Section {
-  readonly table: Table;
+class ManifestSection {
+  readonly table: TomlTable;
   private readonly path: string;
   private readonly prefix: string;
 
-  constructor(path: string, prefix: string, table: Table) {
+  constructor(path: string, prefix: string, table: TomlTable) {
     this.path = path;
     this.prefix = prefix;
     this.table = table;
   }
 
-  section(key: string): Section {
-    return new Section(this.path, `${this.prefix}${key}.`, this.get(key, "a table", isTable) ?? {});
+  section(key: string): ManifestSection {
+    return new ManifestSection(this.path, `${this.prefix}${key}.`, this.get(key, "a table", isTable) ?? {});
   }
 
   /** An empty string counts as absent. */

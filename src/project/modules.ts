@@ -5,7 +5,7 @@ import { TextFile } from "../diagnostics/source.ts";
 import type { Module, UseDecl } from "../syntax/ast.ts";
 import { MAX_SOURCE_BYTES, sourceTooLarge } from "../syntax/limits.ts";
 import { parseModule } from "../syntax/parser.ts";
-import { attempt, type Files, Refusal } from "./file-reader.ts";
+import { attempt, type FileReader, LoadError } from "./file-reader.ts";
 import type { Dependency } from "./manifest.ts";
 import { dependencyOrder, describeCycle } from "./walk.ts";
 
@@ -14,9 +14,9 @@ export interface NamedModule extends Module {
   readonly name: string;
 }
 
-export function readSource(path: string, files: Files): TextFile {
+export function readSource(path: string, files: FileReader): TextFile {
   const size = files.stat(path)?.size ?? 0;
-  if (size > MAX_SOURCE_BYTES) throw new Refusal(sourceTooLarge(path, size, "bytes"));
+  if (size > MAX_SOURCE_BYTES) throw new LoadError(sourceTooLarge(path, size, "bytes"));
   return new TextFile(path, files.bytes(path, MAX_SOURCE_BYTES));
 }
 
@@ -29,14 +29,14 @@ export interface ModuleSearch {
 /** Loads each module of one package once, however its path is spelled. */
 export class ModuleLoader {
   private readonly search: ModuleSearch;
-  private readonly files: Files;
+  private readonly files: FileReader;
   private readonly diagnostics: Diagnostic[];
   private readonly loaded = new Map<string, NamedModule | null>();
   private readonly followed = new Map<UseDecl, NamedModule | null>();
   private readonly cycles = new Set<UseDecl>();
 
   /** `known` modules stand for their files, which need not exist. */
-  constructor(search: ModuleSearch, files: Files, diagnostics: Diagnostic[], known: readonly Module[] = []) {
+  constructor(search: ModuleSearch, files: FileReader, diagnostics: Diagnostic[], known: readonly Module[] = []) {
     this.search = search;
     this.files = files;
     this.diagnostics = diagnostics;

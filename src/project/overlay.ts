@@ -3,21 +3,21 @@ import { basename, dirname, join, resolve } from "#host";
 import type { Host } from "./file-system.ts";
 
 /** The real path that a file has, or will have once it is written. */
-export function realPathToBe(path: string, host: Host): string {
+export function realPathToBe(path: string, fileSystem: Host): string {
   const absolute = resolve(path);
   try {
-    return host.realPath(absolute);
+    return fileSystem.realPath(absolute);
   } catch {
     const folder = dirname(absolute);
-    return folder === absolute ? absolute : join(realPathToBe(folder, host), basename(absolute));
+    return folder === absolute ? absolute : join(realPathToBe(folder, fileSystem), basename(absolute));
   }
 }
 
 /** A file system in which these files have this content, by whatever links they are reached. */
-export function overlayHost(host: Host, files: readonly { readonly path: string; readonly bytes: Uint8Array }[]): Host {
+export function overlayFileSystem(fileSystem: Host, files: readonly { readonly path: string; readonly bytes: Uint8Array }[]): Host {
   const known = new Map<string, string>();
   const realPath = (path: string): string => {
-    const real = known.get(path) ?? realPathToBe(path, host);
+    const real = known.get(path) ?? realPathToBe(path, fileSystem);
     known.set(path, real);
     return real;
   };
@@ -25,9 +25,9 @@ export function overlayHost(host: Host, files: readonly { readonly path: string;
   return {
     stat(path) {
       const size = contents.get(realPath(path))?.length;
-      return size === undefined ? host.stat(path) : { kind: "file", size };
+      return size === undefined ? fileSystem.stat(path) : { kind: "file", size };
     },
-    readFile: (path) => contents.get(realPath(path)) ?? host.readFile(path),
+    readFile: (path) => contents.get(realPath(path)) ?? fileSystem.readFile(path),
     realPath,
   };
 }

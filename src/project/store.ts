@@ -6,7 +6,7 @@ import { sourceHash } from "../graph/hashes.ts";
 import { GraphError, type GraphFile, MAX_GRAPH_BYTES } from "../graph/model.ts";
 import { containerOf, type LinkedGraph, readGraph } from "../graph/read.ts";
 import { MAX_SOURCE_BYTES } from "../syntax/limits.ts";
-import { type Files, Refusal, refuse } from "./file-reader.ts";
+import { type FileReader, LoadError, refuse } from "./file-reader.ts";
 
 /**
  * How the source files stand to the graph: they agree, some are `missing`, the graph was patched since they were
@@ -20,7 +20,7 @@ export function readingGraph<T>(code: Code, path: string, step: () => T): T {
     return step();
   } catch (error) {
     if (!(error instanceof GraphError)) throw error;
-    throw new Refusal(error.toDiagnostic(code, path));
+    throw new LoadError(error.toDiagnostic(code, path));
   }
 }
 
@@ -30,7 +30,7 @@ export function damageCode(bytes: string): Code {
 }
 
 /** Null if the package has none. */
-export function readStore(path: string, files: Files): LinkedGraph | null {
+export function readStore(path: string, files: FileReader): LinkedGraph | null {
   if (files.stat(path) === null) return null;
   if (!files.isFile(path)) refuse("RGP003", path, `'${path}' is not a regular file`);
   return readingGraph("RGP003", path, () => readGraph(files.bytes(path, MAX_GRAPH_BYTES, "RGP003")));
@@ -48,7 +48,7 @@ export function refuseStale(path: string): never {
 }
 
 /** With one source file missing the store is used, which would hide an edit to another from the person who made it. */
-export function notesOnMissing({ projections }: GraphFile, root: string, files: Files): string[] {
+export function notesOnMissing({ projections }: GraphFile, root: string, files: FileReader): string[] {
   const sources = projections.map(({ path, text }) => ({ path: join(root, decodeBytes(path)), text }));
   const missing = sources.find(({ path }) => !files.isFile(path));
   const other = sources.find(({ path, text }) => files.isFile(path) && files.bytes(path, MAX_SOURCE_BYTES) !== text);
@@ -58,7 +58,7 @@ export function notesOnMissing({ projections }: GraphFile, root: string, files: 
   ];
 }
 
-export function compareWithSources(store: GraphFile, storePath: string, root: string, files: Files): ProjectionState {
+export function compareWithSources(store: GraphFile, storePath: string, root: string, files: FileReader): ProjectionState {
   const { projections } = store;
   const pathOf = (stored: string): string => join(root, decodeBytes(stored));
   if (projections.length === 0 || !projections.every(({ path }) => files.isFile(pathOf(path)))) return "missing";

@@ -87,6 +87,6 @@ export function manifestText(name: string, { main }: Template, kind: ManifestKin
 }
 
 /** Files that a folder may well have already. */
-export function courtesyFiles(name: string, { commands }: Template): Record<string, string> {
+export function optionalFiles(name: string, { commands }: Template): Record<string, string> {
   return { "README.md": `# ${name}\n\n\`\`\`sh\n${commands.join("\n")}\n\`\`\`\n`, ".gitignore": ".zero/\n" };
 }

@@ -1,6 +1,6 @@
 /** The depth-first walk that modules and packages share. It keeps its own stack, as a chain may be of any length. */
 
-export interface Walk<Node, Edge> {
+export interface GraphWalk<Node, Edge> {
   edgesOf(node: Node): readonly Edge[];
   /** The same object for the same destination, or null if the edge leads nowhere. */
   follow(edge: Edge, from: Node): Node | null;
@@ -9,13 +9,13 @@ export interface Walk<Node, Edge> {
 }
 
 /** The nodes that `roots` reach, each after those that it depends on. */
-export function dependencyOrder<Node, Edge>(roots: readonly Node[], walk: Walk<Node, Edge>): Node[] {
+export function dependencyOrder<Node, Edge>(roots: readonly Node[], walk: GraphWalk<Node, Edge>): Node[] {
   const finished = new Set<Node>();
   for (const root of roots) if (!finished.has(root)) visit(root, walk, finished);
   return [...finished];
 }
 
-function visit<Node, Edge>(root: Node, walk: Walk<Node, Edge>, finished: Set<Node>): void {
+function visit<Node, Edge>(root: Node, walk: GraphWalk<Node, Edge>, finished: Set<Node>): void {
   const open = new Set([root]);
   const stack = [{ node: root, edges: walk.edgesOf(root).values() }];
   while (stack.length > 0) {

@@ -1,15 +1,15 @@
 /** `zero backends`, `zero backend-info` and `zero backend-manifest`. */
 import { dirname, relative, resolve, sep } from "node:path";
-import { blaming } from "../backend/emit.ts";
+import { callBackend } from "../backend/emit.ts";
 import { Failure, fail, messageOf } from "../backend/failure.ts";
 import { cCompiler, unavailableBlocker } from "../backend/readiness.ts";
 import type { Backend, ToolchainStatus } from "../backend/types.ts";
-import { type Offer, ownFormats } from "../driver/backends/catalog.ts";
+import { type BackendDescriptor, ownFormats } from "../driver/backends/catalog.ts";
 import { nearestPackage } from "../driver/backends/discovery.ts";
 import { loadBackend } from "../driver/backends/load.ts";
 import { CPUS } from "../driver/cpus.ts";
 import type { BackendManifest } from "../driver/manifest-schemas.ts";
-import { emitterOf, findOffer, makePlan, optionsOf } from "../driver/plan.ts";
+import { emitterOf, findDescriptor, makePlan, optionsOf } from "../driver/plan.ts";
 import type { Session } from "../driver/session.ts";
 import { schemaFault } from "../json-schema/validate.ts";
 import { RUNTIME_CALLS } from "../mir/runtime.ts";
@@ -17,26 +17,26 @@ import { readBuildSettings } from "../project/load.ts";
 import type { BackendInfoReport, BackendsReport } from "./schemas/installation.ts";
 
 export async function backendsReport(session: Session): Promise<BackendsReport> {
-  const { offers, problems } = await session.catalog();
-  const isAvailable = async (offer: Offer): Promise<boolean> =>
-    toolchainOf(await offer.load({}), session)?.available ?? true;
+  const { descriptors, problems } = await session.catalog();
+  const isAvailable = async (descriptor: BackendDescriptor): Promise<boolean> =>
+    toolchainOf(await descriptor.load({}), session)?.available ?? true;
   const backends = await Promise.all(
-    offers.map(async (offer) => ({
-      ...identityOf(offer),
-      formats: offer.formats,
-      ...(offer.builtin && { available: await isAvailable(offer) }),
+    descriptors.map(async (descriptor) => ({
+      ...identityOf(descriptor),
+      formats: descriptor.formats,
+      ...(descriptor.builtin && { available: await isAvailable(descriptor) }),
     })),
   );
   return { schemaVersion: 1, backends, problems };
 }
 
-function identityOf(offer: Offer): Pick<Offer, "id" | "aliases" | "builtin" | "package"> {
-  return { id: offer.id, aliases: offer.aliases, builtin: offer.builtin, package: offer.package };
+function identityOf(descriptor: BackendDescriptor): Pick<BackendDescriptor, "id" | "aliases" | "builtin" | "package"> {
+  return { id: descriptor.id, aliases: descriptor.aliases, builtin: descriptor.builtin, package: descriptor.package };
 }
 
 /** With the options that the package in the current folder gives it. */
-export function loadHere(offer: Offer, session: Session): Promise<Backend> {
-  return offer.load(optionsOf(offer, readBuildSettings(".", session.host)));
+export function loadHere(descriptor: BackendDescriptor, session: Session): Promise<Backend> {
+  return descriptor.load(optionsOf(descriptor, readBuildSettings(".", session.fileSystem)));
 }
 
 /** The first tool that is missing, or else the first that it needs. */
@@ -50,14 +50,14 @@ export function toolchainOf(backend: Backend, { environment }: Session): Toolcha
 export async function backendInfoReport(name: string, session: Session): Promise<BackendInfoReport> {
   const { choice } = await makePlan({ input: ".", backend: name, cpu: "baseline" }, session);
   const { backend, requested, target } = choice;
-  const offer = requested === null ? emitterOf(target) : await findOffer(name, session);
-  if (backend === null || offer === undefined) throw new Failure([unavailableBlocker(choice)]);
-  const tool = blaming(choice, "in 'toolchain'", () => toolchainOf(backend, session));
+  const descriptor = requested === null ? emitterOf(target) : await findDescriptor(name, session);
+  if (backend === null || descriptor === undefined) throw new Failure([unavailableBlocker(choice)]);
+  const tool = callBackend(choice, "in 'toolchain'", () => toolchainOf(backend, session));
   const { features, runtimeCalls } = backend.capabilities;
   return {
     schemaVersion: 1,
-    ...identityOf(offer),
-    family: offer.family,
+    ...identityOf(descriptor),
+    family: descriptor.family,
     apiVersion: backend.apiVersion,
     lifecycle: backend.lifecycle,
     capabilities: { features, runtimeCalls: runtimeCalls.flatMap((call) => RUNTIME_CALLS[call]?.name ?? []) },
@@ -65,7 +65,7 @@ export async function backendInfoReport(name: string, session: Session): Promise
       ...format,
       description: format.description ?? "",
     })),
-    targets: offer.targets.map((added) => added.name),
+    targets: descriptor.targets.map((added) => added.name),
     cpus: CPUS.filter((cpu) => cpu === "baseline" || backend.cpus?.includes(cpu)),
     passes: backend.passes.map((pass) => pass.name),
     toolchain: tool && { name: tool.name, available: tool.available, detail: tool.detail },
@@ -73,14 +73,14 @@ export async function backendInfoReport(name: string, session: Session): Promise
 }
 
 /** The value of the `zero` key for the `package.json` that is nearest to the module. */
-export async function backendManifest(entry: string, { workshop }: Session): Promise<BackendManifest> {
-  const path = resolve(workshop.directory, entry);
+export async function backendManifest(entry: string, { services }: Session): Promise<BackendManifest> {
+  const path = resolve(services.directory, entry);
   const refuse = (reason: string): never => fail("BLD002", `'${entry}' is not a usable backend: ${reason}`);
   const backend = await loadBackend(path, {}).catch((error) => refuse(messageOf(error)));
   const { id, aliases, apiVersion, targets, defaultTarget, defaultFormat } = backend;
-  const inPackage = relative(nearestPackage(dirname(path)) ?? workshop.directory, path).replaceAll(sep, "/");
-  const offered = { id, aliases, apiVersion, entry: `./${inPackage}`, formats: ownFormats(backend) };
-  const manifest = { backends: [{ ...offered, ...(targets.length > 0 && { targets }), defaultTarget, defaultFormat }] };
+  const inPackage = relative(nearestPackage(dirname(path)) ?? services.directory, path).replaceAll(sep, "/");
+  const declared = { id, aliases, apiVersion, entry: `./${inPackage}`, formats: ownFormats(backend) };
+  const manifest = { backends: [{ ...declared, ...(targets.length > 0 && { targets }), defaultTarget, defaultFormat }] };
   const fault = schemaFault("backend-manifest", manifest);
   return fault === null ? manifest : refuse(fault);
 }

@@ -1,7 +1,7 @@
 /** `zero build --json`. */
 import { warningsToJson } from "../diagnostics/json.ts";
-import type { Written } from "../driver/commands/build.ts";
-import type { Built } from "../driver/compile.ts";
+import type { WrittenArtifact } from "../driver/commands/build.ts";
+import type { CompileOutput } from "../driver/compile.ts";
 import { capabilitiesOf } from "../driver/targets.ts";
 import { directFacts, fallbackPolicyOf, familyFields } from "./family.ts";
 import { llvmFields } from "./llvm.ts";
@@ -9,7 +9,7 @@ import { NO_GENERATED_C, programFacts } from "./program.ts";
 import { Route } from "./route.ts";
 import type { BuildReport } from "./schemas/build.ts";
 
-export function buildReport({ plan, unit, artifact }: Built, written: Written, elapsedMs: number): BuildReport {
+export function buildReport({ plan, unit, artifact }: CompileOutput, written: WrittenArtifact, elapsedMs: number): BuildReport {
   const route = new Route(unit.job);
   const { selection } = route;
   const direct = directFacts(selection.target);

@@ -3,7 +3,7 @@ import { Failure } from "../backend/failure.ts";
 import { type Blocker, backendName, blockerOf } from "../backend/readiness.ts";
 import type { Diagnostic } from "../diagnostics/diagnostic.ts";
 import { diagnosticToJson, warningsToJson } from "../diagnostics/json.ts";
-import { type Analysis, analyze, load } from "../driver/frontend.ts";
+import { type CheckedProject, analyze, load } from "../driver/frontend.ts";
 import { cLinkerOf, requireBuildable } from "../driver/pipeline.ts";
 import type { Plan } from "../driver/plan.ts";
 import type { Session } from "../driver/session.ts";
@@ -12,16 +12,16 @@ import type { Project } from "../project/load.ts";
 import { lifecycleFields } from "./family.ts";
 import type { CheckReport, Readiness } from "./schemas/check.ts";
 
-export interface Verdict {
+export interface ReadinessResult {
   /** Null if the input could not be read or parsed. */
   readonly project: Project | null;
   readonly readiness: Readiness;
 }
 
-export function judge(plan: Plan, session: Session): Verdict {
+export function checkReadiness(plan: Plan, session: Session): ReadinessResult {
   const { target } = plan.choice;
   let project: Project | null = null;
-  let analysis: Analysis;
+  let analysis: CheckedProject;
   try {
     project = load(plan.request.input, target, session, true);
     analysis = analyze(project, target, session, project.hasStore);
@@ -38,7 +38,7 @@ export function judge(plan: Plan, session: Session): Verdict {
 }
 
 export function checkReport(plan: Plan, session: Session): CheckReport {
-  const { project, readiness } = judge(plan, session);
+  const { project, readiness } = checkReadiness(plan, session);
   const graph = project?.graphFacts() ?? null;
   return {
     schemaVersion: 1,

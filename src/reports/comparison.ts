@@ -1,7 +1,7 @@
 /** The rows of `zero size` that set the two built-in families side by side. No external tool is started for them. */
 import { blockerOf, DIRECT } from "../backend/readiness.ts";
 import type { Backend } from "../backend/types.ts";
-import type { Analysis } from "../driver/frontend.ts";
+import type { CheckedProject } from "../driver/frontend.ts";
 import { emit, prepare } from "../driver/pipeline.ts";
 import { emitterOf, type Plan, requireProfile, tryToLoad } from "../driver/plan.ts";
 import type { ProfileEntry } from "../driver/profiles.ts";
@@ -16,7 +16,7 @@ export function optimizationLevel(backend: Backend | null, profile: ProfileEntry
   return backend?.optimizationLabel?.(profile) ?? profile.levelLabel;
 }
 
-export async function comparisonRows(plan: Plan, analysis: Analysis, session: Session): Promise<ComparisonRow[]> {
+export async function comparisonRows(plan: Plan, analysis: CheckedProject, session: Session): Promise<ComparisonRow[]> {
   const { target, host, cpu } = plan.choice;
   const llvm = await LlvmFamily.load(session.environment);
   const { status, buildable } = llvm.factsFor(target);
@@ -44,7 +44,7 @@ export async function comparisonRows(plan: Plan, analysis: Analysis, session: Se
 }
 
 /** In a session of its own, as the user asked to watch only the build that the report is about. */
-async function build(plan: Plan, analysis: Analysis): Promise<Pick<ComparisonRow, keyof typeof UNMEASURED>> {
+async function build(plan: Plan, analysis: CheckedProject): Promise<Pick<ComparisonRow, keyof typeof UNMEASURED>> {
   const session = new Session();
   const elapsed = stopwatch();
   try {

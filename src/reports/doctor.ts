@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { searchPath } from "../backend/environment.ts";
 import { messageOf, reasonOf } from "../backend/failure.ts";
 import type { Backend } from "../backend/types.ts";
-import { factsOf, type Offer, ownFormats } from "../driver/backends/catalog.ts";
+import { factsOf, type BackendDescriptor, ownFormats } from "../driver/backends/catalog.ts";
 import type { Session } from "../driver/session.ts";
 import { HOST, TARGETS } from "../driver/targets.ts";
 import { makeFolders } from "../host/folders.ts";
@@ -40,11 +40,11 @@ export async function doctorReport(session: Session): Promise<DoctorReport> {
       folders > 0 ? `PATH names ${folders} folder(s)` : "PATH is empty; direct builds still work",
     ),
     advice("llvm-toolchain", llvmToolchain.nativeExecutable, llvmToolchain.reason),
-    writeAccess(session.workshop.directory),
+    writeAccess(session.services.directory),
     advice("targets", direct.length > 0, `${catalog.targets.length} known; direct builds for ${direct.join(", ")}`),
     ...catalog.problems.map(({ message }) => advice("backends", false, message)),
   ];
-  for (const offer of catalog.offers) if (!offer.builtin) checks.push(await backendHealth(offer, session));
+  for (const descriptor of catalog.descriptors) if (!descriptor.builtin) checks.push(await backendHealth(descriptor, session));
   const worst = (["error", "warning"] as const).find((level) => checks.some(({ status }) => status === level));
   return { schemaVersion: 1, status: worst ?? "ok", host: HOST.name, checks, targetToolchains, llvmToolchain };
 }
@@ -64,37 +64,37 @@ function writeAccess(directory: string): HealthCheck {
   }
 }
 
-async function backendHealth(offer: Offer, session: Session): Promise<HealthCheck> {
-  const name = `backend-${offer.id}`;
+async function backendHealth(descriptor: BackendDescriptor, session: Session): Promise<HealthCheck> {
+  const name = `backend-${descriptor.id}`;
   try {
-    const backend = await loadHere(offer, session);
-    const difference = manifestDifference(offer, backend);
+    const backend = await loadHere(descriptor, session);
+    const difference = manifestDifference(descriptor, backend);
     if (difference !== null)
       return advice(
         name,
         false,
-        `from '${offer.package}'; ${difference}; 'zero backend-manifest' prints a manifest that fits`,
+        `from '${descriptor.package}'; ${difference}; 'zero backend-manifest' prints a manifest that fits`,
       );
     const tool = toolchainOf(backend, session);
     const state = tool === null ? "needs no external tool" : `${tool.name}: ${tool.detail}`;
-    return advice(name, tool?.available ?? true, `from '${offer.package}'; ${state}`);
+    return advice(name, tool?.available ?? true, `from '${descriptor.package}'; ${state}`);
   } catch (error) {
     return advice(name, false, messageOf(error));
   }
 }
 
 /** Names are looked up in the manifest alone, so one that only the module has cannot be chosen. */
-function manifestDifference(offer: Offer, backend: Backend): string | null {
+function manifestDifference(descriptor: BackendDescriptor, backend: Backend): string | null {
   const lists = {
-    aliases: [offer.aliases, backend.aliases],
-    formats: [offer.formats, ownFormats(backend)],
-    targets: [offer.targets, backend.targets].map((targets) => targets.map(({ name }) => name)),
+    aliases: [descriptor.aliases, backend.aliases],
+    formats: [descriptor.formats, ownFormats(backend)],
+    targets: [descriptor.targets, backend.targets].map((targets) => targets.map(({ name }) => name)),
   };
   for (const [kind, pair] of Object.entries(lists)) {
     const [listed, actual] = pair.map((names) => names.toSorted().join(", "));
     if (listed !== actual) return `its manifest has the ${kind} [${listed}], but its module has [${actual}]`;
   }
   const facts = backend.targets.map(factsOf);
-  const changed = offer.targets.find((target) => !facts.includes(factsOf(target)));
+  const changed = descriptor.targets.find((target) => !facts.includes(factsOf(target)));
   return changed === undefined ? null : `its manifest and its module differ on the target '${changed.name}'`;
 }

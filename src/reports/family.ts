@@ -1,5 +1,5 @@
 /** What reports say about a backend family, whatever the program. */
-import { type Choice, DIRECT, type Selection, targetBlocker, toolsNeeded } from "../backend/readiness.ts";
+import { type BuildChoice, DIRECT, type Selection, targetBlocker, toolsNeeded } from "../backend/readiness.ts";
 import type { Backend, Environment, Target } from "../backend/types.ts";
 import { emitterOf } from "../driver/plan.ts";
 import type { LifecycleReport, ToolState } from "./schemas/common.ts";
@@ -17,16 +17,16 @@ export function lifecycleOf({ lifecycle }: Backend): LifecycleReport {
 }
 
 /** The `direct` family has none: it is the supported path that the others are told apart from. */
-export function lifecycleFields({ family, backend }: Choice): { backendLifecycle?: LifecycleReport } {
+export function lifecycleFields({ family, backend }: BuildChoice): { backendLifecycle?: LifecycleReport } {
   return family === DIRECT || backend === null ? {} : { backendLifecycle: lifecycleOf(backend) };
 }
 
-export function familyFields(choice: Choice): { backendFamily?: string; backendLifecycle?: LifecycleReport } {
+export function familyFields(choice: BuildChoice): { backendFamily?: string; backendLifecycle?: LifecycleReport } {
   return choice.family === DIRECT ? {} : { backendFamily: choice.family, ...lifecycleFields(choice) };
 }
 
 /** Both mean that nothing ever falls back. */
-export function fallbackPolicyOf({ family }: Choice): "none" | "explicit-direct-never-c-bridge" {
+export function fallbackPolicyOf({ family }: BuildChoice): "none" | "explicit-direct-never-c-bridge" {
   return family === DIRECT ? "explicit-direct-never-c-bridge" : "none";
 }
 

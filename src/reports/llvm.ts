@@ -1,14 +1,14 @@
 /** The report fields that the Backend Contract names after the `llvm` family. Their values come through the API. */
-import { type Choice, type Selection, targetBlocker, toolchainBlocker } from "../backend/readiness.ts";
+import { type BuildChoice, type Selection, targetBlocker, toolchainBlocker } from "../backend/readiness.ts";
 import type { Backend, Environment, Format, Target, ToolchainStatus } from "../backend/types.ts";
-import { BUILTIN_OFFERS } from "../driver/backends/catalog.ts";
+import { BUILTIN_DESCRIPTORS } from "../driver/backends/catalog.ts";
 import { LLVM } from "../driver/builtins.ts";
 import { HOST } from "../driver/targets.ts";
 import { lifecycleOf, toolStateOf } from "./family.ts";
 import type { DoctorReport, LlvmFacts } from "./schemas/installation.ts";
 
 /** The fields, in a report about this family; nothing in any other. */
-export function llvmFields<Fields>({ family }: Choice, fields: Fields): Fields | undefined {
+export function llvmFields<Fields>({ family }: BuildChoice, fields: Fields): Fields | undefined {
   return family === LLVM ? fields : undefined;
 }
 
@@ -19,8 +19,8 @@ export class LlvmFamily {
   private readonly tool: ToolchainStatus;
 
   static async load(environment: Environment): Promise<LlvmFamily> {
-    const [offer] = BUILTIN_OFFERS.filter(({ id }) => id === LLVM);
-    return new LlvmFamily(await offer.load({}), environment);
+    const [descriptor] = BUILTIN_DESCRIPTORS.filter(({ id }) => id === LLVM);
+    return new LlvmFamily(await descriptor.load({}), environment);
   }
 
   private constructor(backend: Backend, environment: Environment) {

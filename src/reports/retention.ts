@@ -6,17 +6,17 @@ import type { DataObject, Func, Module } from "../mir/ir.ts";
 import { Op } from "../mir/opcodes.ts";
 import { ALL_CALLS, RuntimeCall } from "../mir/runtime.ts";
 
-interface Kept {
+interface Retained {
   readonly name: string;
   readonly retainedBy: string;
 }
 
-interface Code extends Kept {
+interface RetainedFunction extends Retained {
   /** Null if the backend measures nothing. */
   readonly estimatedDirectBytes: number | null;
 }
 
-export interface Helper extends Code {
+export interface Helper extends RetainedFunction {
   readonly module: string;
   readonly returnType: string;
   readonly capability: string;
@@ -42,11 +42,11 @@ const SHIMS: Partial<Record<RuntimeCall, string>> = {
 
 export class Retention {
   /** Those that remain after inlining, the library's too. */
-  readonly functions: readonly Code[];
+  readonly functions: readonly RetainedFunction[];
   /** The library functions that the program calls. One that was inlined everywhere has no bytes of its own. */
   readonly helpers: readonly Helper[];
-  readonly literals: readonly Kept[];
-  readonly imports: readonly Kept[];
+  readonly literals: readonly Retained[];
+  readonly imports: readonly Retained[];
   readonly shims: readonly { readonly name: string; readonly reason: string }[];
   readonly readonlyDataBytes: number;
   readonly runtimeHelperCount: number;

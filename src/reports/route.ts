@@ -1,8 +1,8 @@
 /** The way from MIR to one kind of artifact, in the words of the `build` and `size` reports. */
-import type { Artifact, Job } from "../backend/emit.ts";
+import type { Artifact, BackendJob } from "../backend/emit.ts";
 import { DIRECT, type Selection, toolsNeeded } from "../backend/readiness.ts";
 import type { FormatLabels, Measurements, ToolchainStatus } from "../backend/types.ts";
-import type { Unit } from "../driver/pipeline.ts";
+import type { Compilation } from "../driver/pipeline.ts";
 import { capabilitiesOf } from "../driver/targets.ts";
 import { fallbackPolicyOf, familyFields, lifecycleFields, toolStateOf } from "./family.ts";
 import type { BuildReport } from "./schemas/build.ts";
@@ -16,12 +16,12 @@ export class Route {
   readonly tool: ToolchainStatus | undefined;
   readonly toolState: ToolState;
 
-  constructor({ selection, workshop, cc }: Job) {
+  constructor({ selection, services, cc }: BackendJob) {
     const { backend, format } = selection;
     this.selection = selection;
     this.direct = selection.family === DIRECT;
-    this.tool = toolsNeeded(selection, workshop.environment, cc).at(-1);
-    this.toolState = toolStateOf(selection, workshop.environment, cc);
+    this.tool = toolsNeeded(selection, services.environment, cc).at(-1);
+    this.toolState = toolStateOf(selection, services.environment, cc);
     const emitter =
       format.labels?.emitter ?? (format.name === backend.id ? backend.id : `${backend.id}-${format.name}`);
     this.labels = {
@@ -75,7 +75,7 @@ export class Route {
   }
 
   /** Without an artifact, only what MIR tells is filled in. */
-  objectBackend({ module, analysis }: Unit, artifact: Artifact | null): BuildReport["objectBackend"] {
+  objectBackend({ module, analysis }: Compilation, artifact: Artifact | null): BuildReport["objectBackend"] {
     const { selection, labels, tool } = this;
     const { target } = selection;
     const measurements = artifact?.measurements ?? null;

@@ -170,6 +170,6 @@ function writeStub({ unit: { analysis, job, module } }: Measured, path: string, 
     loweredIrBytes: Buffer.byteLength(printModule(module)),
   };
   const bytes = Buffer.from(`${JSON.stringify(stub, null, 2)}\n`);
-  writeArtifacts([{ path, bytes, executable: false }], analysis.inputFiles, session.workshop);
+  writeArtifacts([{ path, bytes, executable: false }], analysis.inputFiles, session.services);
   return bytes.length;
 }

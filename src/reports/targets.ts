@@ -12,7 +12,7 @@ import type { TargetsReport } from "./schemas/installation.ts";
 export async function targetsReport(session: Session): Promise<TargetsReport> {
   const catalog = await session.catalog();
   const llvm = await LlvmFamily.load(session.environment);
-  const known = [...new Set(catalog.offers.map(({ family }) => family))];
+  const known = [...new Set(catalog.descriptors.map(({ family }) => family))];
   const targets = catalog.targets.map((target) => factsOf(target, known, llvm));
   return validated("targets", { schemaVersion: 1, host: HOST.name, targets });
 }

@@ -1,6 +1,6 @@
 /** Puts into words the first way in which a process differs from the interpreter. */
 import type { SpawnSyncReturns } from "node:child_process";
-import { endingOf } from "../backend/exit-status.ts";
+import { normalizeExitStatus } from "../backend/exit-status.ts";
 import type { Execution } from "../mir/interpret/index.ts";
 import type { CallLog } from "./call-log.ts";
 import type { Case } from "./case.ts";
@@ -11,8 +11,8 @@ export interface Expected extends Execution {
 
 export function difference(expected: Expected, actual: SpawnSyncReturns<Buffer>, test: Case): string | null {
   if (actual.status === null && actual.signal === null) return `it did not start: ${actual.error?.message}`;
-  const wanted = expectedEnding(expected);
-  const { status, signal } = endingOf(actual);
+  const wanted = expectedExit(expected);
+  const { status, signal } = normalizeExitStatus(actual);
   const ending = signal ?? `status ${status}`;
   const after = test.explain ? "" : expected.calls.describe(firstDifferent(expected.stdout, actual.stdout));
   if (ending !== wanted) {
@@ -29,7 +29,7 @@ function firstDifferent(expected: Buffer, actual: Buffer): number {
   return offset;
 }
 
-function expectedEnding({ ending, status, fault }: Execution): string {
+function expectedExit({ ending, status, fault }: Execution): string {
   if (ending === "exit") return `status ${status}`;
   if (ending === "trap") return "SIGILL";
   if (ending === "stack-overflow") return "SIGSEGV";

@@ -41,7 +41,7 @@ export function graphCase(): Case {
   return { name: "mir/random-graphs", language: "mir", source: lines.join("\n"), explain };
 }
 
-interface Node {
+interface CfgNode {
   /** The first leads forward, and is the one taken when the fuel has run out. */
   readonly succs: number[];
   readonly preds: number[];
@@ -49,9 +49,9 @@ interface Node {
   dominators: number[];
 }
 
-function randomGraph(random: Random): Node[] {
+function randomGraph(random: Random): CfgNode[] {
   const count = 3 + random(MOST_BLOCKS - 2);
-  const nodes = Array.from({ length: count }, (): Node => ({ succs: [], preds: [], dominators: [] }));
+  const nodes = Array.from({ length: count }, (): CfgNode => ({ succs: [], preds: [], dominators: [] }));
   const link = (from: number, to: number): void => {
     if (nodes[from].succs.includes(to)) return;
     nodes[from].succs.push(to);
@@ -71,7 +71,7 @@ function randomGraph(random: Random): Node[] {
   return nodes;
 }
 
-function functionText(name: string, nodes: readonly Node[], random: Random): string[] {
+function functionText(name: string, nodes: readonly CfgNode[], random: Random): string[] {
   const pick = <Item>(items: readonly Item[]): Item => items[random(items.length)];
   const blocks = nodes.flatMap(({ succs, preds, dominators }, at) => {
     const phi = (variable: string, first: string, incoming: (pred: number) => string): string =>

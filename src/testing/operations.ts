@@ -9,7 +9,7 @@ import { bitsOf, isFloat, isVector, laneCount, laneOf, TYPE_NAMES, Ty } from "..
 import { comparisonType, isWellTyped, resizedLanes } from "../mir/typing.ts";
 import type { Case } from "./case.ts";
 import { edgesOf } from "./edges.ts";
-import { type Expression, type Table, tableCase } from "./tables.ts";
+import { type TableExpression, type OperandTable, tableCase } from "./tables.ts";
 
 const TYPES: readonly Ty[] = TYPE_NAMES.map((_, type): Ty => type).filter((type) => type !== Ty.Void);
 const ARITHMETIC: readonly Op[] = OPS.flatMap(({ shape }, op) =>
@@ -18,7 +18,7 @@ const ARITHMETIC: readonly Op[] = OPS.flatMap(({ shape }, op) =>
 const EXACT: readonly Op[] = [Op.FNeg, Op.FAbs, Op.Bitcast];
 const SHIFTS: readonly Op[] = [Op.Shl, Op.LShr, Op.AShr];
 
-function tablesOf(types: readonly Ty[]): Table[] {
+function tablesOf(types: readonly Ty[]): OperandTable[] {
   return types.flatMap((type) => [...arithmeticTables(ARITHMETIC, type), ...specialTables(type)]);
 }
 
@@ -29,7 +29,7 @@ export function wideVectorCase(): Case {
 
 export function operationCases(): Case[] {
   const tables = tablesOf(TYPES.filter((type) => bitsOf(type) <= 128));
-  const touches = (table: Table, kind: (type: Ty) => boolean): boolean =>
+  const touches = (table: OperandTable, kind: (type: Ty) => boolean): boolean =>
     kind(table.type) || table.expressions.some(({ type }) => kind(type));
   const vectors = tables.filter((table) => touches(table, isVector));
   const floats = tables.filter((table) => !vectors.includes(table) && touches(table, isFloat));
@@ -52,7 +52,7 @@ function featureCase(feature: OpFeature): Case {
   );
 }
 
-function arithmeticTables(ops: readonly Op[], type: Ty): Table[] {
+function arithmeticTables(ops: readonly Op[], type: Ty): OperandTable[] {
   return [
     ...unaryTables(ops, type),
     ...ops.filter((op) => OPS[op].operands === 2).flatMap((op) => binaryTables(op, type)),
@@ -82,10 +82,10 @@ function literal(type: Ty, bits: bigint): string {
   return isFloat(type) ? `nan.${bits.toString(16)}` : String(wrap(type, bits));
 }
 
-function unaryTables(candidates: readonly Op[], type: Ty): Table[] {
+function unaryTables(candidates: readonly Op[], type: Ty): OperandTable[] {
   return TYPES.flatMap((to) => {
     const ops = candidates.filter((op) => OPS[op].operands === 1 && isLegal(op, type, to));
-    const expressions = ops.map((op): Expression => {
+    const expressions = ops.map((op): TableExpression => {
       const { name, shape } = OPS[op];
       const text = `${name} ${TYPE_NAMES[type]} %x${shape === "convert" ? ` to ${TYPE_NAMES[to]}` : ""}`;
       return { text, type: to, exact: EXACT.includes(op) };
@@ -94,18 +94,18 @@ function unaryTables(candidates: readonly Op[], type: Ty): Table[] {
   });
 }
 
-function binaryTables(op: Op, type: Ty): Table[] {
+function binaryTables(op: Op, type: Ty): OperandTable[] {
   const { name, shape, traps } = OPS[op];
   const result = shape === "intCompare" || shape === "floatCompare" ? comparisonType(type) : type;
   if (!isLegal(op, type, result)) return [];
-  const on = (left: string, right: string): Expression => ({
+  const on = (left: string, right: string): TableExpression => ({
     text: `${name} ${TYPE_NAMES[type]} ${left}, ${right}`,
     type: result,
   });
   const safe = (left: bigint, right: bigint): boolean =>
     !traps || divisionTrap(op, type, wrap(type, left), wrap(type, right)) === null;
   const plain = on("%x", "%y");
-  const used: Expression[] =
+  const used: TableExpression[] =
     result === Ty.I1
       ? [
           { ...plain, use: "branch" },
@@ -126,10 +126,10 @@ function binaryTables(op: Op, type: Ty): Table[] {
   ];
 }
 
-function specialTables(type: Ty): Table[] {
+function specialTables(type: Ty): OperandTable[] {
   const name = TYPE_NAMES[type];
   const compare = isFloat(laneOf(type)) ? "flt" : type === Ty.I1 ? "ne" : "ult";
-  const selection: Table = {
+  const selection: OperandTable = {
     type,
     rows: pairs(type),
     setup: [`%less = ${compare} ${name} %x, %y`],
@@ -142,12 +142,12 @@ function specialTables(type: Ty): Table[] {
   return [selection, { type, rows: pairs(type), setup: ["%base = bitcast i64 %x to ptr"], expressions }];
 }
 
-function laneTable(type: Ty): Table {
+function laneTable(type: Ty): OperandTable {
   const [name, lane] = [TYPE_NAMES[type], laneOf(type)];
   const width = bitsOf(lane);
   const counts = isFloat(lane) ? [] : [0, 1, 5, width - 1, width, width + 3, -1];
   const [wider, narrower] = [resizedLanes(type, 1), resizedLanes(type, -1)];
-  const expressions: Expression[] = [
+  const expressions: TableExpression[] = [
     { text: `splat ${name} %last`, type },
     ...Array.from({ length: laneCount(type) }, (_, index) => ({ text: `lane ${name} %x, ${index}`, type: lane })),
     ...SHIFTS.flatMap((op) => counts.map((_, index) => ({ text: `${OPS[op].name} ${name} %x, %count${index}`, type }))),
@@ -168,7 +168,7 @@ function laneTable(type: Ty): Table {
   };
 }
 
-function signBitsTable(): Table {
+function signBitsTable(): OperandTable {
   const tests = ["eq i32 %mask, 0", "ne i32 %own, 0", "eq i32 %same, 65535"];
   return {
     type: Ty.I8x16,
@@ -181,7 +181,7 @@ function signBitsTable(): Table {
       "%same = signbits i8x16 %equal",
     ],
     expressions: [
-      ...tests.map((text): Expression => ({ text, type: Ty.I1, use: "select" })),
+      ...tests.map((text): TableExpression => ({ text, type: Ty.I1, use: "select" })),
       ...["%x", "%y", "%less"].map((name) => ({ text: `signbits i8x16 ${name}`, type: Ty.I32 })),
     ],
   };

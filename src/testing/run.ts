@@ -3,8 +3,8 @@ import { spawnSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { type BackendDefinition, defineBackend } from "../backend/define.ts";
-import { type Artifact, emitArtifact, type Job, runBackendPasses, validationBlocker } from "../backend/emit.ts";
-import { companionPath } from "../backend/extra-files.ts";
+import { type Artifact, emitArtifact, type BackendJob, runBackendPasses, validationBlocker } from "../backend/emit.ts";
+import { extraFilePath } from "../backend/extra-files.ts";
 import { Failure, failOn } from "../backend/failure.ts";
 import { capabilityBlocker } from "../backend/readiness.ts";
 import type { Backend, Cpu, Options } from "../backend/types.ts";
@@ -21,7 +21,7 @@ import { interpret, nodeSystem } from "../mir/interpret/index.ts";
 import type { Module } from "../mir/ir.ts";
 import { parseModule } from "../mir/parse.ts";
 import { verifyModule } from "../mir/verify.ts";
-import { memoryHost } from "../project/file-system.ts";
+import { memoryFileSystem } from "../project/file-system.ts";
 import { CallLog } from "./call-log.ts";
 import type { Case } from "./case.ts";
 import { difference, type Expected } from "./compare.ts";
@@ -67,7 +67,7 @@ export async function runCase(exported: BackendExport, test: Case, options: KitO
   const backend = guarded(defineBackend((await instantiate(exported, options.options ?? {})) as BackendDefinition));
   const lacking = test.features?.find((feature) => !backend.capabilities.features.includes(feature));
   if (lacking !== undefined) return { status: "unsupported", detail: `the backend does not support ${lacking}` };
-  const session = new Session({ host: memoryHost({ [INPUT]: test.source }), variables: options.env });
+  const session = new Session({ fileSystem: memoryFileSystem({ [INPUT]: test.source }), variables: options.env });
   try {
     const detail = await firstDifference(planFor(backend, options), test, session);
     return detail === null ? { status: "passed", detail: "" } : { status: "failed", detail };
@@ -105,7 +105,7 @@ async function firstDifference(plan: Plan, test: Case, session: Session): Promis
   const program = await install(await emitArtifact(module, job), job, session);
   const [command, ...words] = [...requireLauncher(plan.choice), program];
   for (const [index, args] of runs.entries()) {
-    const cwd = await session.workshop.folder();
+    const cwd = await session.services.folder();
     const settings = {
       cwd,
       env: ENVIRONMENT,
@@ -120,12 +120,12 @@ async function firstDifference(plan: Plan, test: Case, session: Session): Promis
 }
 
 /** No pass may have touched the module yet. Each run gets an empty folder, as it will through the backend. */
-async function interpretRuns(module: Module, test: Case, { selection, workshop }: Job): Promise<Expected[]> {
+async function interpretRuns(module: Module, test: Case, { selection, services }: BackendJob): Promise<Expected[]> {
   const known = interpreted.get(test) ?? new Map<string, Expected[]>();
   const executions = known.get(selection.target.name) ?? [];
   if (executions.length > 0) return executions;
   for (const args of test.runs ?? [[]]) {
-    const system = nodeSystem(await workshop.folder());
+    const system = nodeSystem(await services.folder());
     const calls = new CallLog();
     // Each case in Zero would end in the same few calls.
     const watch = test.language === "mir" ? calls.watch : undefined;
@@ -141,14 +141,14 @@ interface Prepared {
   prepare(): void;
 }
 
-function fromSource(job: Job, session: Session): Prepared {
+function fromSource(job: BackendJob, session: Session): Prepared {
   const { target } = job.selection;
   // The interpreter runs the module before its traps would get their places, so no failure is traced.
   const unit = lowerFor(job, analyze(load(INPUT, target, session), target, session), session, undefined, false);
   return { module: unit.module, prepare: () => fitToBackend(unit, session) };
 }
 
-function fromText(job: Job, { name, source }: Case): Prepared {
+function fromText(job: BackendJob, { name, source }: Case): Prepared {
   const module = parseModule(Buffer.from(source).toString());
   const [fault] = verifyModule(module);
   if (fault !== undefined) throw new Error(`the case '${name}' is not valid MIR: ${fault}`);
@@ -159,12 +159,12 @@ function fromText(job: Job, { name, source }: Case): Prepared {
   return { module, prepare };
 }
 
-async function install({ files }: Artifact, { selection }: Job, session: Session): Promise<string> {
-  const path = join(await session.workshop.folder(), `program${selection.target.exeSuffix || selection.format.suffix}`);
+async function install({ files }: Artifact, { selection }: BackendJob, session: Session): Promise<string> {
+  const path = join(await session.services.folder(), `program${selection.target.exeSuffix || selection.format.suffix}`);
   for (const { suffix, bytes } of files) {
-    const place = companionPath(path, suffix);
-    mkdirSync(dirname(place), { recursive: true });
-    writeFileSync(place, bytes, { mode: 0o755 });
+    const destination = extraFilePath(path, suffix);
+    mkdirSync(dirname(destination), { recursive: true });
+    writeFileSync(destination, bytes, { mode: 0o755 });
   }
   return path;
 }

@@ -3,7 +3,7 @@ import type { Feature } from "../backend/types.ts";
 import { isFloat, isInteger, isVector, laneOf, sizeOf, TYPE_NAMES, Ty } from "../mir/types.ts";
 import type { Case } from "./case.ts";
 
-export interface Expression {
+export interface TableExpression {
   /** One MIR operation on `%x` and `%y`, such as `add i8 %x, 1`. */
   readonly text: string;
   readonly type: Ty;
@@ -13,13 +13,13 @@ export interface Expression {
   readonly exact?: boolean;
 }
 
-export interface Table {
+export interface OperandTable {
   readonly type: Ty;
   /** The values of `%x` and `%y`, as their bits. */
   readonly rows: readonly (readonly bigint[])[];
   /** Lines that come before the expressions. */
   readonly setup?: readonly string[];
-  readonly expressions: readonly Expression[];
+  readonly expressions: readonly TableExpression[];
 }
 
 /** The bits above a narrow operand, which must not show in any result. */
@@ -30,7 +30,7 @@ function cellBytes(type: Ty): number {
   return Math.max(sizeOf(type), 16);
 }
 
-export function tableCase(name: string, tables: readonly Table[], features: readonly Feature[] = []): Case {
+export function tableCase(name: string, tables: readonly OperandTable[], features: readonly Feature[] = []): Case {
   const cellCounts = tables.map(({ rows, expressions }) => rows.length * expressions.length);
   return {
     name,
@@ -53,7 +53,7 @@ export function tableCase(name: string, tables: readonly Table[], features: read
   };
 }
 
-function tableText({ type, rows, setup = [], expressions }: Table, index: number): string[] {
+function tableText({ type, rows, setup = [], expressions }: OperandTable, index: number): string[] {
   const rowBytes = rows[0].length * cellBytes(type);
   const outBytes = expressions.length * cellBytes(type);
   const bytes = rows.flat().map((bits) => cellText(type, bits));
@@ -95,7 +95,7 @@ function loadText(type: Ty, name: string, offset: number): string[] {
   return [load(`${name}.wide`, Ty.I64), `%${name} = trunc i64 %${name}.wide to ${TYPE_NAMES[type]}`];
 }
 
-function expressionText({ text, type, use, exact }: Expression, index: number, offset: number): string[] {
+function expressionText({ text, type, use, exact }: TableExpression, index: number, offset: number): string[] {
   const [result, kept, name] = [`%r${index}`, `%kept${index}`, TYPE_NAMES[type]];
   const store = (stored: string, value: string): string => `store ${stored} [%out + ${offset}], ${value}`;
   const lines = [`${result} = ${text}`];

@@ -4,7 +4,7 @@ import { describe, expect, test } from "vitest";
 import { TextFile } from "../../src/diagnostics/source.ts";
 import { Headers } from "../../src/driver/c/headers.ts";
 import { HOST } from "../../src/driver/targets.ts";
-import { diskHost } from "../../src/project/file-system.ts";
+import { diskFileSystem } from "../../src/project/file-system.ts";
 import { execute, hasTool } from "../support/cli.ts";
 
 /** With a function that each must offer. */
@@ -43,7 +43,7 @@ describe.skipIf(!hasTool("clang-19") || HOST.name !== "linux-x64")("beside clang
   test.for(HEADERS)("%s", ([name, offered], { skip }) => {
     const path = `/usr/include/${name}`;
     if (!existsSync(path)) skip();
-    const { contents } = new Headers({ package: null }, HOST, diskHost).import(path, new TextFile("main.0", ""));
+    const { contents } = new Headers({ package: null }, HOST, diskFileSystem).import(path, new TextFile("main.0", ""));
     const entities = [...new Set(contents.names())].map((each) => [each, contents.lookup(each)]);
     const functions = entities.filter(([, entity]) => entity?.kind === "function" && entity.isActive);
     const constants = entities.filter(([each, entity]) => entity?.kind === "constant" && each[0] !== "_");

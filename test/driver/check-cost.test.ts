@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { makePlan } from "../../src/driver/plan.ts";
 import { Session } from "../../src/driver/session.ts";
-import { memoryHost } from "../../src/project/file-system.ts";
-import { judge } from "../../src/reports/check.ts";
+import { memoryFileSystem } from "../../src/project/file-system.ts";
+import { checkReadiness } from "../../src/reports/check.ts";
 import { HELLO } from "../support/cli.ts";
 
 test.each([
@@ -16,9 +16,9 @@ test.each([
 ])("readiness runs the passes only where they could matter: %s", async (_, source, runsPasses) => {
   const phases: string[] = [];
   const session = new Session({
-    host: memoryHost({ "a.0": source }),
+    fileSystem: memoryFileSystem({ "a.0": source }),
     observer: { time: (phase) => phases.push(phase) },
   });
-  const { readiness } = judge(await makePlan({ input: "a.0", target: "linux-x64" }, session), session);
+  const { readiness } = checkReadiness(await makePlan({ input: "a.0", target: "linux-x64" }, session), session);
   expect([readiness.diagnostics, phases.includes("optimize")]).toEqual([[], runsPasses]);
 });

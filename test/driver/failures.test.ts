@@ -71,7 +71,7 @@ const FAILURES = [
   "trap: value out of bounds\n  at main.0:27:11\n",
 ];
 const argumentsOf = (way: number): string[] => Array(way).fill("x");
-const endingOf = (failure: string) => (failure.startsWith("trap") ? { signal: "SIGILL" } : { status: 1 });
+const normalizeExitStatus = (failure: string) => (failure.startsWith("trap") ? { signal: "SIGILL" } : { status: 1 });
 
 function built(flags: string[], files: Record<string, string> = FILES): string {
   const cwd = folderWith(files);
@@ -84,7 +84,7 @@ describe("a trap or an error is followed by its place", () => {
     skip(flags.includes("llvm") && !hasTool("clang"), "clang is missing");
     const program = built(flags.split(" "));
     for (const [way, stderr] of FAILURES.entries()) {
-      expect(execute(program, argumentsOf(way))).toMatchObject({ stderr, ...endingOf(stderr) });
+      expect(execute(program, argumentsOf(way))).toMatchObject({ stderr, ...normalizeExitStatus(stderr) });
     }
   });
 
@@ -97,7 +97,7 @@ describe("a trap or an error is followed by its place", () => {
       for (const way of profile === "dev" ? [3, 5, 8] : [0]) {
         const { stderr, ...ending } = execute(command, [...words, ...argumentsOf(way)], { env: process.env });
         expect(stderr).toContain(FAILURES[way]);
-        expect(ending).toMatchObject(endingOf(FAILURES[way]));
+        expect(ending).toMatchObject(normalizeExitStatus(FAILURES[way]));
       }
     },
   );
@@ -131,7 +131,7 @@ describe("a trap or an error is followed by its place", () => {
     writeFileSync(program, result.bytes);
     for (const [way, failure] of FAILURES.entries()) {
       const stderr = failure + (/^trap.*\n/.exec(failure)?.[0] ?? "");
-      expect(execute(program, argumentsOf(way))).toMatchObject({ stderr, ...endingOf(failure) });
+      expect(execute(program, argumentsOf(way))).toMatchObject({ stderr, ...normalizeExitStatus(failure) });
     }
   });
 

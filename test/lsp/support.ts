@@ -5,7 +5,7 @@ import type { Location } from "vscode-languageserver";
 import { TextDocument } from "vscode-languageserver-textdocument";
 import { LanguageService } from "../../src/lsp/service.ts";
 import { Workspace } from "../../src/lsp/workspace.ts";
-import { diskHost } from "../../src/project/file-system.ts";
+import { diskFileSystem } from "../../src/project/file-system.ts";
 import { folderWith } from "../support/cli.ts";
 
 export const MANIFEST =
@@ -14,7 +14,7 @@ export const MANIFEST =
 /** An editor on a new folder with these files. */
 export function editorOn(files: Record<string, string> = {}) {
   const folder = folderWith(files);
-  const workspace = new Workspace(diskHost);
+  const workspace = new Workspace(diskFileSystem);
   const service = new LanguageService(workspace);
   const texts = new Map<string, string>();
   const uriOf = (path: string) => pathToFileURL(join(folder, path)).href;

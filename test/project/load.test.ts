@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { memoryHost } from "../../src/project/file-system.ts";
+import { memoryFileSystem } from "../../src/project/file-system.ts";
 import { loadProject, readBuildSettings } from "../../src/project/load.ts";
 import { patchedStore, sample } from "../graph/support.ts";
 import { bytes, load } from "./support.ts";
@@ -43,7 +43,7 @@ describe("inputs", () => {
     const readFile = () => {
       throw Object.assign(new Error("EACCES"), { code: "EACCES" });
     };
-    const { diagnostics } = loadProject("a.0", { ...memoryHost({ "a.0": "" }), readFile }, { target: "linux-x64" });
+    const { diagnostics } = loadProject("a.0", { ...memoryFileSystem({ "a.0": "" }), readFile }, { target: "linux-x64" });
     expect(diagnostics).toMatchObject([{ code: "BLD002", message: "cannot read 'a.0': permission denied" }]);
   });
 });
@@ -78,8 +78,8 @@ describe("manifests", () => {
   });
 
   test("a manifest may choose a backend and its options", () => {
-    const host = memoryHost({ "zero.toml": manifest("a", '[build]\nbackend = "dot"\n[backends.dot]\nwide = true') });
-    expect(readBuildSettings(".", host)).toMatchObject({ backend: "dot", backendOptions: { dot: { wide: true } } });
+    const fileSystem = memoryFileSystem({ "zero.toml": manifest("a", '[build]\nbackend = "dot"\n[backends.dot]\nwide = true') });
+    expect(readBuildSettings(".", fileSystem)).toMatchObject({ backend: "dot", backendOptions: { dot: { wide: true } } });
   });
 });
 

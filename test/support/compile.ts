@@ -20,7 +20,7 @@ import type { VectorUnit } from "../../src/mir/vector-unit.ts";
 import { verifyFunc, verifyModule } from "../../src/mir/verify.ts";
 import { optimize } from "../../src/opt/pipeline.ts";
 import { DEFAULT_VECTOR_UNIT, X64_VECTOR_UNITS } from "../../src/opt/vector/costs.ts";
-import { memoryHost } from "../../src/project/file-system.ts";
+import { memoryFileSystem } from "../../src/project/file-system.ts";
 import { loadProject } from "../../src/project/load.ts";
 import type { Module as SyntaxTree } from "../../src/syntax/ast.ts";
 import { parseModule } from "../../src/syntax/parser.ts";
@@ -59,7 +59,7 @@ function loadModules(source: string): { modules: readonly SyntaxTree[]; diagnost
     files[`${pieces[at + 1]?.replaceAll(".", "/") ?? "main"}.0`] =
       `${at > 0 ? `use ${pieces[at - 1]}` : ""}${pieces[at]}`;
   }
-  const { project, diagnostics } = loadProject("main.0", memoryHost(files), { target: HOST.name, failOnStale: false });
+  const { project, diagnostics } = loadProject("main.0", memoryFileSystem(files), { target: HOST.name, failOnStale: false });
   return { modules: project?.modules ?? [], diagnostics };
 }
 

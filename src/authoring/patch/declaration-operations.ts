@@ -11,92 +11,92 @@ import { reconcile } from "../tree/reconcile.ts";
 import { reject } from "./fault.ts";
 import { readFlag, writeFields } from "./fields.ts";
 import { parseDeclarations, parseExpression, parseLiteral, parseRows, requireName, requireType } from "./fragments.ts";
-import { only, requireKind, type Values, type Workspace } from "./tree-editor.ts";
+import { only, requireKind, type Attributes, type TreeEditor } from "./tree-editor.ts";
 
 function bodyOf(func: Draft): Draft {
   const body = func.parent?.kind === "Interface" ? null : func.child("body");
   return body ?? reject("GPH003", `'${functionName(func)}' has no body`);
 }
 
-function ownFunction(work: Workspace, name: string): Draft {
-  const func = work.function(name);
+function ownFunction(editor: TreeEditor, name: string): Draft {
+  const func = editor.function(name);
   return isTest(func) ? reject("GPH003", `'${name}' is a test, which has no signature`) : func;
 }
 
-export function addFunction(work: Workspace, { name, ret = "Void", path, ...values }: Values, help?: string): Draft {
+export function addFunction(editor: TreeEditor, { name, ret = "Void", path, ...values }: Attributes, help?: string): Draft {
   const flags =
     (readFlag("public", values.public) ? FLAGS.public : 0) |
     (readFlag("fallible", values.fallible) ? FLAGS.fallible : 0);
   const func = newNode("Function", { name: requireName(name), type: requireType(ret), flags });
-  if (functionsNamed(work.modules, name).some((other) => !isTest(other))) {
+  if (functionsNamed(editor.modules, name).some((other) => !isTest(other))) {
     reject("GPH005", `there already is a function '${name}'`, { help: help ?? "'upsertFunction' replaces one" });
   }
-  work.attach(work.module(path), "function", func.with("body", newNode("Block", { name: "body" })));
+  editor.attach(editor.module(path), "function", func.with("body", newNode("Block", { name: "body" })));
   return func;
 }
 
-export function addMain(work: Workspace): void {
+export function addMain(editor: TreeEditor): void {
   const help =
     "this package has a 'main': change it with 'zero patch --replace-fn main', or start from 'zero init --template empty'";
-  const main = addFunction(work, { name: "main", public: "true", fallible: "true" }, help);
-  work.attach(main, "param", newNode("Param", { name: "world", type: "World" }));
+  const main = addFunction(editor, { name: "main", public: "true", fallible: "true" }, help);
+  editor.attach(main, "param", newNode("Param", { name: "world", type: "World" }));
 }
 
-export function addParam(work: Workspace, { fn, name, type }: Values): Draft {
-  const func = ownFunction(work, fn);
+export function addParam(editor: TreeEditor, { fn, name, type }: Attributes): Draft {
+  const func = ownFunction(editor, fn);
   const param = newNode("Param", { name: requireName(name), type: requireType(type) });
   if (func.list("param").some((other) => other.name === name))
     reject("GPH005", `'${fn}' already has a parameter '${name}'`);
-  work.attach(func, "param", param);
+  editor.attach(func, "param", param);
   return func;
 }
 
 /** Gives the number of calls. */
-export function addParamTo(work: Workspace, values: Values): number {
-  const func = addParam(work, values);
+export function addParamTo(editor: TreeEditor, values: Attributes): number {
+  const func = addParam(editor, values);
   const argument = values.default === undefined ? null : parseExpression(values.default);
-  const calls = referencesOf(work.modules).filter(({ kind, target }) => kind === "call" && target === func);
+  const calls = referencesOf(editor.modules).filter(({ kind, target }) => kind === "call" && target === func);
   for (const { node } of calls) {
     if (argument === null) {
       const message = `'${values.fn}' has ${counted(calls.length, "call site")}, so the parameter needs a 'default'`;
       reject("GPH003", message, { help: 'add default="EXPRESSION", which each call then passes' });
     }
-    work.attach(node, "arg", copyTree(argument));
+    editor.attach(node, "arg", copyTree(argument));
   }
   return calls.length;
 }
 
-export function setReturnType(work: Workspace, { fn, type }: Values): void {
-  writeFields(work, ownFunction(work, fn), { type: requireType(type) });
+export function setReturnType(editor: TreeEditor, { fn, type }: Attributes): void {
+  writeFields(editor, ownFunction(editor, fn), { type: requireType(type) });
 }
 
-export function setConst(work: Workspace, { name, value }: Values): void {
-  const all = declarationsOf(work.modules).filter(({ kind }) => kind === "Const");
+export function setConst(editor: TreeEditor, { name, value }: Attributes): void {
+  const all = declarationsOf(editor.modules).filter(({ kind }) => kind === "Const");
   const found = all.filter((each) => each.name === name);
   const constant = only("const", name, found, () => all.map((each) => each.name));
   const [old, fresh] = [constant.child("value"), parseExpression(value)];
-  if (old === null) work.attach(constant, "value", fresh);
-  else work.replace(old, fresh);
+  if (old === null) editor.attach(constant, "value", fresh);
+  else editor.replace(old, fresh);
 }
 
-function replaceStatements(work: Workspace, block: Draft, rows: string): void {
-  const fresh = parseRows(rows, work.remarks);
+function replaceStatements(editor: TreeEditor, block: Draft, rows: string): void {
+  const fresh = parseRows(rows, editor.attachedComments);
   [fresh.id, fresh.name] = [block.id, block.name];
-  work.rewritten.add(fresh);
-  work.replace(block, fresh);
+  editor.rewritten.add(fresh);
+  editor.replace(block, fresh);
 }
 
-export function replaceFunctionBody(work: Workspace, { subject }: Values, rows: string): void {
-  replaceStatements(work, bodyOf(work.function(subject)), rows);
+export function replaceFunctionBody(editor: TreeEditor, { subject }: Attributes, rows: string): void {
+  replaceStatements(editor, bodyOf(editor.function(subject)), rows);
 }
 
-export function replaceBlockBody(work: Workspace, { subject }: Values, rows: string): void {
-  const block = requireKind(work.node(subject), "Block");
-  replaceStatements(work, block.parent?.kind === "Function" ? bodyOf(block.parent) : block, rows);
+export function replaceBlockBody(editor: TreeEditor, { subject }: Attributes, rows: string): void {
+  const block = requireKind(editor.node(subject), "Block");
+  replaceStatements(editor, block.parent?.kind === "Function" ? bodyOf(block.parent) : block, rows);
 }
 
-export function upsertFunction(work: Workspace, { subject }: Values, rows: string): void {
-  const declarations = parseDeclarations(rows, work.remarks);
+export function upsertFunction(editor: TreeEditor, { subject }: Attributes, rows: string): void {
+  const declarations = parseDeclarations(rows, editor.attachedComments);
   const [owner, method] = subject?.match(/^(\w+)\.(\w+)$/)?.slice(1) ?? [];
   const isWanted = (each: Draft): boolean =>
     each.kind === "Function" && [undefined, functionName(each)].includes(isTest(each) ? subject : (method ?? subject));
@@ -108,19 +108,19 @@ export function upsertFunction(work: Workspace, { subject }: Values, rows: strin
   }
   const name = subject ?? functionName(fresh);
   const olds = isTest(fresh)
-    ? work.tests.filter(({ value }) => value === name)
-    : functionsNamed(work.modules, name).filter((each) => !isTest(each));
+    ? editor.tests.filter(({ value }) => value === name)
+    : functionsNamed(editor.modules, name).filter((each) => !isTest(each));
   if (olds.length > 0)
     replaceFunction(
-      work,
+      editor,
       only("function", name, olds, () => []),
       fresh,
     );
-  else if (owner === undefined || isTest(fresh)) work.attach(work.module(undefined), "function", fresh);
+  else if (owner === undefined || isTest(fresh)) editor.attach(editor.module(undefined), "function", fresh);
   else {
-    const types = declarationsOf(work.modules).filter(({ kind }) => kind === "Shape");
+    const types = declarationsOf(editor.modules).filter(({ kind }) => kind === "Shape");
     const found = types.filter((type) => type.name === owner);
-    work.attach(
+    editor.attach(
       only("type", owner, found, () => types.map((type) => type.name)),
       "method",
       fresh,
@@ -129,102 +129,102 @@ export function upsertFunction(work: Workspace, { subject }: Values, rows: strin
 }
 
 /** What the signatures share keeps its ids, and so does the Block. */
-function replaceFunction(work: Workspace, old: Draft, fresh: Draft): void {
+function replaceFunction(editor: TreeEditor, old: Draft, fresh: Draft): void {
   const body = bodyOf(fresh);
   bodyOf(old);
   reconcile(old, fresh);
   for (const node of subtree(body).slice(1)) node.id = "";
-  for (const node of subtree(fresh)) work.rewritten.add(node);
-  work.rewritten.delete(fresh);
-  work.replace(old, fresh);
+  for (const node of subtree(fresh)) editor.rewritten.add(node);
+  editor.rewritten.delete(fresh);
+  editor.replace(old, fresh);
 }
 
 /** `text` is one statement, or several. */
-export function append(work: Workspace, fn: string, text: string): void {
-  const body = bodyOf(work.function(fn));
-  const statements = parseRows(text, work.remarks, false).list("statement");
+export function append(editor: TreeEditor, fn: string, text: string): void {
+  const body = bodyOf(editor.function(fn));
+  const statements = parseRows(text, editor.attachedComments, false).list("statement");
   if (statements.length === 0) reject("GPH001", "the statement is empty");
-  for (const statement of statements) work.attach(body, "statement", statement);
+  for (const statement of statements) editor.attach(body, "statement", statement);
 }
 
-export function appendWrite(work: Workspace, fn: string, argument: string): void {
+export function appendWrite(editor: TreeEditor, fn: string, argument: string): void {
   const world =
-    work
+    editor
       .function(fn)
       .list("param")
       .find(({ type }) => type === "World")?.name ?? "world";
-  append(work, fn, `check ${world}.out.write(${argument})`);
+  append(editor, fn, `check ${world}.out.write(${argument})`);
 }
 
 export function literalText(type: string, value: string): string {
   return canonicalText(parseLiteral(requireType(type), value));
 }
 
-function requireFreeLabel(work: Workspace, label: string): void {
+function requireFreeLabel(editor: TreeEditor, label: string): void {
   if (label === "") reject("GPH003", "a test needs a label");
-  if (work.tests.some(({ value }) => value === label))
+  if (editor.tests.some(({ value }) => value === label))
     reject("GPH005", `there already is a test ${stringLiteral(label)}`);
 }
 
-export function addTestBody(work: Workspace, { name, path }: Values, rows: string): void {
-  requireFreeLabel(work, name);
+export function addTestBody(editor: TreeEditor, { name, path }: Attributes, rows: string): void {
+  requireFreeLabel(editor, name);
   const test = newNode("Function", { name: `${TEST_PREFIX}0`, type: "Void", value: name });
-  work.attach(work.module(path), "function", test.with("body", parseRows(rows, work.remarks)));
+  editor.attach(editor.module(path), "function", test.with("body", parseRows(rows, editor.attachedComments)));
 }
 
-export function addTest(work: Workspace, values: Values): void {
+export function addTest(editor: TreeEditor, values: Attributes): void {
   const [first, second, result] = [values.arg0, values.arg1, values.expect].map((value) =>
     literalText(values.type ?? "i32", value),
   );
   const callee = values.call.split(".").map((part) => requireName(part));
-  addTestBody(work, values, `expect ${callee.join(".")}(${first}, ${second}) == ${result}`);
+  addTestBody(editor, values, `expect ${callee.join(".")}(${first}, ${second}) == ${result}`);
 }
 
-export function testNamed(work: Workspace, label: string): Draft {
-  const { tests } = work;
+export function testNamed(editor: TreeEditor, label: string): Draft {
+  const { tests } = editor;
   const found = tests.filter(({ value }) => value === label);
   if (found.length > 1) reject("GPH005", `${found.length} tests have the label ${stringLiteral(label)}`);
   return only("test", label, found, () => tests.map(({ value }) => value));
 }
 
-export function renameTest(work: Workspace, { name, value }: Values): void {
-  const test = testNamed(work, name);
-  if (value !== name) requireFreeLabel(work, value);
-  writeFields(work, test, { value });
+export function renameTest(editor: TreeEditor, { name, value }: Attributes): void {
+  const test = testNamed(editor, name);
+  if (value !== name) requireFreeLabel(editor, value);
+  writeFields(editor, test, { value });
 }
 
 /** `escaped` are the two texts with `\n`, `\t` and `\\` decoded, which serve only if the first does not occur as typed. */
 export function replaceInFunction(
-  work: Workspace,
+  editor: TreeEditor,
   fn: string,
   typed: readonly string[],
   escaped: readonly string[],
 ): void {
-  const func = work.function(fn);
+  const func = editor.function(fn);
   const block = bodyOf(func);
   if (typed[0] === "") reject("GPH001", "the text to replace is empty");
   const text = canonicalText(func);
   const body = text.slice(text.indexOf("\n") + 1, text.lastIndexOf("\n") + 1);
   const [old, replacement] = body.includes(typed[0]) ? typed : escaped;
-  const places: number[] = [];
-  for (let at = body.indexOf(old); at >= 0; at = body.indexOf(old, at + 1)) places.push(at);
-  const help = `copy the text from 'zero view --fn ${fn}'${places.length > 1 ? ", with enough of what surrounds it" : ""}`;
-  if (places.length === 0)
+  const offsets: number[] = [];
+  for (let at = body.indexOf(old); at >= 0; at = body.indexOf(old, at + 1)) offsets.push(at);
+  const help = `copy the text from 'zero view --fn ${fn}'${offsets.length > 1 ? ", with enough of what surrounds it" : ""}`;
+  if (offsets.length === 0)
     reject("GPH004", `the body of '${fn}' does not contain the text`, { actual: typed[0], help });
-  if (places.length > 1) {
-    reject("GPH003", `the text occurs ${places.length} times in '${fn}', and must occur once`, {
+  if (offsets.length > 1) {
+    reject("GPH003", `the text occurs ${offsets.length} times in '${fn}', and must occur once`, {
       actual: typed[0],
       help,
     });
   }
   const fresh = parseRows(
-    body.slice(0, places[0]) + replacement + body.slice(places[0] + old.length),
-    work.remarks,
+    body.slice(0, offsets[0]) + replacement + body.slice(offsets[0] + old.length),
+    editor.attachedComments,
     false,
   );
   reconcile(block, fresh);
   keepEmptiedBlocks(block, fresh);
-  work.replace(block, fresh);
+  editor.replace(block, fresh);
 }
 
 /** The parser gives no node for an empty block, which would read as one that was deleted along with its comments. */

@@ -7,12 +7,12 @@ import { IDENTIFIER, parseTypeText } from "../../graph/to-ast/context.ts";
 import type { BinaryOp } from "../../syntax/ast.ts";
 import { KEYWORDS, precedenceOf } from "../../syntax/tokens.ts";
 import { parseText } from "../store/sources.ts";
-import { attachComments, type Remarks, trimBlanks } from "../text/comments.ts";
+import { attachComments, type AttachedComments, trimBlanks } from "../text/comments.ts";
 import { prefixOperand, stringLiteral } from "../text/layout.ts";
 import { type PatchCode, reject } from "./fault.ts";
 import { expandTerseRows } from "./terse-rows.ts";
 
-interface Fragment {
+interface ParsedFragment {
   readonly root: Draft;
   readonly text: string;
 }
@@ -24,7 +24,7 @@ interface Unparsed {
 }
 
 /** Lines may be indented in any way, with tabs too. */
-function parseBetween(before: string, fragment: string, after: string): Fragment | Unparsed {
+function parseBetween(before: string, fragment: string, after: string): ParsedFragment | Unparsed {
   const lines = fragment.split("\n").map(trimBlanks);
   const text = `${before}${lines.join("\n")}\n${after}`;
   const { syntax, errors } = parseText("patch", text);
@@ -33,7 +33,7 @@ function parseBetween(before: string, fragment: string, after: string): Fragment
   return { error: errors[0], line: Math.max(1, Math.min(line, lines.length)) };
 }
 
-function parseAlone(before: string, fragment: string, after: string): Fragment | Unparsed {
+function parseAlone(before: string, fragment: string, after: string): ParsedFragment | Unparsed {
   const parsed = parseBetween(before, fragment, after);
   if ("error" in parsed || parsed.root.links.length === 1) return parsed;
   return { error: { message: "a declaration follows it" }, line: 1 };
@@ -53,26 +53,26 @@ export function parseExpression(text: string, code: PatchCode = "GPH001"): Draft
 }
 
 /** A Block. Its comments are added to `remarks`. */
-export function parseRows(rows: string, remarks: Map<Draft, Remarks>, mayBeTerse = true): Draft {
-  const parse = (text: string): Fragment | Unparsed => parseAlone("fn rows() -> Void {\n", text, "}\n");
+export function parseRows(rows: string, attachedComments: Map<Draft, AttachedComments>, mayBeTerse = true): Draft {
+  const parse = (text: string): ParsedFragment | Unparsed => parseAlone("fn rows() -> Void {\n", text, "}\n");
   let parsed = parse(rows);
   const expanded = "error" in parsed && mayBeTerse ? expandTerseRows(rows) : null;
   const second = expanded === null ? null : parse(expanded);
   if (second !== null && !("error" in second)) parsed = second;
   if ("error" in parsed) refuse("a list of Zero statements", rows, parsed);
   const block = parsed.root.links[0].child.child("body") as Draft;
-  attachComments(block, parsed.text, remarks);
+  attachComments(block, parsed.text, attachedComments);
   return block;
 }
 
-export function parseDeclarations(rows: string, remarks: Map<Draft, Remarks>): Draft[] {
+export function parseDeclarations(rows: string, attachedComments: Map<Draft, AttachedComments>): Draft[] {
   const parsed = parseBetween("", rows, "");
   if ("error" in parsed) refuse("a Zero function", rows, parsed);
-  attachComments(parsed.root, parsed.text, remarks);
+  attachComments(parsed.root, parsed.text, attachedComments);
   const declarations = parsed.root.links.map(({ child }) => child);
   const [first] = declarations;
-  const own = remarks.get(first) ?? { above: [], closing: [] };
-  remarks.set(first, { ...own, above: [...own.above, ...(remarks.get(parsed.root)?.closing ?? [])] });
+  const own = attachedComments.get(first) ?? { above: [], closing: [] };
+  attachedComments.set(first, { ...own, above: [...own.above, ...(attachedComments.get(parsed.root)?.closing ?? [])] });
   return declarations;
 }
 

@@ -5,9 +5,9 @@ import { EDGE_TARGETS, FLAGS, NODE_KINDS, type NodeKind } from "../../graph/mode
 import { nodeSchemas } from "../../graph/node-schemas.ts";
 import { copyTree, expectation, isExpression, isStatement, newNode } from "../tree/nodes.ts";
 import { reject } from "./fault.ts";
-import { FIELDS, type Field, hasField, readField, requireField, storeField, writeFields } from "./fields.ts";
+import { FIELDS, type NodeField, hasField, readField, requireField, storeField, writeFields } from "./fields.ts";
 import { parseExpression } from "./fragments.ts";
-import type { Values, Workspace } from "./tree-editor.ts";
+import type { Attributes, TreeEditor } from "./tree-editor.ts";
 
 export const SHAPES = nodeSchemas();
 
@@ -25,18 +25,18 @@ function requireNodeKind(name: string): NodeKind {
   return kind ?? reject("GPH003", `'${name}' is not a kind of node that a patch can make`, { actual: name });
 }
 
-function fieldsIn(values: Values): Partial<Record<Field, string>> {
+function fieldsIn(values: Attributes): Partial<Record<NodeField, string>> {
   return Object.fromEntries(FIELDS.filter((field) => field in values).map((field) => [field, values[field]]));
 }
 
-export function set(work: Workspace, { node: handle, field: name, value, expect }: Values): void {
-  const [node, field] = [work.node(handle), requireField(name)];
+export function set(editor: TreeEditor, { node: handle, field: name, value, expect }: Attributes): void {
+  const [node, field] = [editor.node(handle), requireField(name)];
   expectThat(`the ${field} of ${node.id}`, expect, readField(node, field));
-  writeFields(work, node, { [field]: value });
+  writeFields(editor, node, { [field]: value });
 }
 
-export function replace(work: Workspace, values: Values): void {
-  const node = work.node(values.node);
+export function replace(editor: TreeEditor, values: Attributes): void {
+  const node = editor.node(values.node);
   expectHash(node, values.expect);
   if (values.kind !== undefined && values.kind !== node.kind) {
     if (node.kind === "Module") reject("GPH003", "a Module cannot become another kind of node");
@@ -45,11 +45,11 @@ export function replace(work: Workspace, values: Values): void {
       if (!hasField(node, field)) storeField(node, field, Object.hasOwn(FLAGS, field) ? "false" : "");
     }
   }
-  writeFields(work, node, fieldsIn(values));
+  writeFields(editor, node, fieldsIn(values));
 }
 
-export function replaceExpr(work: Workspace, { node: handle, with: text, expect }: Values): void {
-  const node = work.node(handle);
+export function replaceExpr(editor: TreeEditor, { node: handle, with: text, expect }: Attributes): void {
+  const node = editor.node(handle);
   const own = isStatement(node) ? node.child("expr") : isExpression(node) ? node : null;
   if (own === null) {
     const expected = "an expression, or a statement that has one";
@@ -63,14 +63,14 @@ export function replaceExpr(work: Workspace, { node: handle, with: text, expect 
   const { parent } = own;
   if (fresh.kind === "Check" && !condition && parent?.kind === "ExpressionStatement") {
     parent.kind = "Check";
-    work.replace(own, fresh.links[0].child);
-  } else work.replace(condition ?? own, fresh);
+    editor.replace(own, fresh.links[0].child);
+  } else editor.replace(condition ?? own, fresh);
 }
 
-export function remove(work: Workspace, { node: handle, expect }: Values): void {
-  const node = work.node(handle);
+export function remove(editor: TreeEditor, { node: handle, expect }: Attributes): void {
+  const node = editor.node(handle);
   expectHash(node, expect);
-  work.detach(node);
+  editor.detach(node);
 }
 
 function readOrder(text: string | undefined, otherwise: number): number {
@@ -84,43 +84,43 @@ function refuseTakenSlot(parent: Draft, edge: string, order: number): never {
   reject("GPH005", `${parent.id} already has an edge '${edge}' with the order ${order}`, { help });
 }
 
-function link(work: Workspace, parent: Draft, edge: string, child: Draft, orderText: string | undefined): void {
+function link(editor: TreeEditor, parent: Draft, edge: string, child: Draft, orderText: string | undefined): void {
   const order = readOrder(orderText, SHAPES[parent.kind].edges.get(edge)?.order ?? 0);
   if (parent.child(edge, order) !== null) refuseTakenSlot(parent, edge, order);
-  work.attach(parent, edge, child, order);
+  editor.attach(parent, edge, child, order);
   if (parent.kind === "Function" && (edge === "error" || edge === "effect")) parent.flags |= FLAGS.fallible;
 }
 
-export function insert(work: Workspace, values: Values): void {
+export function insert(editor: TreeEditor, values: Attributes): void {
   const { node: id, kind, parent, edge, order } = values;
   if (!/^#[\w.-]+$/.test(id)) reject("GPH003", `'${id}' is not an id`, { expected: "# and letters, digits, _ . or -" });
   const node = newNode(requireNodeKind(kind));
-  if (work.has(id)) reject("GPH005", `the id '${id}' is taken`, { actual: id });
-  work.ids.claim(id);
+  if (editor.has(id)) reject("GPH005", `the id '${id}' is taken`, { actual: id });
+  editor.ids.claim(id);
   node.id = id;
-  work.rewritten.add(node);
-  link(work, work.node(parent), edge, node, order);
-  writeFields(work, node, fieldsIn(values));
+  editor.rewritten.add(node);
+  link(editor, editor.node(parent), edge, node, order);
+  writeFields(editor, node, fieldsIn(values));
 }
 
-export function insertEdge(work: Workspace, { from, to, edge, target, order }: Values): void {
+export function insertEdge(editor: TreeEditor, { from, to, edge, target, order }: Attributes): void {
   if (!EDGE_TARGETS.includes(target)) {
     reject("GPH003", `'${target}' is not a target of an edge`, { expected: EDGE_TARGETS.join(", "), actual: target });
   }
   if (!/^[A-Za-z_]\w*$/.test(edge)) reject("GPH003", `'${edge}' is not the name of an edge`, { actual: edge });
-  const parent = work.node(from);
+  const parent = editor.node(from);
   if (target === "node") {
-    link(work, parent, edge, copyTree(work.node(to)), order);
+    link(editor, parent, edge, copyTree(editor.node(to)), order);
     return;
   }
-  const { nodes, symbols } = work.graph;
+  const { nodes, symbols } = editor.graph;
   const idsOf = (key: "typeId" | "effectId"): string[] => nodes.map((node) => contentHashes(node)[key]);
   const known = target === "symbol" ? [...symbols.values()] : idsOf(target === "type" ? "typeId" : "effectId");
   if (to === "" || !known.includes(to)) reject("GPH004", `there is no ${target} '${to}'`, { actual: to });
   const added = { from: parent.id, kind: edge, to, target, order: readOrder(order, 0), recordLine: 1 };
-  const isTaken = work.foreignEdges.some(
+  const isTaken = editor.foreignEdges.some(
     (old) => old.from === parent.id && old.kind === edge && old.order === added.order,
   );
   if (isTaken || parent.child(edge, added.order) !== null) refuseTakenSlot(parent, edge, added.order);
-  work.foreignEdges.push(added);
+  editor.foreignEdges.push(added);
 }

@@ -5,20 +5,20 @@ import * as declarations from "./declaration-operations.ts";
 import { FIELDS } from "./fields.ts";
 import { parseExpression, requireName, requireOperator, requireType } from "./fragments.ts";
 import * as nodes from "./node-operations.ts";
-import type { Values, Workspace } from "./tree-editor.ts";
+import type { Attributes, TreeEditor } from "./tree-editor.ts";
 
 export interface Operation {
   readonly op: string;
   /** In the patch's text. */
   readonly line: number;
-  readonly values: Values;
+  readonly values: Attributes;
   readonly rows?: string;
   /** Stands in for the effect that the table gives. */
-  readonly apply?: Effect;
+  readonly apply?: ApplyOperation;
 }
 
 /** `addParamTo` gives the number of calls that it changed. */
-type Effect = (work: Workspace, values: Values, rows: string) => unknown;
+type ApplyOperation = (editor: TreeEditor, values: Attributes, rows: string) => unknown;
 
 interface OperationKind {
   /** An optional one ends in `?`. */
@@ -27,22 +27,22 @@ interface OperationKind {
   readonly subject?: string;
   /** What its rows are, if it has any. */
   readonly rows?: string;
-  readonly apply: Effect;
+  readonly apply: ApplyOperation;
 }
 
-function taking(keys: string, apply: Effect): OperationKind {
+function taking(keys: string, apply: ApplyOperation): OperationKind {
   return { keys: keys.split(" ").filter((key) => key !== ""), apply };
 }
 
-function appending(keys: string, statement: (values: Values) => string): OperationKind {
-  return taking(`fn ${keys}`, (work, values) => declarations.append(work, values.fn, statement(values)));
+function appending(keys: string, statement: (values: Attributes) => string): OperationKind {
+  return taking(`fn ${keys}`, (editor, values) => declarations.append(editor, values.fn, statement(values)));
 }
 
 function binary(left: string, operator: string, right: string): string {
   return `${requireName(left)} ${requireOperator(operator)} ${requireName(right)}`;
 }
 
-function binding({ name, type }: Values): string {
+function binding({ name, type }: Attributes): string {
   return `let ${requireName(name)}: ${requireType(type)} =`;
 }
 
@@ -50,7 +50,7 @@ const ANY_FIELDS = FIELDS.map((field) => `${field}?`).join(" ");
 
 export const OPERATIONS: Readonly<Record<string, OperationKind>> = {
   addMain: taking("", declarations.addMain),
-  addFunction: taking("name ret? public? fallible? path?", (work, values) => declarations.addFunction(work, values)),
+  addFunction: taking("name ret? public? fallible? path?", (editor, values) => declarations.addFunction(editor, values)),
   upsertFunction: { ...taking("", declarations.upsertFunction), subject: "[NAME]", rows: "FUNCTION" },
   addParam: taking("fn name type", declarations.addParam),
   addParamTo: taking("fn name type default?", declarations.addParamTo),
@@ -67,14 +67,14 @@ export const OPERATIONS: Readonly<Record<string, OperationKind>> = {
     "name type operator left right",
     (v) => `${binding(v)} ${binary(v.left, v.operator, v.right)}`,
   ),
-  addCheckWrite: taking("fn text", (work, { fn, text }) => declarations.appendWrite(work, fn, stringLiteral(text))),
-  addCheckWriteValue: taking("fn value type?", (work, v) => declarations.appendWrite(work, v.fn, requireName(v.value))),
+  addCheckWrite: taking("fn text", (editor, { fn, text }) => declarations.appendWrite(editor, fn, stringLiteral(text))),
+  addCheckWriteValue: taking("fn value type?", (editor, v) => declarations.appendWrite(editor, v.fn, requireName(v.value))),
   addTest: taking("name call arg0 arg1 expect type? path?", declarations.addTest),
   addTestBody: { ...taking("name path?", declarations.addTestBody), rows: "STATEMENTS" },
   renameTest: taking("name value", declarations.renameTest),
-  deleteTest: taking("name", (work, { name }) => work.detach(declarations.testNamed(work, name))),
+  deleteTest: taking("name", (editor, { name }) => editor.detach(declarations.testNamed(editor, name))),
   set: taking("node field value expect?", nodes.set),
-  rename: taking("node value expect?", (work, values) => nodes.set(work, { ...values, field: "name" })),
+  rename: taking("node value expect?", (editor, values) => nodes.set(editor, { ...values, field: "name" })),
   replace: taking(`node expect? kind? ${ANY_FIELDS}`, nodes.replace),
   replaceExpr: taking("node with expect?", nodes.replaceExpr),
   delete: taking("node expect?", nodes.remove),

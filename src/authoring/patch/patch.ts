@@ -24,7 +24,7 @@ import type { PatchRequest } from "./request.ts";
 import { patchedModules, requireNoNewErrors, withUsedModules } from "./result.ts";
 import { findSites } from "./rewrite.ts";
 import type { Script } from "./script.ts";
-import { Workspace } from "./tree-editor.ts";
+import { TreeEditor } from "./tree-editor.ts";
 
 export interface Patched {
   readonly report: PatchReport;
@@ -45,15 +45,15 @@ export function patch(
 ): Patched | null {
   const { flags, rewrite } = request;
   const encoding = chooseEncoding(flags.format);
-  const place = locate(request.input, session);
-  if (flags.out !== undefined && place.kind === "package") {
+  const input = locate(request.input, session);
+  if (flags.out !== undefined && input.kind === "package") {
     fail("BLD002", "a package is patched in place, so --out is not taken", {
       help: "'zero dump --out FILE' writes a copy",
     });
   }
   const checkOnly = Boolean(flags["check-only"] || flags["dry-run"]);
   const run = (lock?: Lock): Patched | null => {
-    const snapshot = openProgram(place, session, lock);
+    const snapshot = openProgram(input, session, lock);
     const script: Script = { operations: [] };
     if (rewrite !== undefined) {
       const sites = findSites(snapshot, rewrite, flags.fn);
@@ -72,8 +72,8 @@ export function patch(
     }
     return new Patcher(snapshot, script, session, { checkOnly, encoding, out: flags.out, lock }).run(request);
   };
-  const writesInPlace = place.kind !== "artifact" && flags.out === undefined && (rewrite === undefined || flags.apply);
-  return writesInPlace && !checkOnly ? locking(place, session, run) : run();
+  const writesInPlace = input.kind !== "artifact" && flags.out === undefined && (rewrite === undefined || flags.apply);
+  return writesInPlace && !checkOnly ? locking(input, session, run) : run();
 }
 
 interface Destination {
@@ -111,7 +111,7 @@ class Patcher {
 
   private apply(): Patched {
     const { snapshot, script, session } = this;
-    const { graph, base, place } = snapshot;
+    const { graph, base, input } = snapshot;
     if (script.expectedHash !== undefined && script.expectedHash.toLowerCase() !== graph.graphHash) {
       const help = "the program has changed since the patch was made: read it again";
       reject("GPH002", "the graph does not have the expected hash", {
@@ -121,25 +121,25 @@ class Patcher {
       });
     }
     const originals = snapshot.modules.map((module) => parseProjection(module, base));
-    const work = new Workspace(graph, snapshot.modules);
+    const editor = new TreeEditor(graph, snapshot.modules);
     for (const { op, values, rows = "", apply = OPERATIONS[op].apply } of script.operations) {
       this.failedOperation = this.done.length;
-      const result = apply(work, values, rows);
+      const result = apply(editor, values, rows);
       this.done.push(typeof result === "number" ? result : null);
     }
     this.failedOperation = -1;
 
-    const edited = patchedModules(work, originals, base);
-    const { kept, used } = withUsedModules(snapshot, originals, edited, work, snapshot.store?.pkg.host ?? session.host);
+    const edited = patchedModules(editor, originals, base);
+    const { kept, used } = withUsedModules(snapshot, originals, edited, editor, snapshot.store?.pkg.fileSystem ?? session.fileSystem);
     const isSource = snapshot.project !== undefined;
     const modules = isSource ? used : kept;
-    const isChecked = place.kind !== "artifact";
+    const isChecked = input.kind !== "artifact";
     if (isChecked) requireNoNewErrors(snapshot, modules, session);
     // Sources hold no ids, so the next command will derive them anew.
     const staysSource = isSource && this.destination.out === undefined;
     const patched = staysSource
       ? firstGraph({ identity: graph.identity, modules })
-      : graphOf(graph.identity, modules, work.foreignEdges);
+      : graphOf(graph.identity, modules, editor.foreignEdges);
 
     const { checkOnly, out } = this.destination;
     const savedPaths = checkOnly ? [] : this.save(patched, kept, originals);
@@ -154,7 +154,7 @@ class Patcher {
       summary: { functions: names(false), tests: names(true) },
       saved: savedAt(savedPaths[0]),
     };
-    return { report, fault: null, savedPaths, touched: work.touched, isChecked, output };
+    return { report, fault: null, savedPaths, touched: editor.touched, isChecked, output };
   }
 
   /** Gives the paths that it wrote. */

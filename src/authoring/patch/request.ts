@@ -103,7 +103,7 @@ async function scriptReader(file: string | undefined, flags: PatchFlags): Promis
     const decodes = [flags.old !== undefined, flags.old !== undefined && flags.new !== undefined];
     const escaped = typed.map((text, index) => (decodes[index] ? decodeEscapes(text) : text));
     return (script) =>
-      sole(script, { values: {}, apply: (work) => replaceInFunction(work, encodeBytes(edited), typed, escaped) });
+      sole(script, { values: {}, apply: (editor) => replaceInFunction(editor, encodeBytes(edited), typed, escaped) });
   }
   const text = inline === undefined || inline === "-" ? await readText(file ?? "-") : inlineText(inline);
   return (script) => parseScript(text, true, script);

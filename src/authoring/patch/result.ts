@@ -15,8 +15,8 @@ import { GraphError } from "../../graph/model.ts";
 import { modulesFromGraph } from "../../graph/to-ast/modules.ts";
 import { linkGraph } from "../../graph/tree.ts";
 import { NO_IMPORTS } from "../../project/imports.ts";
-import { loadProject, loadSurroundings, type Project } from "../../project/load.ts";
-import { overlayHost } from "../../project/overlay.ts";
+import { loadProject, loadPackageContext, type Project } from "../../project/load.ts";
+import { overlayFileSystem } from "../../project/overlay.ts";
 import type { Snapshot } from "../store/snapshot.ts";
 import { errorsOf, type ParsedModule, parsedModule, parseText, readSources } from "../store/sources.ts";
 import { reprint } from "../text/reprint.ts";
@@ -25,21 +25,21 @@ import { newNode } from "../tree/nodes.ts";
 import { groupBy } from "../tree/subsequence.ts";
 import { reject } from "./fault.ts";
 import { SHAPES } from "./node-operations.ts";
-import type { Workspace } from "./tree-editor.ts";
+import type { TreeEditor } from "./tree-editor.ts";
 
 /** `originals` are the parses of the old texts, for the modules that have a text of their program. */
 export function patchedModules(
-  work: Workspace,
+  editor: TreeEditor,
   originals: readonly (ParsedModule | null)[],
   base: string,
 ): ParsedModule[] {
-  closeGaps(work);
-  return work.modules.map((module, index) => {
+  closeGaps(editor);
+  return editor.modules.map((module, index) => {
     const { root, path } = module;
     const original = originals[index];
-    if (original !== null && !work.changed.has(root)) return original;
-    requireShape(module, work);
-    const text = reprint(root, original?.root ?? newNode("Module"), original?.text ?? "", work);
+    if (original !== null && !editor.changed.has(root)) return original;
+    requireShape(module, editor);
+    const text = reprint(root, original?.root ?? newNode("Module"), original?.text ?? "", editor);
     const { syntax, errors } = parseText(join(base, decodeBytes(path)), text);
     const parsed = errors.length === 0 ? parsedModule(root.name, path, syntax) : null;
     if (parsed === null || !copyModuleIds(root, parsed.root)) {
@@ -47,12 +47,12 @@ export function patchedModules(
       const reason = errors[0]?.message ?? "its text would be another program";
       reject("GPH006", `the patched '${path}' cannot be written as Zero: ${reason}`, { actual: line?.trim() });
     }
-    work.ids.complete(parsed.root);
+    editor.ids.complete(parsed.root);
     return parsed;
   });
 }
 
-function closeGaps({ changed }: Workspace): void {
+function closeGaps({ changed }: TreeEditor): void {
   for (const node of changed) {
     for (const [edge, links] of groupBy(node.links, ({ kind }) => kind)) {
       if (SHAPES[node.kind].edges.get(edge)?.count === "list")
@@ -62,7 +62,7 @@ function closeGaps({ changed }: Workspace): void {
 }
 
 /** Holds the changed declarations to all that the reader of graphs asks. */
-function requireShape({ root, path }: DraftModule, { changed }: Workspace): void {
+function requireShape({ root, path }: DraftModule, { changed }: TreeEditor): void {
   const part = newNode("Module", { name: "patched" });
   part.id = root.id;
   const changedLinks = root.links.filter(({ child }) => changed.has(child));
@@ -94,18 +94,18 @@ export function withUsedModules(
   snapshot: Snapshot,
   originals: readonly (ParsedModule | null)[],
   modules: readonly ParsedModule[],
-  work: Workspace,
-  host: Host,
+  editor: TreeEditor,
+  fileSystem: Host,
 ): { kept: readonly ParsedModule[]; used: readonly ParsedModule[] } {
   const isSame = modules.every(({ root }, index) => usesOf(root) === usesOf(originals[index]?.root ?? root));
-  if (isSame || snapshot.place.kind === "artifact") return { kept: modules, used: modules };
+  if (isSame || snapshot.input.kind === "artifact") return { kept: modules, used: modules };
   const byPath = new Map(modules.map((module) => [module.path, module]));
   const files = modules.map(({ path, text }) => ({
     path: join(snapshot.base, decodeBytes(path)),
     bytes: Buffer.from(text, "latin1"),
   }));
-  const used = readSources(snapshot.place.path, overlayHost(host, files)).modules.map((module) => {
-    if (!byPath.has(module.path)) work.ids.complete(module.root);
+  const used = readSources(snapshot.input.path, overlayFileSystem(fileSystem, files)).modules.map((module) => {
+    if (!byPath.has(module.path)) editor.ids.complete(module.root);
     return byPath.get(module.path) ?? module;
   });
   return { kept: [...modules.filter((module) => !used.includes(module)), ...used], used };
@@ -113,20 +113,20 @@ export function withUsedModules(
 
 /** Fails with the errors that the patch has brought in. Those that the program had before only get a note. */
 export function requireNoNewErrors(
-  { place, path }: Snapshot,
+  { input, path }: Snapshot,
   modules: readonly ParsedModule[],
   session: Session,
 ): void {
   const trees = modules.map(({ syntax }) => syntax);
   const faults: Diagnostic[] = [];
-  const surroundings =
-    place.kind === "package"
-      ? loadSurroundings(place.path, trees, session.host, { target: HOST.name }, faults)
+  const packageContext =
+    input.kind === "package"
+      ? loadPackageContext(input.path, trees, session.fileSystem, { target: HOST.name }, faults)
       : { package: null, ...NO_IMPORTS };
   if (faults.length > 0) throw new Failure(faults);
   const project: Project = {
     modules: trees,
-    ...surroundings,
+    ...packageContext,
     sourceFile: path,
     stem: "main",
     notes: [],
@@ -135,7 +135,7 @@ export function requireNoNewErrors(
   };
   const errors = errorsOf(project, session);
   if (errors.length === 0) return;
-  const before = loadProject(place.path, session.host, { target: HOST.name }).project;
+  const before = loadProject(input.path, session.fileSystem, { target: HOST.name }).project;
   const keyOf = ({ code, message, range }: Diagnostic): string =>
     `${code} ${resolve(range?.file.path ?? "")} ${message}`;
   const known = groupBy(before === null ? [] : checkProject(before, HOST, session, true).diagnostics, keyOf);

@@ -14,7 +14,7 @@ import { requireFunction } from "../view.ts";
 import { PatchFault } from "./fault.ts";
 import { parseExpression } from "./fragments.ts";
 
-export interface Site {
+export interface RewriteMatch {
   readonly report: RewriteReport["matches"][number];
   /** The new expression, as bytes. */
   readonly text: string;
@@ -56,12 +56,12 @@ export function parseRewrite(patternText: string, templateText: string): Rewrite
 }
 
 /** From the outside in, and not inside a site. */
-export function findSites(snapshot: Snapshot, { pattern, template }: Rewrite, fn: string | undefined): Site[] {
+export function findSites(snapshot: Snapshot, { pattern, template }: Rewrite, fn: string | undefined): RewriteMatch[] {
   const { modules, graph } = snapshot;
   const scope = fn === undefined ? null : requireFunction(snapshot, fn);
   const short = shortHandles(graph.nodes.map(({ id }) => id));
   const prints = new Fingerprints();
-  const sites: Site[] = [];
+  const sites: RewriteMatch[] = [];
   for (const module of modules) {
     for (const func of functionsOf([module]).filter((each) => each === (scope ?? each))) {
       const pending = [func];
@@ -72,9 +72,9 @@ export function findSites(snapshot: Snapshot, { pattern, template }: Rewrite, fn
           continue;
         }
         const [before, after] = [node, filled(template, bindings)].map((tree) => canonicalText(tree));
-        const place = { fn: decodeBytes(functionName(func)), path: decodeBytes(module.path) };
+        const location = { fn: decodeBytes(functionName(func)), path: decodeBytes(module.path) };
         const texts = { before: decodeBytes(before), after: decodeBytes(after) };
-        sites.push({ report: { node: node.id, handle: short(node.id), ...place, ...texts }, text: after });
+        sites.push({ report: { node: node.id, handle: short(node.id), ...location, ...texts }, text: after });
       }
     }
   }

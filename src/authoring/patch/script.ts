@@ -25,7 +25,7 @@ function isSkipped(line: string): boolean {
   return line === "" || line.startsWith("#");
 }
 
-function withoutRemark(row: string): string {
+function withoutComment(row: string): string {
   return isSkipped(trimBlanks(row)) ? "" : row;
 }
 
@@ -62,7 +62,7 @@ export function parseScript(text: string, needsHeader: boolean, script: Script):
       index = lines.indexOf("end", line);
       if (index < 0)
         reject("GPH001", `the rows of '${word}' have no 'end'`, { expected: "a line that is 'end'", line });
-      script.operations.push({ ...operation, rows: rows.slice(line, index).map(withoutRemark).join("\n") });
+      script.operations.push({ ...operation, rows: rows.slice(line, index).map(withoutComment).join("\n") });
     }
   }
 }

@@ -4,7 +4,7 @@ import { type Draft, type DraftLink, type DraftModule, subtree } from "../../gra
 import { isTest } from "../../graph/from-ast/declarations.ts";
 import type { HashedGraph } from "../../graph/from-ast/graph.ts";
 import { type GraphEdge, MAX_GRAPH_RECORDS } from "../../graph/model.ts";
-import type { Remarks } from "../text/comments.ts";
+import type { AttachedComments } from "../text/comments.ts";
 import type { Changes } from "../text/origins.ts";
 import { nearestId, resolveHandle } from "../tree/handles.ts";
 import { IdSource } from "../tree/ids.ts";
@@ -15,15 +15,15 @@ import { reject } from "./fault.ts";
 const MAX_CHANGED_NODES = MAX_GRAPH_RECORDS / 2;
 
 /** The attributes of an operation. One that is optional may be missing. */
-export type Values = Readonly<Record<string, string>>;
+export type Attributes = Readonly<Record<string, string>>;
 
-export class Workspace implements Changes {
+export class TreeEditor implements Changes {
   readonly graph: HashedGraph;
   readonly modules: readonly DraftModule[];
   readonly ids: IdSource;
   readonly changed = new Set<Draft>();
   readonly rewritten = new Set<Draft>();
-  readonly remarks = new Map<Draft, Remarks>();
+  readonly attachedComments = new Map<Draft, AttachedComments>();
   /** The edges that lead to no node. */
   readonly foreignEdges: GraphEdge[];
   /** How many nodes were added, edited or removed. */
@@ -102,7 +102,7 @@ export class Workspace implements Changes {
   }
 
   detach(node: Draft): void {
-    const { parent, link } = placeOf(node);
+    const { parent, link } = parentLinkOf(node);
     parent.links.splice(parent.links.indexOf(link), 1);
     this.forget(node);
     this.touch(parent);
@@ -110,7 +110,7 @@ export class Workspace implements Changes {
 
   /** The nodes of `fresh` may have ids of `old`. */
   replace(old: Draft, fresh: Draft): void {
-    const { parent, link } = placeOf(old);
+    const { parent, link } = parentLinkOf(old);
     this.forget(old);
     link.child = fresh;
     this.adopt(parent, fresh);
@@ -137,7 +137,7 @@ export class Workspace implements Changes {
   }
 }
 
-function placeOf(node: Draft): { parent: Draft; link: DraftLink } {
+function parentLinkOf(node: Draft): { parent: Draft; link: DraftLink } {
   const { parent } = node;
   const link = parent?.links.find(({ child }) => child === node);
   if (parent === null || link === undefined) reject("GPH003", `the ${node.kind} ${node.id} cannot be removed`);

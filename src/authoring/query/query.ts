@@ -10,7 +10,7 @@ import { countsOf, identityFacts } from "../dump.ts";
 import type { Snapshot } from "../store/snapshot.ts";
 import { resolveHandle } from "../tree/handles.ts";
 import { declarationsOf, enclosing, functionName, functionsOf, isStatement } from "../tree/nodes.ts";
-import { type Reference, referencesOf } from "./references.ts";
+import { type NameReference, referencesOf } from "./references.ts";
 
 export interface QueryOptions {
   readonly fn?: string;
@@ -132,7 +132,7 @@ export class Query {
     if (this.known !== undefined) return this.known;
     const roots = modules.map(({ root }) => root);
     const symbols = symbolIds(graph.identity, roots);
-    const row = ({ node, kind, name, qualifiedName, targetKind, target }: Reference): ReferenceRow => {
+    const row = ({ node, kind, name, qualifiedName, targetKind, target }: NameReference): ReferenceRow => {
       const owner = functionAround(node);
       this.owners.set(node.id, owner);
       return {

@@ -11,7 +11,7 @@ import { type Draft, type DraftModule, subtree } from "../../graph/draft.ts";
 import { syntaxOfDrafts } from "../../graph/to-ast/drafts.ts";
 import { declarationsOf, enclosing, isCall, typeRefOf } from "../tree/nodes.ts";
 
-export interface Reference {
+export interface NameReference {
   readonly node: Draft;
   readonly kind: "call" | "identifier" | "type";
   readonly name: string;
@@ -22,7 +22,7 @@ export interface Reference {
   readonly target: Draft | null;
 }
 
-type Target = Pick<Reference, "targetKind" | "target">;
+type ReferenceTarget = Pick<NameReference, "targetKind" | "target">;
 
 /** A name that a node holds, and that the checker resolved. */
 interface Resolved {
@@ -42,7 +42,7 @@ const TARGET_KINDS: Partial<Record<Draft["kind"], string>> = {
 };
 
 /** In the order of the program. */
-export function referencesOf(modules: readonly DraftModule[]): Reference[] {
+export function referencesOf(modules: readonly DraftModule[]): NameReference[] {
   const declarations = declarationsOf(modules);
   const resolved = resolve(declarations);
   return declarations.flatMap(subtree).flatMap((node) => referencesAt(node, (holder) => resolved.get(holder) ?? []));
@@ -65,7 +65,7 @@ function resolve(declarations: readonly Draft[]): Map<Draft, Resolved[]> {
   return resolved;
 }
 
-function referencesAt(node: Draft, namesIn: (holder: Draft) => readonly Resolved[]): Reference[] {
+function referencesAt(node: Draft, namesIn: (holder: Draft) => readonly Resolved[]): NameReference[] {
   const { kind, name, parent } = node;
   if (kind === "Identifier") {
     const [named] = namesIn(node);
@@ -89,7 +89,7 @@ function referencesAt(node: Draft, namesIn: (holder: Draft) => readonly Resolved
 }
 
 /** One for each of the program's types, generic parameters and constants that the text names, or else one for the whole. */
-function typeReferences(node: Draft, resolved: readonly Resolved[]): Reference[] {
+function typeReferences(node: Draft, resolved: readonly Resolved[]): NameReference[] {
   const text = node.name || node.type;
   const own = resolved.filter(({ target }) => target !== null);
   const named = [...new Set(text.match(/\w+/g))].flatMap((word) => own.find(({ name }) => name === word) ?? []);
@@ -98,7 +98,7 @@ function typeReferences(node: Draft, resolved: readonly Resolved[]): Reference[]
   });
 }
 
-function found(target: Draft | null | undefined, otherwise: string): Target {
+function found(target: Draft | null | undefined, otherwise: string): ReferenceTarget {
   if (!target) return { targetKind: otherwise, target: null };
   return { targetKind: TARGET_KINDS[target.kind] ?? target.kind.toLowerCase(), target };
 }

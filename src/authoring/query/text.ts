@@ -89,7 +89,7 @@ function handleLines({ params, statements }: FunctionRow): string[] {
 }
 
 function referenceLine(row: ReferenceRow, withStatement: boolean | undefined): string {
-  const place = fields({ fn: row.function, stmt: withStatement ? row.stmt : null });
+  const location = fields({ fn: row.function, stmt: withStatement ? row.stmt : null });
   const target = fields({ target: row.targetKind, node: row.targetNode });
-  return `${row.kind} ${row.node}${place} name:${row.name} qualified:${row.qualifiedName}${target} symbol:${row.symbolId} resolved:${row.resolved}`;
+  return `${row.kind} ${row.node}${location} name:${row.name} qualified:${row.qualifiedName}${target} symbol:${row.symbolId} resolved:${row.resolved}`;
 }

@@ -17,10 +17,10 @@ import { type Encoding, projectionsOf, requireStorable } from "./package.ts";
 import type { Snapshot } from "./snapshot.ts";
 
 export function textArtifact(snapshot: Snapshot): Uint8Array {
-  const { place, graph, modules, base } = snapshot;
+  const { input, graph, modules, base } = snapshot;
   // A lone file's paths are as they were typed, so that errors in the artifact lead to the file.
   const typed = modules.map(({ path }) => storedPath(relative(".", resolve(base, decodeBytes(path)))));
-  const isMoved = place.kind === "source" && !typed.some(isLibraryPath);
+  const isMoved = input.kind === "source" && !typed.some(isLibraryPath);
   return Buffer.from(writeTextArtifact(isMoved ? withPaths(snapshot, typed) : graph), "latin1");
 }
 
@@ -33,7 +33,7 @@ export function writeArtifact(snapshot: Snapshot, out: string, encoding: Encodin
 }
 
 /** Never over a package's own files, or the sources that were read. */
-export function writeOut({ modules, base, place }: Snapshot, out: string, bytes: Uint8Array): void {
+export function writeOut({ modules, base, input }: Snapshot, out: string, bytes: Uint8Array): void {
   const existing = statSync(out, { throwIfNoEntry: false, bigint: true });
   if (out === "" || out.endsWith("/") || out.endsWith(sep) || existing?.isDirectory()) {
     fail("BLD002", `cannot write '${out}': it is not the path of a file`, { help: "give --out the path of a file" });
@@ -51,8 +51,8 @@ export function writeOut({ modules, base, place }: Snapshot, out: string, bytes:
     );
   };
   const inPackage = MANIFEST_NAMES.some((name) => existsSync(resolve(dirname(out), name)));
-  const sources = place.kind === "artifact" ? [] : modules.map(({ path }) => resolve(base, decodeBytes(path)));
-  const own = [...sources, ...(place.kind === "package" ? [place.storePath, place.path] : [])];
+  const sources = input.kind === "artifact" ? [] : modules.map(({ path }) => resolve(base, decodeBytes(path)));
+  const own = [...sources, ...(input.kind === "package" ? [input.storePath, input.path] : [])];
   if (own.some(isSame) || (inPackage && basename(out) === STORE_NAME)) {
     fail("BLD002", `cannot write '${out}': it is one of the program's own files`, { help: "choose another path" });
   }

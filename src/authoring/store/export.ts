@@ -7,11 +7,11 @@ import { sourceHash } from "../../graph/hashes.ts";
 import { readManifest } from "../../project/manifest.ts";
 import { pathIn, reading, staysInside } from "./input.ts";
 import type { Lock } from "./lock.ts";
-import { type Encoding, encodeStore, matchesProjections, type Package, projectionsOf, type Store } from "./package.ts";
+import { type Encoding, encodeStore, matchesProjections, type StoredPackage, projectionsOf, type Store } from "./package.ts";
 
 /** Gives the paths that it wrote. */
-export function exportPackage(pkg: Package, store: Store, lock: Lock, encoding: Encoding = store.encoding): string[] {
-  const { root, storePath } = pkg.place;
+export function exportPackage(pkg: StoredPackage, store: Store, lock: Lock, encoding: Encoding = store.encoding): string[] {
+  const { root, storePath } = pkg.input;
   if (!matchesProjections(store)) {
     const help = "'zero view' prints the program of its nodes, and 'zero import' makes it again from the sources";
     fail("RGP004", "the text in this store is not that of its nodes", { path: storePath, help });
@@ -39,12 +39,12 @@ export function exportPackage(pkg: Package, store: Store, lock: Lock, encoding: 
 }
 
 /** A store may come from anywhere, so it gets to write nothing but source files. */
-function requireSourcePath(path: string, { place, files }: Package): void {
+function requireSourcePath(path: string, { input, files }: StoredPackage): void {
   const isEntry = (): boolean => {
-    const { main } = reading(() => readManifest(place.path, files));
+    const { main } = reading(() => readManifest(input.path, files));
     return main !== null && relative(main, decodeBytes(path)) === "";
   };
-  if (!staysInside(path) || !(path.endsWith(".0") || isEntry())) refusePath(path, place.storePath);
+  if (!staysInside(path) || !(path.endsWith(".0") || isEntry())) refusePath(path, input.storePath);
 }
 
 function refusePath(path: string, storePath: string): never {

@@ -10,7 +10,7 @@ import { STORE_NAME } from "../../project/input.ts";
 import { IdSource } from "../tree/ids.ts";
 import { reconcileModules } from "../tree/reconcile.ts";
 import type { Lock } from "./lock.ts";
-import { type Encoding, encodeStore, matchesProjections, type Package, projectionsOf, type Store } from "./package.ts";
+import { type Encoding, encodeStore, matchesProjections, type StoredPackage, projectionsOf, type Store } from "./package.ts";
 import { graphOf, type ParsedModule, readSources, requireValid, type Sources } from "./sources.ts";
 
 export interface Imported {
@@ -30,9 +30,9 @@ export function storeContent(graph: HashedGraph, modules: readonly ParsedModule[
   return { ...graph, projections, sourceHash: sourceHash(projections) };
 }
 
-export function importPackage(pkg: Package, lock: Lock, format?: Encoding, old = readIfSound(pkg)): Imported {
-  const { storePath, path } = pkg.place;
-  const sources = readSources(path, pkg.host);
+export function importPackage(pkg: StoredPackage, lock: Lock, format?: Encoding, old = readIfSound(pkg)): Imported {
+  const { storePath, path } = pkg.input;
+  const sources = readSources(path, pkg.fileSystem);
   requireValid(sources.project, pkg.session);
   const content = storeContent(old === null ? firstGraph(sources) : laterGraph(sources, old), sources.modules);
 
@@ -50,7 +50,7 @@ function laterGraph({ identity, modules }: Sources, old: Store): HashedGraph {
   return graphOf(identity, modules, old.graph.edges);
 }
 
-function readIfSound(pkg: Package): Store | null {
+function readIfSound(pkg: StoredPackage): Store | null {
   try {
     return pkg.readStore();
   } catch (error) {
@@ -60,13 +60,13 @@ function readIfSound(pkg: Package): Store | null {
 }
 
 /** A text store stays one when it is made again, as after a conflict in a merge. */
-function startsAsText({ host, place }: Package): boolean {
-  const start = host.readFile(place.storePath).subarray(0, 8 * BINARY_MAGIC.length);
+function startsAsText({ fileSystem, input }: StoredPackage): boolean {
+  const start = fileSystem.readFile(input.storePath).subarray(0, 8 * BINARY_MAGIC.length);
   return containerOf(Buffer.from(start).toString("latin1")) === "store";
 }
 
 /** Whether it was patched since it last agreed with the sources. */
-function holdsOwnWork(store: Store, pkg: Package): boolean {
+function holdsOwnWork(store: Store, pkg: StoredPackage): boolean {
   const { projections, sourceHash: recorded } = store.graph;
   const isSaved = projections.every(({ path, text }) => text === "" || text === pkg.source(path));
   return !(isSaved || sourceHash(projections) === recorded) || !matchesProjections(store);

@@ -3,12 +3,12 @@ import { basename, dirname, sep } from "node:path";
 import { Failure } from "../../backend/failure.ts";
 import { decodeBytes } from "../../diagnostics/display.ts";
 import type { Session } from "../../driver/session.ts";
-import { Files, Refusal } from "../../project/file-reader.ts";
+import { FileReader, LoadError } from "../../project/file-reader.ts";
 import { resolveInput, STORE_NAME } from "../../project/input.ts";
 import { identityOf } from "../../project/load.ts";
 import { readManifest } from "../../project/manifest.ts";
 
-export interface PackagePlace {
+export interface PackageInput {
   readonly kind: "package";
   /** The manifest. */
   readonly path: string;
@@ -17,8 +17,8 @@ export interface PackagePlace {
   readonly identity: string;
 }
 
-export type Place =
-  | PackagePlace
+export type ResolvedInput =
+  | PackageInput
   | { readonly kind: "source"; readonly path: string; readonly root: string }
   | { readonly kind: "artifact"; readonly path: string; readonly root: string; readonly bytes: string };
 
@@ -27,13 +27,13 @@ export function reading<Result>(step: () => Result): Result {
   try {
     return step();
   } catch (error) {
-    throw error instanceof Refusal ? new Failure([error.diagnostic]) : error;
+    throw error instanceof LoadError ? new Failure([error.diagnostic]) : error;
   }
 }
 
-export function locate(input: string, session: Session): Place {
-  const files = new Files(session.host);
-  return reading((): Place => {
+export function locate(input: string, session: Session): ResolvedInput {
+  const files = new FileReader(session.fileSystem);
+  return reading((): ResolvedInput => {
     const path = basename(input) === STORE_NAME && files.stat(input) === null ? dirname(input) : input;
     const found = resolveInput(path, files);
     if (found.kind === "source") return { kind: "source", path, root: dirname(path) };

@@ -7,14 +7,14 @@ import { existsSync, readdirSync, rmdirSync, rmSync, statSync, writeFileSync } f
 import { hostname } from "node:os";
 import { dirname, join } from "node:path";
 import { fail, isSystemError, reasonOf } from "../../backend/failure.ts";
-import { pause } from "../../driver/output/replace.ts";
+import { sleep } from "../../driver/output/replace.ts";
 import { ignoringFailure } from "../../driver/output/replace-files.ts";
 import { makeFolders } from "../../host/folders.ts";
 
 /** A process on another machine cannot be asked whether it lives, and a dead one's id may have gone to another. */
 const ABANDONED_MS = 2 * 60_000;
 const NOTICE_MS = 3000;
-const MAX_PAUSE_MS = 100;
+const MAX_BACKOFF_MS = 100;
 const MAX_VANISHED = 100;
 
 export interface Lock {
@@ -62,7 +62,7 @@ function acquire(claim: string, machine: string, note: (text: string) => void): 
       const mayPass = isSystemError(error) && (error.code === "ENOENT" || error.code === "EPERM");
       if (!mayPass || ++vanished > MAX_VANISHED) fail("RGP004", `cannot lock '${folder}': ${reasonOf(error)}`);
     }
-    pause(Math.random() * Math.min(attempt * 5, MAX_PAUSE_MS));
+    sleep(Math.random() * Math.min(attempt * 5, MAX_BACKOFF_MS));
   }
 }
 

@@ -12,13 +12,13 @@ import type { LinkedGraph } from "../../graph/read.ts";
 import { writeBinary } from "../../graph/write/binary.ts";
 import type { StoreContent } from "../../graph/write/tables.ts";
 import { writeTextStore } from "../../graph/write/text.ts";
-import { Files } from "../../project/file-reader.ts";
+import { FileReader } from "../../project/file-reader.ts";
 import { readingGraph, readStore } from "../../project/store.ts";
 import { MAX_SOURCE_BYTES } from "../../syntax/limits.ts";
 import { moduleText } from "../text/canonical.ts";
 import { modulesOf } from "../tree/from-graph.ts";
 import { copyModuleIds } from "../tree/ids.ts";
-import { type PackagePlace, pathIn, reading, staysInside } from "./input.ts";
+import { type PackageInput, pathIn, reading, staysInside } from "./input.ts";
 import type { Lock } from "./lock.ts";
 import { type ParsedModule, parsedModule, parseText, type TextModule } from "./sources.ts";
 
@@ -30,28 +30,28 @@ export interface Store {
   readonly modules: readonly TextModule[];
 }
 
-export class Package {
-  readonly place: PackagePlace;
+export class StoredPackage {
+  readonly input: PackageInput;
   readonly session: Session;
-  readonly host: Host;
-  readonly files: Files;
+  readonly fileSystem: Host;
+  readonly files: FileReader;
 
-  constructor(place: PackagePlace, session: Session) {
+  constructor(input: PackageInput, session: Session) {
     const contents = new Map<string, Uint8Array>();
     const readFile = (path: string): Uint8Array => {
-      const bytes = contents.get(resolve(path)) ?? session.host.readFile(path);
+      const bytes = contents.get(resolve(path)) ?? session.fileSystem.readFile(path);
       contents.set(resolve(path), bytes);
       return bytes;
     };
-    this.place = place;
+    this.input = input;
     this.session = session;
-    this.host = { ...session.host, readFile };
-    this.files = new Files(this.host);
+    this.fileSystem = { ...session.fileSystem, readFile };
+    this.files = new FileReader(this.fileSystem);
   }
 
   /** Null if there is none. One that cannot be read fails with RGP003. */
   readStore(): Store | null {
-    const { storePath } = this.place;
+    const { storePath } = this.input;
     return reading(() => {
       const graph = readStore(storePath, this.files);
       if (graph === null) return null;
@@ -62,7 +62,7 @@ export class Package {
 
   /** Null if the file is missing. */
   source(stored: string): string | null {
-    const path = pathIn(this.place.root, stored);
+    const path = pathIn(this.input.root, stored);
     return reading(() => (this.files.isFile(path) ? this.files.bytes(path, MAX_SOURCE_BYTES) : null));
   }
 
@@ -74,12 +74,12 @@ export class Package {
 
   /** `precious` names the files among them, and the store, whose old content exists nowhere else. */
   write(files: readonly Replacement[], precious: readonly string[], lock: Lock): void {
-    const { root } = this.place;
+    const { root } = this.input;
     const backups = precious.map((stored) => ({
       original: pathIn(root, stored),
       copy: pathIn(root, `.zero/backup/${stored}`),
     }));
-    const copies = backups.flatMap(({ original, copy }) => backUp(original, copy, this.host.readFile(original)));
+    const copies = backups.flatMap(({ original, copy }) => backUp(original, copy, this.fileSystem.readFile(original)));
     replaceFiles([...copies, ...files], "RGP004", lock.confirm);
     this.session.note(backups.map(({ original, copy }) => `what '${original}' held is now in '${copy}'`));
   }

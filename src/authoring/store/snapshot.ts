@@ -12,13 +12,13 @@ import {
   requireIdentity,
 } from "../../project/store.ts";
 import { firstGraph, importPackage } from "./import.ts";
-import { type PackagePlace, type Place, reading } from "./input.ts";
+import { type PackageInput, type ResolvedInput, reading } from "./input.ts";
 import { type Lock, withLock } from "./lock.ts";
-import { type Encoding, Package, textModulesOf } from "./package.ts";
+import { type Encoding, StoredPackage, textModulesOf } from "./package.ts";
 import { readSources, type TextModule } from "./sources.ts";
 
 export interface Snapshot {
-  readonly place: Place;
+  readonly input: ResolvedInput;
   /** The graph that was read, or else the entry file. */
   readonly path: string;
   readonly graph: HashedGraph;
@@ -26,43 +26,43 @@ export interface Snapshot {
   /** The folder that the modules' paths start from. */
   readonly base: string;
   /** Only for a package's store. */
-  readonly store?: { readonly pkg: Package; readonly encoding: Encoding; readonly sourceHash: string | null };
+  readonly store?: { readonly pkg: StoredPackage; readonly encoding: Encoding; readonly sourceHash: string | null };
   /** Only for sources. */
   readonly project?: Project;
 }
 
-export function locking<Result>(place: Place, session: Session, work: (lock: Lock) => Result): Result {
-  return withLock(place.root, (text) => session.note([text]), work);
+export function locking<Result>(input: ResolvedInput, session: Session, work: (lock: Lock) => Result): Result {
+  return withLock(input.root, (text) => session.note([text]), work);
 }
 
 /** Takes the lock if it must import and is not given one. */
-export function openProgram(place: Place, session: Session, lock?: Lock): Snapshot {
-  if (place.kind !== "package") return readProgram(place, session);
-  const pkg = new Package(place, session);
+export function openProgram(input: ResolvedInput, session: Session, lock?: Lock): Snapshot {
+  if (input.kind !== "package") return readProgram(place, session);
+  const pkg = new StoredPackage(input, session);
   const store = pkg.readStore();
-  if (store === null) return ofSources(place, session);
-  const { storePath } = place;
+  if (store === null) return ofSources(input, session);
+  const { storePath } = input;
   const state = reading(() => {
-    requireIdentity(store.graph, place.identity, storePath);
-    const found = compareWithSources(store.graph, storePath, place.root, pkg.files);
+    requireIdentity(store.graph, input.identity, storePath);
+    const found = compareWithSources(store.graph, storePath, input.root, pkg.files);
     return found === "stale" && session.environment.variables.ZERO_STALE === "fail" ? refuseStale(storePath) : found;
   });
   if (state === "conflict") session.note([`'${storePath}' is newer than the sources, which 'zero export' updates`]);
-  if (state === "missing") session.note(reading(() => notesOnMissing(store.graph, place.root, pkg.files)));
-  if (state !== "stale") return ofStore(place, pkg, store);
-  if (lock === undefined) return locking(place, session, (taken) => openProgram(place, session, taken));
+  if (state === "missing") session.note(reading(() => notesOnMissing(store.graph, input.root, pkg.files)));
+  if (state !== "stale") return ofStore(input, pkg, store);
+  if (lock === undefined) return locking(input, session, (taken) => openProgram(input, session, taken));
   const { content, encoding, modules } = importPackage(pkg, lock, undefined, store);
   session.note([`the sources had changed, and were imported into '${storePath}'`]);
-  return ofStore(place, pkg, { graph: content, encoding, modules });
+  return ofStore(input, pkg, { graph: content, encoding, modules });
 }
 
 /** As it is, with no import. */
-export function readProgram(place: Place, session: Session): Snapshot {
-  if (place.kind === "source") return ofSources(place, session);
-  if (place.kind === "package") {
-    const pkg = new Package(place, session);
+export function readProgram(input: ResolvedInput, session: Session): Snapshot {
+  if (input.kind === "source") return ofSources(place, session);
+  if (input.kind === "package") {
+    const pkg = new StoredPackage(input, session);
     const store = pkg.readStore();
-    return store === null ? ofSources(place, session) : ofStore(place, pkg, store);
+    return store === null ? ofSources(input, session) : ofStore(input, pkg, store);
   }
   const { path, bytes } = place;
   return reading(() =>
@@ -85,13 +85,13 @@ interface StoreParts extends Pick<Snapshot, "modules"> {
   readonly encoding: Encoding;
 }
 
-function ofStore(place: PackagePlace, pkg: Package, { graph, encoding, modules }: StoreParts): Snapshot {
+function ofStore(input: PackageInput, pkg: StoredPackage, { graph, encoding, modules }: StoreParts): Snapshot {
   const store = { pkg, encoding, sourceHash: graph.sourceHash };
-  return { place, path: place.storePath, graph, modules, base: place.root, store };
+  return { input, path: input.storePath, graph, modules, base: input.root, store };
 }
 
-function ofSources(place: Place, session: Session): Snapshot {
-  const sources = readSources(place.path, session.host);
+function ofSources(input: ResolvedInput, session: Session): Snapshot {
+  const sources = readSources(input.path, session.fileSystem);
   const { project, modules } = sources;
-  return { place, path: project.sourceFile, graph: firstGraph(sources), modules, base: place.root, project };
+  return { input, path: project.sourceFile, graph: firstGraph(sources), modules, base: input.root, project };
 }

@@ -32,8 +32,8 @@ export interface Sources {
 }
 
 /** `input` is a manifest or a lone source file. */
-export function readSources(input: string, host: Host): Sources {
-  const { project, diagnostics } = loadProject(input, host, { target: HOST.name, ignoresStore: true });
+export function readSources(input: string, fileSystem: Host): Sources {
+  const { project, diagnostics } = loadProject(input, fileSystem, { target: HOST.name, ignoresStore: true });
   if (project?.sources === undefined) throw new Failure(diagnostics);
   const { identity, modules } = project.sources();
   return { project, identity, modules: modules.map((module) => parsedModule(module.name, module.path, module)) };

@@ -1,6 +1,6 @@
 /** The canonical text of a tree. It has no comments, and always reads back as the same tree. */
 import type { Draft, DraftModule } from "../../graph/draft.ts";
-import { itemEdges, itemsOf, type Layout, layoutOf, needsParentheses, signatureLayout, slotOf } from "./layout.ts";
+import { itemEdges, itemsOf, type NodeLayout, layoutOf, needsParentheses, signatureLayout, slotOf } from "./layout.ts";
 
 export const INDENT = "    ";
 
@@ -35,7 +35,7 @@ function declarationsText(declarations: readonly Draft[]): string {
 }
 
 /** Keeps its own stack, for chains of `else if`. */
-function printLayout(first: Layout, watch?: LineWatcher): string {
+function printLayout(first: NodeLayout, watch?: LineWatcher): string {
   const open = [{ pieces: first.values(), indent: "" }];
   let text = "";
   let line = 0;

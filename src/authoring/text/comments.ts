@@ -31,7 +31,7 @@ export function contains({ start, end }: TextSpan, offset: number): boolean {
 }
 
 /** The comments of an item of a list, and of the list that it has. */
-export interface Remarks {
+export interface AttachedComments {
   readonly above: string[];
   /** At the end of its last line. */
   after?: string;
@@ -44,10 +44,10 @@ export interface Remarks {
 const HANDLES = /^\/\/ #[\w.-]+(?: #[\w.-]+)?$/;
 
 /** Adds those of `list`, a module or a block that was parsed from `text`, to `remarks`. */
-export function attachComments(list: Draft, text: string, remarks: Map<Draft, Remarks>): void {
-  const remarksOf = (node: Draft): Remarks => {
-    if (!remarks.has(node)) remarks.set(node, { above: [], closing: [] });
-    return remarks.get(node) as Remarks;
+export function attachComments(list: Draft, text: string, attachedComments: Map<Draft, AttachedComments>): void {
+  const remarksOf = (node: Draft): AttachedComments => {
+    if (!attachedComments.has(node)) attachedComments.set(node, { above: [], closing: [] });
+    return attachedComments.get(node) as AttachedComments;
   };
   for (const { start, text: spelled } of commentsIn(text, list)) {
     const comment = trimBlanks(spelled);

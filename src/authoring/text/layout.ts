@@ -11,7 +11,7 @@ import { COMPARISON_PRECEDENCE, precedenceOf } from "../../syntax/tokens.ts";
 import { expectation, isExpression, isOperator, isText, typeOf } from "../tree/nodes.ts";
 
 /** What the text around an expression asks of it. */
-export interface Demands {
+export interface ExpressionContext {
   /** The loosest binding that needs no parentheses. */
   readonly precedence: number;
   /** An operator follows, which the fallback of a `rescue` would swallow. */
@@ -20,13 +20,13 @@ export interface Demands {
   readonly isInHead: boolean;
 }
 
-export interface Slot extends Demands {
+export interface ChildSlot extends ExpressionContext {
   readonly node: Draft;
   /** The edge that leads to it, or `list` for the braces of `node` with the items between them. */
   readonly role: string;
 }
 
-export type Layout = (string | Slot)[];
+export type NodeLayout = (string | ChildSlot)[];
 
 /** Whether a node is written in full, as `0 - x`, `x == false` or `else { ... }`, though it has a shorter form. */
 export type KeepsLongForm = (node: Draft) => boolean;
@@ -36,9 +36,9 @@ const PREFIX = 11;
 const POSTFIX = 12;
 export const ALWAYS_PARENTHESES = 13;
 
-export const NO_DEMANDS: Demands = { precedence: 0, isFollowed: false, isInHead: false };
+export const ANY_EXPRESSION: ExpressionContext = { precedence: 0, isFollowed: false, isInHead: false };
 
-export function slotOf(node: Draft, role: string, demands: Partial<Demands> = NO_DEMANDS): Slot {
+export function slotOf(node: Draft, role: string, demands: Partial<ExpressionContext> = ANY_EXPRESSION): ChildSlot {
   const { precedence = 0, isFollowed = false, isInHead = false } = demands;
   return { node, role, precedence, isFollowed, isInHead };
 }
@@ -75,7 +75,7 @@ export function prefixOperand(node: Draft, keepsLongForm: KeepsLongForm = () => 
   return ["-", "+", "~"].includes(node.name) && isLiteral(node.child("left"), "0") ? "right" : null;
 }
 
-export function needsParentheses(slot: Slot, keepsLongForm: KeepsLongForm): boolean {
+export function needsParentheses(slot: ChildSlot, keepsLongForm: KeepsLongForm): boolean {
   const { node } = slot;
   if (!isExpression(node)) return false;
   if ((node.kind === "Rescue" && slot.isFollowed) || (node.kind === "ShapeLiteral" && slot.isInHead)) return true;
@@ -89,17 +89,17 @@ function bindingOf(node: Draft, keepsLongForm: KeepsLongForm): number {
 }
 
 /** `indent` is that of the line on which the node starts. */
-export function layoutOf(slot: Slot, indent: string, keepsLongForm: KeepsLongForm): Layout {
+export function layoutOf(slot: ChildSlot, indent: string, keepsLongForm: KeepsLongForm): NodeLayout {
   if (isExpression(slot.node)) return expressionLayout(slot, keepsLongForm);
   return statementLayout(slot.node, indent, keepsLongForm) ?? declarationLayout(slot.node);
 }
 
-function part(owner: Draft, edge: string, demands?: Partial<Demands>, before = ""): Layout {
+function part(owner: Draft, edge: string, demands?: Partial<ExpressionContext>, before = ""): NodeLayout {
   const child = owner.child(edge);
   return child === null ? [] : [before, slotOf(child, edge, demands)];
 }
 
-function commaList(owner: Draft, edge: string, separator = ", "): Layout {
+function commaList(owner: Draft, edge: string, separator = ", "): NodeLayout {
   return owner.list(edge).flatMap((child, index) => [index === 0 ? "" : separator, slotOf(child, edge)]);
 }
 
@@ -121,9 +121,9 @@ function literalText({ type, value }: Draft): string {
   return `'${character === "'" ? "\\'" : character === '"' ? '"' : stringLiteral(character).slice(1, -1)}'`;
 }
 
-function expressionLayout({ node, isFollowed, isInHead }: Slot, keepsLongForm: KeepsLongForm): Layout {
-  const first = (precedence: number): Layout => part(node, "left", { precedence, isFollowed: true, isInHead });
-  const last = (edge: string, precedence: number): Layout => part(node, edge, { precedence, isFollowed, isInHead });
+function expressionLayout({ node, isFollowed, isInHead }: ChildSlot, keepsLongForm: KeepsLongForm): NodeLayout {
+  const first = (precedence: number): NodeLayout => part(node, "left", { precedence, isFollowed: true, isInHead });
+  const last = (edge: string, precedence: number): NodeLayout => part(node, edge, { precedence, isFollowed, isInHead });
   if (isOperator(node)) {
     const operand = prefixOperand(node, keepsLongForm);
     if (operand !== null) return [operand === "left" ? "!" : node.name, ...last(operand, PREFIX)];
@@ -142,7 +142,7 @@ function expressionLayout({ node, isFollowed, isInHead }: Slot, keepsLongForm: K
     case "IndexAccess":
       return [...first(POSTFIX), "[", ...part(node, "right"), "]"];
     case "Slice": {
-      const bound = (order: number): Layout => {
+      const bound = (order: number): NodeLayout => {
         const child = node.child("arg", order);
         return child === null ? [] : [slotOf(child, "arg")];
       };
@@ -181,9 +181,9 @@ function startsWithCheck(expression: Draft | null): boolean {
   return first?.kind === "Check";
 }
 
-function statementLayout(node: Draft, indent: string, keepsLongForm: KeepsLongForm): Layout | null {
-  const head = (edge = "expr", before = ""): Layout => part(node, edge, { isInHead: true }, before);
-  const block = (edge: string): Layout => {
+function statementLayout(node: Draft, indent: string, keepsLongForm: KeepsLongForm): NodeLayout | null {
+  const head = (edge = "expr", before = ""): NodeLayout => part(node, edge, { isInHead: true }, before);
+  const block = (edge: string): NodeLayout => {
     const child = node.child(edge);
     return [" ", child === null ? `{\n${indent}}` : slotOf(child, "list")];
   };
@@ -197,7 +197,7 @@ function statementLayout(node: Draft, indent: string, keepsLongForm: KeepsLongFo
     case "Return":
     case "Break":
     case "Continue":
-      return [node.kind.toLowerCase(), ...part(node, "expr", NO_DEMANDS, " ")];
+      return [node.kind.toLowerCase(), ...part(node, "expr", ANY_EXPRESSION, " ")];
     case "Raise":
       return [`raise ${node.name}`];
     case "ExpressionStatement": {
@@ -220,7 +220,7 @@ function statementLayout(node: Draft, indent: string, keepsLongForm: KeepsLongFo
       return ["match ", ...head(), " ", slotOf(node, "list")];
     case "MatchArm": {
       const pattern = node.value === "" ? node.name : `${node.name === "_" ? "" : "."}${node.name}(${node.value})`;
-      return [pattern, ...part(node, "rangeEnd", NO_DEMANDS, ".."), ...head("guard", " if "), ...block("body")];
+      return [pattern, ...part(node, "rangeEnd", ANY_EXPRESSION, ".."), ...head("guard", " if "), ...block("body")];
     }
     default:
       return null;
@@ -232,12 +232,12 @@ function typed(node: Draft): string {
   return type === "" ? node.name : `${node.name}: ${type}`;
 }
 
-function generics(owner: Draft): Layout {
+function generics(owner: Draft): NodeLayout {
   return owner.child("typeParam") === null ? [] : ["<", ...commaList(owner, "typeParam"), ">"];
 }
 
 /** A function's first line, without its brace. */
-export function signatureLayout(func: Draft): Layout {
+export function signatureLayout(func: Draft): NodeLayout {
   if (isTest(func)) return [`test ${stringLiteral(func.value)}`];
   const errors = func.list("error").map(({ name }) => name);
   const raises = errors.length > 0 ? ` raises [${errors.join(", ")}]` : " raises";
@@ -250,7 +250,7 @@ export function signatureLayout(func: Draft): Layout {
   ];
 }
 
-function declarationLayout(node: Draft): Layout {
+function declarationLayout(node: Draft): NodeLayout {
   const lead = node.flags & FLAGS.public ? "pub " : "";
   const members = [" ", slotOf(node, "list")];
   switch (node.kind) {
@@ -279,6 +279,6 @@ function declarationLayout(node: Draft): Layout {
     case "FieldInit":
       return [`${node.name}: `, ...part(node, "value")];
     default:
-      return [typed(node), ...part(node, "default", NO_DEMANDS, " = "), ","];
+      return [typed(node), ...part(node, "default", ANY_EXPRESSION, " = "), ","];
   }
 }

@@ -10,7 +10,7 @@ export interface Verbatim {
   text: string;
 }
 
-export interface Entry<Item> {
+export interface ListEntry<Item> {
   readonly item: Item;
   /** The index of the old item that it is, or else of the one before which it goes. */
   readonly index: number;
@@ -43,23 +43,23 @@ export function gapsAround(text: string, inside: TextSpan, items: readonly TextS
 }
 
 /** `place` gives the text of an item whose line has that indentation. `entries` are in their new order. */
-export function mergeLines<Item, Placed>(
+export function mergeLines<Item, Rendered>(
   old: OldList,
-  entries: readonly Entry<Item>[],
-  place: (item: Item, indent: string) => Placed,
-): (Verbatim | Placed)[] {
-  const lines = new Lines<Placed>(old.lineEnd);
+  entries: readonly ListEntry<Item>[],
+  render: (item: Item, indent: string) => Rendered,
+): (Verbatim | Rendered)[] {
+  const lines = new LineBuilder<Rendered>(old.lineEnd);
   const gaps = old.gaps.map((gap, index) => splitGap(gap, index, old));
   const last = gaps.length - 1;
   const isModule = old.outerIndent === null;
-  const write = ({ item, above, after }: Entry<Item>, before: Gap | null, tail: string): void => {
+  const write = ({ item, above, after }: ListEntry<Item>, before: Gap | null, tail: string): void => {
     const indent = before?.lead ?? old.indent;
     const isNew = (comment: string): boolean => !before?.lines.some((line) => trimBlanks(line) === comment);
     for (const comment of above.filter(isNew)) lines.add(indent + comment + old.lineEnd);
-    const remark = after === undefined || tail.includes(after) ? "" : ` ${after}`;
-    lines.addItem(indent, place(item, indent), remark + tail);
+    const trailingComment = after === undefined || tail.includes(after) ? "" : ` ${after}`;
+    lines.addItem(indent, render(item, indent), trailingComment + tail);
   };
-  const insert = (entry: Entry<Item>): void => {
+  const insert = (entry: ListEntry<Item>): void => {
     lines.wantsBlank ||= isModule;
     write(entry, null, old.lineEnd);
     lines.wantsBlank = isModule;
@@ -69,7 +69,7 @@ export function mergeLines<Item, Placed>(
   let next = 0;
   for (let index = 0; index <= last; index++) {
     const gap = gaps[index];
-    const come: Entry<Item>[] = [];
+    const come: ListEntry<Item>[] = [];
     while (entries[next]?.index === index && !entries[next].isKept) come.push(entries[next++]);
     const kept = entries[next]?.index === index ? entries[next++] : null;
     // What takes the place of an item comes under its comments, and what is appended comes after all comments.
@@ -101,8 +101,8 @@ function splitGap(text: string, index: number, { gaps, outerIndent, indent, line
   return { tail: lineEnd, lines, lead: index === gaps.length - 1 ? (outerIndent ?? "") : indent };
 }
 
-class Lines<Placed> {
-  readonly pieces: (Verbatim | Placed)[] = [];
+class LineBuilder<Rendered> {
+  readonly pieces: (Verbatim | Rendered)[] = [];
   /** A blank line is to set off the next line from the last. */
   wantsBlank = false;
   /** An item is gone, and the blank lines on both sides of it must not add up. */
@@ -120,12 +120,12 @@ class Lines<Placed> {
     else if (!this.hasHole || (this.blanks.length === 0 && !this.isEmpty)) this.blanks.push(line);
   }
 
-  addItem(lead: string, item: Placed, tail: string): void {
+  addItem(lead: string, item: Rendered, tail: string): void {
     this.startLine(lead);
     this.pieces.push(item, { text: tail });
   }
 
-  finish(lead: string): (Verbatim | Placed)[] {
+  finish(lead: string): (Verbatim | Rendered)[] {
     this.pieces.push({ text: (this.hasHole ? "" : this.blanks.join("")) + lead });
     return this.pieces;
   }

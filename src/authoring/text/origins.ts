@@ -3,14 +3,14 @@ import { TextFile } from "../../diagnostics/source.ts";
 import { Draft, subtree, type TextSpan } from "../../graph/draft.ts";
 import { skipBlanks, tokenAfter } from "../../graph/from-ast/drafts.ts";
 import { isExpression, newNode } from "../tree/nodes.ts";
-import { commentsIn, contains, type Remarks, trimBlanks } from "./comments.ts";
+import { commentsIn, contains, type AttachedComments, trimBlanks } from "./comments.ts";
 
 export interface Changes {
   /** The nodes that were edited or have an edit below them. */
   readonly changed: ReadonlySet<Draft>;
   /** Nodes that have an old id, but none of the old text. */
   readonly rewritten: ReadonlySet<Draft>;
-  readonly remarks: ReadonlyMap<Draft, Remarks>;
+  readonly attachedComments: ReadonlyMap<Draft, AttachedComments>;
 }
 
 /** A statement or an arm, with the comments that go where it goes. */

@@ -13,17 +13,17 @@ import {
   ALWAYS_PARENTHESES,
   itemEdges,
   itemsOf,
-  type Layout,
+  type NodeLayout,
   layoutOf,
   needsParentheses,
-  type Slot,
+  type ChildSlot,
   slotOf,
 } from "./layout.ts";
-import { type Entry, gapsAround, mergeLines, type Verbatim } from "./lines.ts";
+import { type ListEntry, gapsAround, mergeLines, type Verbatim } from "./lines.ts";
 import { type Changes, Origins } from "./origins.ts";
 
 /** The statement or declaration that is being printed. */
-interface Line {
+interface LineContext {
   readonly indent: string;
   /** In the old text. */
   readonly oldIndent: string;
@@ -32,7 +32,7 @@ interface Line {
 }
 
 /** A string is canonical text. */
-type Piece = string | Verbatim | { readonly slot: Slot; readonly line: Line; readonly isItem?: true };
+type TextPiece = string | Verbatim | { readonly slot: ChildSlot; readonly line: LineContext; readonly isItem?: true };
 
 /** `old` is the tree that was parsed from `text`, with its ids. */
 export function reprint(root: Draft, old: Draft, text: string, changes: Changes): string {
@@ -69,7 +69,7 @@ class Reprinter {
     return joined(done.map(({ text }) => text).filter((text) => text !== ""));
   }
 
-  private expand(slot: Slot, line: Line): Piece[] {
+  private expand(slot: ChildSlot, line: LineContext): TextPiece[] {
     const { node } = slot;
     if (slot.role === "list") return this.list(node, line);
     if (needsParentheses(slot, this.keepsLongForm)) return ["(", { slot: slotOf(node, slot.role), line }, ")"];
@@ -93,24 +93,24 @@ class Reprinter {
       const { above, after } = this.commentsOf(item, false);
       return above.length > 0 || after !== undefined;
     };
-    return node.kind === "Block" && (changes.remarks.has(node) || node.links.some(({ child }) => hasComments(child)));
+    return node.kind === "Block" && (changes.attachedComments.has(node) || node.links.some(({ child }) => hasComments(child)));
   };
 
   /** Those that came with the patch, and those that an item brings along from another place. */
-  private commentsOf(item: Draft, isKept: boolean): Pick<Entry<Draft>, "above" | "after"> {
+  private commentsOf(item: Draft, isKept: boolean): Pick<ListEntry<Draft>, "above" | "after"> {
     const origin = isKept ? undefined : this.origins.of(item);
-    const [own, fresh] = [origin && this.origins.extentOf(origin), this.changes.remarks.get(item)];
+    const [own, fresh] = [origin && this.origins.extentOf(origin), this.changes.attachedComments.get(item)];
     const after = [own?.after, fresh?.after].filter((comment) => comment !== undefined).join(" ");
     return { above: [...(own?.above ?? []), ...(fresh?.above ?? [])], after: after || undefined };
   }
 
   /** Old text, moved sideways if its statement has. */
-  private old({ start, end }: TextSpan, line: Line): Verbatim {
+  private old({ start, end }: TextSpan, line: LineContext): Verbatim {
     return { text: shifted(this.text.slice(start, end), line) };
   }
 
   /** The text beside a child stays as it was, unless the layout differs there. */
-  private splice(layout: Layout, origin: Draft, line: Line): Piece[] {
+  private splice(layout: NodeLayout, origin: Draft, line: LineContext): TextPiece[] {
     const { origins } = this;
     const now = separate(layout);
     const before = separate(layoutOf(slotOf(origin, ""), line.indent, origins.isLongForm));
@@ -125,13 +125,13 @@ class Reprinter {
     });
     const oldIndexes = new Map(before.slots.map(({ node }, index) => [node, index]));
     const isAlike = now.slots.length === spans.length && now.slots.every((s, i) => s.role === before.slots[i].role);
-    const places = now.slots.map(({ node }, index) =>
+    const positions = now.slots.map(({ node }, index) =>
       isAlike ? index : (oldIndexes.get(origins.of(node) ?? node) ?? Number.NaN),
     );
 
     const unused = new Set(before.texts.keys());
-    const pieces = now.texts.flatMap((own, index): Piece[] => {
-      const [left, right] = [(places[index - 1] ?? -1) + 1, places[index] ?? spans.length];
+    const pieces = now.texts.flatMap((own, index): TextPiece[] => {
+      const [left, right] = [(positions[index - 1] ?? -1) + 1, positions[index] ?? spans.length];
       const reused = [left, right].find((gap) => unused.has(gap) && before.texts[gap] === own);
       if (reused !== undefined) unused.delete(reused);
       const text = reused === undefined ? own : this.old(gapAt(reused), line);
@@ -151,7 +151,7 @@ class Reprinter {
   }
 
   /** It keeps the parentheses that it had, and gains none for the sake of the layout alone. */
-  private keptChild(slot: Slot, old: Draft, outer: TextSpan, line: Line): Piece[] {
+  private keptChild(slot: ChildSlot, old: Draft, outer: TextSpan, line: LineContext): TextPiece[] {
     if (!isExpression(old)) return [{ slot, line }];
     const bare = { slot: slotOf(slot.node, slot.role), line };
     if (outer.start === old.start)
@@ -163,14 +163,14 @@ class Reprinter {
     ];
   }
 
-  private readonly place = (item: Draft, indent: string): Piece => {
+  private readonly render = (item: Draft, indent: string): TextPiece => {
     const origin = this.origins.of(item);
     const oldIndent = origin === undefined ? indent : this.origins.indentOf(origin);
     return { slot: slotOf(item, ""), line: { indent, oldIndent, above: { text: "" } }, isItem: true };
   };
 
   /** The items of `owner` in their braces, or those of a module. */
-  private list(owner: Draft, line: Line): Piece[] {
+  private list(owner: Draft, line: LineContext): TextPiece[] {
     const { origins, text, lineEnd } = this;
     const origin = origins.of(owner);
     const isModule = owner.kind === "Module";
@@ -187,10 +187,10 @@ class Reprinter {
     const gaps = inside ? gapsAround(text, inside, spans).map((gap) => shifted(gap, line)) : [""];
     const indentOf = (old: Draft): string => shifted(`\n${origins.indentOf(old)}`, line).slice(1);
 
-    const { opening, closing = [] } = this.changes.remarks.get(owner) ?? {};
-    const isPlain = ({ isKept, above, after }: Entry<Draft>): boolean => isKept && !after && above.length === 0;
+    const { opening, closing = [] } = this.changes.attachedComments.get(owner) ?? {};
+    const isPlain = ({ isKept, above, after }: ListEntry<Draft>): boolean => isKept && !after && above.length === 0;
     if (inside && kept.size === oldItems.length && entries.every(isPlain) && !opening && closing.length === 0) {
-      const items = entries.flatMap(({ item }, at) => [{ text: gaps[at] }, this.place(item, indentOf(oldItems[at]))]);
+      const items = entries.flatMap(({ item }, at) => [{ text: gaps[at] }, this.render(item, indentOf(oldItems[at]))]);
       return [open, ...items, { text: gaps[entries.length] }, close];
     }
 
@@ -202,16 +202,16 @@ class Reprinter {
     const lines = mergeLines(
       { gaps, remains, outerIndent: isModule ? null : line.indent, indent, lineEnd },
       entries,
-      this.place,
+      this.render,
     );
     const comments = closing.map((comment) => `${indent}${comment}\n`);
     return [open, opening ? ` ${opening}` : "", ...lines.slice(0, -1), ...comments, ...lines.slice(-1), close];
   }
 
   /** Where each item goes among the old ones. The kinds of a module's items are mixed, and keep their own orders. */
-  private entries(owner: Draft, oldItems: readonly Draft[]): Entry<Draft>[] {
+  private entries(owner: Draft, oldItems: readonly Draft[]): ListEntry<Draft>[] {
     const indexes = new Map(oldItems.map((item, index) => [item, index]));
-    const entries: Entry<Draft>[] = [];
+    const entries: ListEntry<Draft>[] = [];
     let afterEarlierKinds = 0;
     for (const edge of itemEdges(owner)) {
       const [items, before] = [owner.list(edge), oldItems[0]?.parent?.list(edge) ?? []];
@@ -245,13 +245,13 @@ function asUtf8(text: string): string {
   return isRaw ? text.replace(/[\x80-\xff]/g, (byte) => `\\x${byte.charCodeAt(0).toString(16)}`) : text;
 }
 
-function shifted(text: string, { indent, oldIndent }: Line): string {
+function shifted(text: string, { indent, oldIndent }: LineContext): string {
   return indent === oldIndent ? text : text.replace(new RegExp(`\\n${oldIndent}(?![\\r\\n])`, "g"), `\n${indent}`);
 }
 
 /** One text before each slot, and one after the last. */
-function separate(layout: Layout): { texts: string[]; slots: Slot[] } {
-  const [texts, slots] = [[""], [] as Slot[]];
+function separate(layout: NodeLayout): { texts: string[]; slots: ChildSlot[] } {
+  const [texts, slots] = [[""], [] as ChildSlot[]];
   for (const piece of layout) {
     if (typeof piece === "string") texts[slots.length] += piece;
     else texts[slots.push(piece)] = "";

@@ -3,7 +3,7 @@ import { groupBy } from "./subsequence.ts";
 
 /** Longer than it must be today, so that it is likely still to name one node after some patches. */
 const SHORT_LENGTH = 4;
-const MAX_RIVALS = 500;
+const MAX_AMBIGUOUS = 500;
 
 function segmentOf(id: string): string {
   return id.slice(Math.max(id.indexOf("_"), 0) + 1);
@@ -44,7 +44,7 @@ export function shortHandles(ids: readonly string[]): (id: string) => string {
   return (id) => {
     const [segment, rivals] = [segmentOf(id), groups.get(startOf(id)) ?? []];
     // With an underscore, a short form could be the whole id of a node in another group.
-    if (segment.includes("_") || rivals.length > MAX_RIVALS) return id;
+    if (segment.includes("_") || rivals.length > MAX_AMBIGUOUS) return id;
     const forms = [startOf(id), `${startOf(id)}..${segment.slice(-SHORT_LENGTH)}`, segment].map((form) => `#${form}`);
     return forms.find((form) => resolveHandle(form, rivals).join() === id) ?? id;
   };

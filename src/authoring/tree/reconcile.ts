@@ -8,7 +8,7 @@ import { copyIds } from "./ids.ts";
 import { declarationsOf, isCall, isStatement, isText } from "./nodes.ts";
 import { commonSubsequence, groupBy } from "./subsequence.ts";
 
-type Twins = readonly [old: Draft, fresh: Draft];
+type NodePair = readonly [old: Draft, fresh: Draft];
 
 const BY_NAME = new Set(["typeParam", "param", "error", "field", "method", "case"]);
 const BY_CONTENT = new Set(["statement", "arm"]);
@@ -31,9 +31,9 @@ export function reconcile(old: Draft, fresh: Draft): void {
 }
 
 /** Pairs the first of each key with the first, the second with the second, and so on. */
-function pairByKey<Key>(old: readonly Draft[], fresh: readonly Draft[], keyOf: (node: Draft) => Key): Twins[] {
+function pairByKey<Key>(old: readonly Draft[], fresh: readonly Draft[], keyOf: (node: Draft) => Key): NodePair[] {
   const waiting = groupBy(old.toReversed(), keyOf);
-  return fresh.flatMap((node): Twins[] => {
+  return fresh.flatMap((node): NodePair[] => {
     const twin = waiting.get(keyOf(node))?.pop();
     return twin === undefined ? [] : [[twin, node]];
   });
@@ -69,7 +69,7 @@ export function shownLinks(node: Draft): Draft["links"] {
 
 class Reconciler {
   private readonly prints = new Fingerprints();
-  private readonly pending: Twins[];
+  private readonly pending: NodePair[];
   private readonly used = new Set<Draft>();
   private readonly oldStatements: Draft[];
   private readonly freshStatements: Draft[];

@@ -1,6 +1,6 @@
 /** The table of the commands that create, read and edit a program. */
 import type { Synopsis } from "../usage.ts";
-import type { AUTHORING_FLAGS, Invocation } from "./flags.ts";
+import type { AUTHORING_FLAGS, AuthoringInvocation } from "./flags.ts";
 import { clean, dump, init, query, repository, skills, validate, view } from "./handlers.ts";
 import { patch } from "./patch.ts";
 
@@ -8,7 +8,7 @@ export interface AuthoringCommand extends Synopsis {
   readonly flags: readonly (keyof typeof AUTHORING_FLAGS)[];
   /** How many operands it takes at most, if that is not one. */
   readonly operands?: number;
-  run(invocation: Invocation): number | Promise<number>;
+  run(invocation: AuthoringInvocation): number | Promise<number>;
 }
 
 const VIEW = { operand: "[INPUT]", flags: ["fn", "around", "handles", "outline", "out", "json"], run: view } as const;

@@ -37,7 +37,7 @@ export const AUTHORING_FLAGS = {
 
 export type AuthoringFlags = Omit<FlagValues<typeof AUTHORING_FLAGS>, "op"> & { readonly op?: readonly string[] };
 
-export interface Invocation {
+export interface AuthoringInvocation {
   readonly flags: AuthoringFlags;
   readonly operands: readonly string[];
   /** The first operand, which defaults to `.`. */

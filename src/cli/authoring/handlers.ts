@@ -19,9 +19,9 @@ import { failureReport } from "../../reports/failure.ts";
 import type { RepositoryReport, SkillsReport, ViewReport } from "../../reports/schemas/graph.ts";
 import { printDiagnostics } from "../diagnostics.ts";
 import { print, printJson, printLines, table } from "../output.ts";
-import type { AuthoringFlags, Invocation } from "./flags.ts";
+import type { AuthoringFlags, AuthoringInvocation } from "./flags.ts";
 
-export function init({ input, flags, session }: Invocation): number {
+export function init({ input, flags, session }: AuthoringInvocation): number {
   const report = initPackage(input, flags, session);
   const lines = [
     flags.template === undefined || report.template === "empty" ? "graph project init ok" : "graph template init ok",
@@ -34,12 +34,12 @@ export function init({ input, flags, session }: Invocation): number {
   return 0;
 }
 
-export function repository(mode: Mode): (invocation: Invocation) => number {
+export function repository(mode: Mode): (invocation: AuthoringInvocation) => number {
   return ({ input, flags, session }) => {
-    const place = locate(input, session);
-    if (mode === "import" && place.kind !== "package")
-      return importFile(readProgram(place, session), { flags, session });
-    const { report, diagnostics } = runRepository(mode, place, flags, session);
+    const resolved = locate(input, session);
+    if (mode === "import" && resolved.kind !== "package")
+      return importFile(readProgram(resolved, session), { flags, session });
+    const { report, diagnostics } = runRepository(mode, resolved, flags, session);
     if (flags.json) printJson(report);
     else if (!report.ok) printDiagnostics(diagnostics, input, false);
     else if (mode === "status") printLines(statusLines(report));
@@ -61,7 +61,7 @@ function statusLines({ repositoryGraph: facts, store, repairCommands }: Reposito
   ];
 }
 
-function importFile(snapshot: Snapshot, { flags, session }: Pick<Invocation, "flags" | "session">): number {
+function importFile(snapshot: Snapshot, { flags, session }: Pick<AuthoringInvocation, "flags" | "session">): number {
   if (snapshot.project !== undefined) requireValid(snapshot.project, session);
   const { artifact, ...report } = validateReport(snapshot, flags.out);
   emitGraph(snapshot, flags);
@@ -81,14 +81,14 @@ function emitGraph(snapshot: Snapshot, flags: AuthoringFlags): void {
   print(textArtifact(snapshot));
 }
 
-export function dump({ input, flags, session }: Invocation): number {
+export function dump({ input, flags, session }: AuthoringInvocation): number {
   const snapshot = openProgram(locate(input, session), session);
   emitGraph(snapshot, flags);
   if (flags.json) printJson(dumpReport(snapshot));
   return 0;
 }
 
-export function validate({ input, flags, session }: Invocation): number {
+export function validate({ input, flags, session }: AuthoringInvocation): number {
   const snapshot = readProgram(locate(input, session), session);
   saveGraph(snapshot, flags);
   if (flags.json) printJson(validateReport(snapshot, flags.out));
@@ -96,7 +96,7 @@ export function validate({ input, flags, session }: Invocation): number {
   return 0;
 }
 
-export function view({ input, flags, session }: Invocation): number {
+export function view({ input, flags, session }: AuthoringInvocation): number {
   requireViewOptions(flags);
   const snapshot = openProgram(locate(input, session), session);
   const text = viewText(snapshot, flags);
@@ -107,7 +107,7 @@ export function view({ input, flags, session }: Invocation): number {
   return 0;
 }
 
-export function query({ operands, flags, session }: Invocation): number {
+export function query({ operands, flags, session }: AuthoringInvocation): number {
   if (flags.out !== undefined) fail("BLD002", "'zero query' writes no file", { help: "drop --out" });
   depthOf(flags);
   // A word that looks like a path, or that comes beside --find, was meant as one.
@@ -123,7 +123,7 @@ export function query({ operands, flags, session }: Invocation): number {
   return 0;
 }
 
-export function clean({ flags, operands }: Invocation): number {
+export function clean({ flags, operands }: AuthoringInvocation): number {
   if (operands.some((path) => path !== "."))
     fail("BLD002", "'zero clean' works in the current folder, and takes no input");
   const removed = cleanFolders(flags.all ?? false);
@@ -131,7 +131,7 @@ export function clean({ flags, operands }: Invocation): number {
   return 0;
 }
 
-export function skills({ operands: [action = "list", ...names], flags }: Invocation): number {
+export function skills({ operands: [action = "list", ...names], flags }: AuthoringInvocation): number {
   let data: SkillsReport["data"];
   try {
     const wanted = flags.all ? SKILL_NAMES : names;

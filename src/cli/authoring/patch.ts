@@ -6,9 +6,9 @@ import { escapeControls } from "../../diagnostics/display.ts";
 import { fail } from "../../driver/failure.ts";
 import type { PatchReport, RewriteReport } from "../../reports/schemas/graph.ts";
 import { print, printError, printJson, printLines } from "../output.ts";
-import type { Invocation } from "./flags.ts";
+import type { AuthoringInvocation } from "./flags.ts";
 
-export async function patch({ operands, flags, session }: Invocation): Promise<number> {
+export async function patch({ operands, flags, session }: AuthoringInvocation): Promise<number> {
   if (flags.op?.includes("help")) {
     if (flags.json) printJson({ schemaVersion: 1, ok: true, operations: operationHelp() });
     else print(`${operationHelp().join("\n")}\n`);

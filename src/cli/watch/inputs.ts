@@ -36,19 +36,19 @@ export class Inputs {
   }
 
   /** The same host, which notes what it is asked. */
-  record(host: Host): Host {
+  record(fileSystem: Host): Host {
     return {
-      ...host,
+      ...fileSystem,
       stat: (path) => {
         if (!this.bystanders.has(resolve(path))) this.add(path);
-        return host.stat(path);
+        return fileSystem.stat(path);
       },
       readFile: (path) => {
         this.add(path);
-        return host.readFile(path);
+        return fileSystem.readFile(path);
       },
       list: (folder) => {
-        const names = host.list?.(folder) ?? [];
+        const names = fileSystem.list?.(folder) ?? [];
         for (const name of names) this.bystanders.add(resolve(join(folder, name)));
         return names;
       },

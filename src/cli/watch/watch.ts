@@ -1,16 +1,16 @@
 /** `--watch`: runs a command again in this process, whose code is warm by then, whenever one of its inputs changes. */
 import { relative } from "node:path";
 import { escapeControls } from "../../diagnostics/display.ts";
-import { diskHost, type Interrupts, type Surroundings, stopwatch } from "../../driver/session.ts";
+import { diskFileSystem, type Interrupts, type SessionContext, stopwatch } from "../../driver/session.ts";
 import { printError } from "../output.ts";
 import { Signals } from "../signals.ts";
 import { Inputs } from "./inputs.ts";
 
 /** Runs the command, and reports its failure. It rejects only when it is cancelled. */
-type Round = (surroundings: Surroundings) => Promise<number>;
+type RunOnce = (context: SessionContext) => Promise<number>;
 
 /** Only a signal ends it, unless the command fails before it has looked at any file. */
-export async function watch(round: Round): Promise<number> {
+export async function watch(runOnce: RunOnce): Promise<number> {
   const signals = new Signals();
   let received: NodeJS.Signals | null = null;
   // A program that is running gets our signals. When it has ended, they must end us too.
@@ -28,7 +28,7 @@ export async function watch(round: Round): Promise<number> {
     const outdated = new AbortController();
     const change = inputs.changed().finally(() => outdated.abort());
     const elapsed = stopwatch();
-    const status = await round({ host: inputs.record(diskHost), interrupts, cancellation: outdated.signal }).catch(
+    const status = await runOnce({ fileSystem: inputs.record(diskFileSystem), interrupts, cancellation: outdated.signal }).catch(
       (error) => {
         if (error !== outdated.signal.reason) throw error;
         return null;

@@ -10,7 +10,7 @@ import { BUILTINS } from "../builtins.ts";
 import { TARGETS } from "../targets.ts";
 
 /** A backend as it is known before it is loaded. */
-export interface Offer {
+export interface BackendDescriptor {
   readonly id: string;
   readonly family: string;
   readonly aliases: readonly string[];
@@ -23,7 +23,7 @@ export interface Offer {
   load(options: Options): Promise<Backend>;
 }
 
-export interface Problem {
+export interface CatalogProblem {
   readonly message: string;
   /** Sorted. */
   readonly packages: readonly string[];
@@ -32,7 +32,7 @@ export interface Problem {
 /** The format of the removed C backend, which nobody can claim. */
 export const REMOVED_FORMAT = "c";
 
-export const BUILTIN_OFFERS: readonly Offer[] = BUILTINS.map(({ id, family, formats, load }) => ({
+export const BUILTIN_DESCRIPTORS: readonly BackendDescriptor[] = BUILTINS.map(({ id, family, formats, load }) => ({
   id,
   family,
   aliases: [],
@@ -61,7 +61,7 @@ export async function registerBuiltins(registry: BackendRegistry): Promise<Backe
   return registry;
 }
 
-export function registeredOffers(registry: BackendRegistry): Offer[] {
+export function registeredDescriptors(registry: BackendRegistry): BackendDescriptor[] {
   const added = registry.names().filter((id) => !REGISTERED_BUILTINS.has(registry.get(id)));
   return added.map((id) => {
     const backend = registry.get(id);
@@ -73,20 +73,20 @@ export function registeredOffers(registry: BackendRegistry): Offer[] {
 
 export class Catalog {
   /** The built-in ones, then the others by id. */
-  readonly offers: readonly Offer[];
+  readonly descriptors: readonly BackendDescriptor[];
   readonly targets: readonly Target[];
-  readonly problems: readonly Problem[];
-  private readonly added: readonly Offer[];
+  readonly problems: readonly CatalogProblem[];
+  private readonly added: readonly BackendDescriptor[];
 
-  constructor(offers: readonly Offer[], problems: readonly Problem[]) {
+  constructor(descriptors: readonly BackendDescriptor[], problems: readonly CatalogProblem[]) {
     const found = [...problems];
-    const sorted = offers.toSorted(
+    const sorted = descriptors.toSorted(
       (left, right) => compare(left.id, right.id) || compare(ownerOf(left), ownerOf(right)),
     );
-    this.added = sorted.flatMap((offer) => withoutBuiltinClaims(offer, found));
-    this.offers = [...BUILTIN_OFFERS, ...this.added];
+    this.added = sorted.flatMap((descriptor) => withoutBuiltinClaims(descriptor, found));
+    this.descriptors = [...BUILTIN_DESCRIPTORS, ...this.added];
     reportClashes("name", this.added, namesOf, found);
-    reportClashes("format", this.added, (offer) => offer.formats, found);
+    reportClashes("format", this.added, (descriptor) => descriptor.formats, found);
     this.targets = [...TARGETS, ...this.addedTargets(found)];
     this.problems = found.sort((left, right) => compare(left.message, right.message));
   }
@@ -101,29 +101,29 @@ export class Catalog {
   }
 
   /** The backend that is not built in and has this id or alias. */
-  byName(name: string): Offer | undefined {
+  byName(name: string): BackendDescriptor | undefined {
     return soleClaimant(
       "name",
       name,
-      this.added.filter((offer) => namesOf(offer).includes(name)),
+      this.added.filter((descriptor) => namesOf(descriptor).includes(name)),
     );
   }
 
-  byFormat(format: string): Offer | undefined {
+  byFormat(format: string): BackendDescriptor | undefined {
     return soleClaimant(
       "format",
       format,
-      this.added.filter((offer) => offer.formats.includes(format)),
+      this.added.filter((descriptor) => descriptor.formats.includes(format)),
     );
   }
 
   /** Two backends may add the same target, if they agree on its facts. */
-  private addedTargets(problems: Problem[]): Target[] {
-    const all = this.added.flatMap((offer) => offer.targets);
+  private addedTargets(problems: CatalogProblem[]): Target[] {
+    const all = this.added.flatMap((descriptor) => descriptor.targets);
     const rivals = (one: Target, other: Target): boolean =>
       factsOf(one) !== factsOf(other) && targetNames(one).some((name) => targetNames(other).includes(name));
     const isDisputed = (target: Target): boolean => all.some((other) => rivals(target, other));
-    reportClashes("target", this.added, (offer) => offer.targets.filter(isDisputed).flatMap(targetNames), problems);
+    reportClashes("target", this.added, (descriptor) => descriptor.targets.filter(isDisputed).flatMap(targetNames), problems);
     return [...new Map(all.filter((target) => !isDisputed(target)).map((target) => [target.name, target])).values()];
   }
 }
@@ -136,56 +136,56 @@ function compare(left: string, right: string): number {
   return left < right ? -1 : Number(left > right);
 }
 
-function namesOf(offer: Offer): readonly string[] {
-  return [offer.id, ...offer.aliases];
+function namesOf(descriptor: BackendDescriptor): readonly string[] {
+  return [descriptor.id, ...descriptor.aliases];
 }
 
 function targetNames(target: Target): string[] {
   return [target.name, ...target.aliases];
 }
 
-function ownerOf(offer: Offer): string {
-  return offer.package ?? `${offer.id} (registered in code)`;
+function ownerOf(descriptor: BackendDescriptor): string {
+  return descriptor.package ?? `${descriptor.id} (registered in code)`;
 }
 
-function withoutBuiltinClaims(offer: Offer, problems: Problem[]): Offer[] {
+function withoutBuiltinClaims(descriptor: BackendDescriptor, problems: CatalogProblem[]): BackendDescriptor[] {
   const isFree = (kind: string, taken: readonly string[], name: string): boolean => {
     if (!taken.includes(name)) return true;
-    const message = `package '${ownerOf(offer)}' claims the ${kind} '${name}', which is built in; the claim is ignored`;
-    problems.push({ message, packages: [ownerOf(offer)] });
+    const message = `package '${ownerOf(descriptor)}' claims the ${kind} '${name}', which is built in; the claim is ignored`;
+    problems.push({ message, packages: [ownerOf(descriptor)] });
     return false;
   };
   const names = [...BUILTIN_NAMES, ...EMITTERS.map((emitter) => `${emitter}-exe`)];
-  if (!isFree("name", names, offer.id)) return [];
+  if (!isFree("name", names, descriptor.id)) return [];
   const targets = ["host", ...TARGETS.flatMap(targetNames)];
   return [
     {
-      ...offer,
-      aliases: offer.aliases.filter((alias) => isFree("name", names, alias)),
-      formats: offer.formats.filter((format) => isFree("format", [...BUILTIN_FORMATS, REMOVED_FORMAT], format)),
-      targets: offer.targets.filter((target) => targetNames(target).every((name) => isFree("target", targets, name))),
+      ...descriptor,
+      aliases: descriptor.aliases.filter((alias) => isFree("name", names, alias)),
+      formats: descriptor.formats.filter((format) => isFree("format", [...BUILTIN_FORMATS, REMOVED_FORMAT], format)),
+      targets: descriptor.targets.filter((target) => targetNames(target).every((name) => isFree("target", targets, name))),
     },
   ];
 }
 
-function clash(kind: string, name: string, claimants: readonly Offer[]): Problem {
+function clash(kind: string, name: string, claimants: readonly BackendDescriptor[]): CatalogProblem {
   const packages = claimants.map(ownerOf).sort();
   return { message: `the ${kind} '${name}' is claimed by ${packages.map((by) => `'${by}'`).join(" and ")}`, packages };
 }
 
 function reportClashes(
   kind: string,
-  offers: readonly Offer[],
-  claimsOf: (offer: Offer) => readonly string[],
-  problems: Problem[],
+  descriptors: readonly BackendDescriptor[],
+  claimsOf: (descriptor: BackendDescriptor) => readonly string[],
+  problems: CatalogProblem[],
 ): void {
-  for (const name of new Set(offers.flatMap(claimsOf))) {
-    const claimants = offers.filter((offer) => claimsOf(offer).includes(name));
+  for (const name of new Set(descriptors.flatMap(claimsOf))) {
+    const claimants = descriptors.filter((descriptor) => claimsOf(descriptor).includes(name));
     if (claimants.length > 1) problems.push(clash(kind, name, claimants));
   }
 }
 
-function soleClaimant(kind: string, name: string, claimants: readonly Offer[]): Offer | undefined {
+function soleClaimant(kind: string, name: string, claimants: readonly BackendDescriptor[]): BackendDescriptor | undefined {
   if (claimants.length <= 1) return claimants[0];
   const help = kind === "format" ? "choose one with --backend, or remove the other" : "remove one of the packages";
   return fail("BLD002", clash(kind, name, claimants).message, { help });

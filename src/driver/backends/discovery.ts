@@ -2,31 +2,31 @@
  * Finds backend packages by their manifests, and runs none of their code. It looks at the nearest `package.json`, at its
  * dependencies, and in the folders on `ZERO_BACKEND_PATH`. The result is sorted, so their order does not matter.
  */
-import { basename, delimiter, dirname, diskHost, exists, join, resolve, utf8Text } from "#host";
+import { basename, delimiter, dirname, diskFileSystem, exists, join, resolve, utf8Text } from "#host";
 import { messageOf, reasonOf } from "../../backend/failure.ts";
 import { versionMismatch } from "../../backend/registry.ts";
 import { API_VERSION, type Backend, type Options } from "../../backend/types.ts";
 import { schemaFault } from "../../json-schema/validate.ts";
 import type { BackendEntry } from "../manifest-schemas.ts";
-import type { Offer, Problem } from "./catalog.ts";
+import type { BackendDescriptor, CatalogProblem } from "./catalog.ts";
 import { isObject } from "./guard.ts";
 import { loadBackend } from "./load.ts";
 
-interface Package {
+interface BackendPackage {
   readonly name: string;
   readonly version: string;
   readonly folder: string;
 }
 
-export function discover(directory: string, searchPath: string, problems: Problem[]): Offer[] {
+export function discover(directory: string, searchPath: string, problems: CatalogProblem[]): BackendDescriptor[] {
   const onPath = searchPath.split(delimiter).filter(Boolean);
   const folders = [
     ...projectFolders(directory, problems),
     ...onPath.flatMap((folder) => packageFolders(resolve(directory, folder), problems)),
   ];
   // One package may be reached in several ways, and on macOS and Windows in letters of either case.
-  const distinct = new Set(folders.filter(isPackage).map((folder) => diskHost.realPath(folder)));
-  return [...distinct].sort().flatMap((folder) => offersOf(folder, problems));
+  const distinct = new Set(folders.filter(isPackage).map((folder) => diskFileSystem.realPath(folder)));
+  return [...distinct].sort().flatMap((folder) => descriptorsOf(folder, problems));
 }
 
 function isPackage(folder: string): boolean {
@@ -41,7 +41,7 @@ export function nearestPackage(folder: string): string | undefined {
   return ancestors(folder).find(isPackage);
 }
 
-function projectFolders(directory: string, problems: Problem[]): string[] {
+function projectFolders(directory: string, problems: CatalogProblem[]): string[] {
   const project = nearestPackage(directory);
   if (project === undefined) return [];
   const manifest = readPackage(project, problems);
@@ -49,16 +49,16 @@ function projectFolders(directory: string, problems: Problem[]): string[] {
   const dependencies = [manifest.dependencies, manifest.devDependencies, manifest.optionalDependencies]
     .flatMap((table) => (isObject(table) ? Object.keys(table) : []))
     .flatMap((name) => {
-      const places = ancestors(project).map((folder) => join(folder, "node_modules", name));
-      return places.find(isPackage) ?? [];
+      const candidates = ancestors(project).map((folder) => join(folder, "node_modules", name));
+      return candidates.find(isPackage) ?? [];
     });
   return [project, ...dependencies];
 }
 
 /** A folder such as `@scope` holds packages as `node_modules` does. */
-function packageFolders(parent: string, problems: Problem[]): string[] {
+function packageFolders(parent: string, problems: CatalogProblem[]): string[] {
   try {
-    return (diskHost.list?.(parent) ?? []).flatMap((name) => {
+    return (diskFileSystem.list?.(parent) ?? []).flatMap((name) => {
       const folder = join(parent, name);
       return name.startsWith("@") && !isPackage(folder) ? packageFolders(folder, problems) : folder;
     });
@@ -70,10 +70,10 @@ function packageFolders(parent: string, problems: Problem[]): string[] {
   }
 }
 
-function readPackage(folder: string, problems: Problem[]): Record<string, unknown> | null {
+function readPackage(folder: string, problems: CatalogProblem[]): Record<string, unknown> | null {
   const path = join(folder, "package.json");
   try {
-    const manifest: unknown = JSON.parse(utf8Text(diskHost.readFile(path)).replace(/^\uFEFF/, ""));
+    const manifest: unknown = JSON.parse(utf8Text(diskFileSystem.readFile(path)).replace(/^\uFEFF/, ""));
     if (!isObject(manifest)) throw new Error("it is not a JSON object");
     return manifest;
   } catch (error) {
@@ -82,7 +82,7 @@ function readPackage(folder: string, problems: Problem[]): Record<string, unknow
   }
 }
 
-function offersOf(folder: string, problems: Problem[]): Offer[] {
+function descriptorsOf(folder: string, problems: CatalogProblem[]): BackendDescriptor[] {
   const manifest = readPackage(folder, problems);
   const zero = manifest?.zero;
   if (manifest === null || zero === undefined || (isObject(zero) && zero.backends === undefined)) return [];
@@ -97,9 +97,9 @@ function offersOf(folder: string, problems: Problem[]): Offer[] {
   }
   return zero.backends.flatMap((entry: unknown) => {
     const fault = entryFault(entry);
-    if (fault === null) return usableOffer(entry as BackendEntry, owner);
+    if (fault === null) return usableDescriptor(entry as BackendEntry, owner);
     report(fault);
-    return refusedOffer(entry, owner, fault);
+    return refusedDescriptor(entry, owner, fault);
   });
 }
 
@@ -112,7 +112,7 @@ function entryFault(entry: unknown): string | null {
   return fault === null ? null : `its manifest is invalid: ${fault.replace(/^\/backends\/0\/? ?/, "")}`;
 }
 
-function usableOffer(entry: BackendEntry, owner: Package): Offer {
+function usableDescriptor(entry: BackendEntry, owner: BackendPackage): BackendDescriptor {
   const load = async (options: Options): Promise<Backend> => {
     try {
       const backend = await loadBackend(resolve(owner.folder, entry.entry), options);
@@ -132,7 +132,7 @@ function usableOffer(entry: BackendEntry, owner: Package): Offer {
 }
 
 /** Whatever names can be made out still lead to the reason, instead of to "unknown backend". */
-function refusedOffer(entry: unknown, owner: Package, fault: string): Offer[] {
+function refusedDescriptor(entry: unknown, owner: BackendPackage, fault: string): BackendDescriptor[] {
   if (!isObject(entry) || typeof entry.id !== "string" || entry.id === "") return [];
   const { id } = entry;
   const names = (list: unknown): string[] =>
@@ -142,6 +142,6 @@ function refusedOffer(entry: unknown, owner: Package, fault: string): Offer[] {
   return [{ id, family: id, ...claims, builtin: false, package: owner.name, load }];
 }
 
-function refusal(id: string, owner: Package, reason: string): Error {
+function refusal(id: string, owner: BackendPackage, reason: string): Error {
   return new Error(`backend '${id}' of package '${owner.name}' is refused: ${reason}`);
 }

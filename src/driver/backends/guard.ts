@@ -3,39 +3,39 @@
  * the fault is laid at the backend's door and not met later, inside the compiler.
  */
 import { settled } from "#host";
-import { isCompanionSuffix } from "../../backend/extra-files.ts";
+import { isExtraFileSuffix } from "../../backend/extra-files.ts";
 import type { VectorUnit } from "../../backend/index.ts";
 import type { Backend, Emission, Output } from "../../backend/types.ts";
 
 /** Tells whether a value has the type that the interface gives it. */
-type Shape = (value: unknown) => boolean;
+type TypeCheck = (value: unknown) => boolean;
 
 export function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null;
 }
 
-const text: Shape = (value) => typeof value === "string";
-const flag: Shape = (value) => typeof value === "boolean";
-const count: Shape = (value) => Number.isSafeInteger(value) && (value as number) >= 0;
-const cost: Shape = (value) => typeof value === "number" && value >= 0;
-const callable: Shape = (value) => typeof value === "function";
-const contents: Shape = (value) => text(value) || value instanceof Uint8Array;
+const text: TypeCheck = (value) => typeof value === "string";
+const flag: TypeCheck = (value) => typeof value === "boolean";
+const count: TypeCheck = (value) => Number.isSafeInteger(value) && (value as number) >= 0;
+const cost: TypeCheck = (value) => typeof value === "number" && value >= 0;
+const callable: TypeCheck = (value) => typeof value === "function";
+const contents: TypeCheck = (value) => text(value) || value instanceof Uint8Array;
 /** It becomes part of a file's name. */
-const suffix: Shape = (value) => typeof value === "string" && !/[/\\\0]/.test(value);
+const suffix: TypeCheck = (value) => typeof value === "string" && !/[/\\\0]/.test(value);
 
-function optional(shape: Shape): Shape {
+function optional(shape: TypeCheck): TypeCheck {
   return (value) => value === undefined || value === null || shape(value);
 }
 
-function listOf(shape: Shape): Shape {
+function listOf(shape: TypeCheck): TypeCheck {
   return (value) => Array.isArray(value) && value.every(shape);
 }
 
-function record(fields: Record<string, Shape>): Shape {
+function record(fields: Record<string, TypeCheck>): TypeCheck {
   return (value) => isObject(value) && wrongField(value, fields) === undefined;
 }
 
-function wrongField(value: object, fields: Record<string, Shape>): string | undefined {
+function wrongField(value: object, fields: Record<string, TypeCheck>): string | undefined {
   return Object.keys(fields).find((name) => !fields[name](Reflect.get(value, name)));
 }
 
@@ -105,7 +105,7 @@ export function guarded(backend: Backend): Backend {
 
 function checked<Args extends unknown[], Result>(
   hook: ((...args: Args) => Result) | undefined,
-  shape: Shape,
+  shape: TypeCheck,
   expected: string,
 ): ((...args: Args) => Result) | undefined {
   if (hook === undefined) return undefined;
@@ -130,7 +130,7 @@ function checkedOutput(output: Output): Output {
   const field = wrongField(output, EMISSION);
   if (field !== undefined) throw new Error(`it returned invalid '${field}'`);
   const suffixes = ["", ...((output as Emission).files ?? []).map((file) => file.suffix)];
-  if (new Set(suffixes).size < suffixes.length || !suffixes.every(isCompanionSuffix)) {
+  if (new Set(suffixes).size < suffixes.length || !suffixes.every(isExtraFileSuffix)) {
     throw new Error("each of its files needs a suffix of its own, which stays beside the artifact");
   }
   return output;

@@ -26,13 +26,13 @@ export class Headers {
   readonly files = new Set<string>();
   private readonly project: Project;
   private readonly target: Target;
-  private readonly host: Host;
+  private readonly fileSystem: Host;
   private readonly imported = new Map<string, ImportedHeader["contents"]>();
 
-  constructor(project: Project, target: Target, host: Host) {
+  constructor(project: Project, target: Target, fileSystem: Host) {
     this.project = project;
     this.target = target;
-    this.host = host;
+    this.fileSystem = fileSystem;
   }
 
   /** A file is read once, however its path is spelled. */
@@ -43,7 +43,7 @@ export class Headers {
     const candidates = isAbsolute(header) ? [header] : folders.map((folder) => join(folder, header));
     const path = candidates.find((candidate) => this.sizeOf(candidate) !== null);
     if (path === undefined) return null;
-    const key = this.host.realPath(path);
+    const key = this.fileSystem.realPath(path);
     const contents = this.imported.get(key) ?? this.read(header, path);
     if (contents !== null) this.imported.set(key, contents);
     return contents && { path, contents };
@@ -98,7 +98,7 @@ export class Headers {
   /** Null for all but a plain file. */
   private sizeOf(path: string): number | null {
     try {
-      const facts = this.host.stat(path);
+      const facts = this.fileSystem.stat(path);
       return facts?.kind === "file" ? facts.size : null;
     } catch {
       return null;
@@ -107,7 +107,7 @@ export class Headers {
 
   private load(path: string): HeaderFile | null {
     try {
-      const text = latin1Text(this.host.readFile(path));
+      const text = latin1Text(this.fileSystem.readFile(path));
       this.files.add(path);
       return { path, text };
     } catch {

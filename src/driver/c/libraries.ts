@@ -55,9 +55,9 @@ export function linkDataBlocker(selection: Selection, project: Project, calls: r
   return null;
 }
 
-export function hostLibraryBlocker(selection: Selection, { package: place }: Project): Blocker | null {
+export function hostLibraryBlocker(selection: Selection, { package: pkg }: Project): Blocker | null {
   const { target, host } = selection;
-  for (const entry of target === host ? [] : (place?.cLibraries ?? [])) {
+  for (const entry of target === host ? [] : (pkg?.cLibraries ?? [])) {
     const part = hostPart(entry);
     if (part === null) continue;
     const message = `'c.libs.${entry.name}' uses this machine's ${part}, but the target is ${target.name}`;
@@ -66,14 +66,14 @@ export function hostLibraryBlocker(selection: Selection, { package: place }: Pro
       message,
       help: "give it headers and libraries that were made for the target",
     };
-    return { ...blocker(selection, "buildability", refusal), code: "CIMP003", path: place?.manifestPath };
+    return { ...blocker(selection, "buildability", refusal), code: "CIMP003", path: pkg?.manifestPath };
   }
   return null;
 }
 
 /** The C compiler would look on the disk for a file that a library call gave in memory. */
-export function inMemoryBlocker(selection: Selection, host: Host): Blocker | null {
-  const paths = host.isInMemory ? (selection.cLibraries?.entries.flatMap(({ lib }) => lib) ?? []) : [];
+export function inMemoryBlocker(selection: Selection, fileSystem: Host): Blocker | null {
+  const paths = fileSystem.isInMemory ? (selection.cLibraries?.entries.flatMap(({ lib }) => lib) ?? []) : [];
   const path = paths.find((each) => !isAbsolute(each));
   if (path === undefined) return null;
   return blocker(selection, "buildability", {

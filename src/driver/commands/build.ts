@@ -1,12 +1,12 @@
 /** `zero build`: writes what a request was compiled to. */
 import { join, resolve } from "node:path";
-import { asFileName, companionPath } from "../../backend/extra-files.ts";
+import { asFileName, extraFilePath } from "../../backend/extra-files.ts";
 import type { Selection } from "../../backend/readiness.ts";
-import type { Built } from "../compile.ts";
+import type { CompileOutput } from "../compile.ts";
 import { isDevice, writeArtifacts } from "../output/artifact.ts";
 import type { Session } from "../session.ts";
 
-export interface Written {
+export interface WrittenArtifact {
   /** As the user would type it. */
   readonly path: string;
   /** Of the artifact, or of all its files if it is a folder. */
@@ -15,11 +15,11 @@ export interface Written {
 
 /** To `out`, or else under the program's own name into `folder`. */
 export function write(
-  { unit, artifact }: Pick<Built, "unit" | "artifact">,
+  { unit, artifact }: Pick<CompileOutput, "unit" | "artifact">,
   out: string | undefined,
   session: Session,
   folder = join(".zero", "out"),
-): Written {
+): WrittenArtifact {
   const { selection } = unit.job;
   const { format } = selection;
   const isFolder = format.scope === "module";
@@ -30,13 +30,13 @@ export function write(
   // Nothing goes beside /dev/null.
   const kept = !isFolder && isDevice(path) ? artifact.files.slice(0, 1) : artifact.files;
   const files = kept.map(({ suffix, bytes }) => ({
-    path: companionPath(path, suffix),
+    path: extraFilePath(path, suffix),
     bytes,
     executable: format.executable && suffix === "",
   }));
   const { root = "", entries = [] } = selection.cLibraries ?? {};
   const inputs = [...unit.analysis.inputFiles, ...entries.flatMap(({ lib }) => lib.map((file) => resolve(root, file)))];
-  session.timed("write", () => writeArtifacts(files, inputs, session.workshop));
+  session.timed("write", () => writeArtifacts(files, inputs, session.services));
   const counted = isFolder ? files : files.slice(0, 1);
   return { path, bytes: counted.reduce((sum, file) => sum + file.bytes.length, 0) };
 }

@@ -15,7 +15,7 @@ export interface Formatted {
 /** Of a package, `print` takes the entry file and the others every file. A syntax error in one leaves all unwritten. */
 export function format(input: string, mode: "print" | "check" | "write", session: Session): Formatted[] {
   const diagnostics: Diagnostic[] = [];
-  const found = readSourceFiles(input, mode !== "print", session.host, diagnostics);
+  const found = readSourceFiles(input, mode !== "print", session.fileSystem, diagnostics);
   const files = (found?.sources ?? []).map((file): Formatted => {
     const text = formatSource(file, diagnostics);
     return { path: file.path, bytes: Buffer.from(text ?? "", "latin1"), differs: text !== file.text };

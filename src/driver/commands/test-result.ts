@@ -3,7 +3,7 @@ import type { Test } from "../../check/program.ts";
 import { decodeBytes } from "../../diagnostics/display.ts";
 import type { SourceRange } from "../../diagnostics/source.ts";
 import { EXPECTATION_MARKER } from "../../lower/lower.ts";
-import { deathBy, type Outcome } from "./run.ts";
+import { describeSignal, type ProcessResult } from "./run.ts";
 
 interface SourceLocation {
   readonly sourceFile: string;
@@ -38,15 +38,15 @@ const ERROR = new RegExp(`(?<head>error: .*)\n${LOCATION}`, "g");
 
 export function resultOf(
   test: Test,
-  outcome: Outcome,
+  result: ProcessResult,
   expectations: readonly SourceRange[],
   durationMs: number,
 ): TestResult {
   const name = decodeBytes(test.label);
   const expectedFailure = /^(xfail|expected fail):|\[xfail\]/.test(name);
   const location = locationOf(test.func.range);
-  const cause = outcome.status === 0 ? null : causeOf(outcome, expectations);
-  const output = outcome.stderr.slice(0, cause?.start);
+  const cause = result.status === 0 ? null : causeOf(result, expectations);
+  const output = result.stderr.slice(0, cause?.start);
   const facts = { name, expectedFailure, durationMs, location, ...(output !== "" && { output }) };
   if (cause !== null) {
     const failure = { message: cause.message, ...(cause.location ?? location) };
@@ -56,11 +56,11 @@ export function resultOf(
   return { ...facts, status: "unexpected-pass", failure: { message: "it is marked to fail, but passed", ...location } };
 }
 
-function causeOf({ status, signal, stderr }: Outcome, expectations: readonly SourceRange[]): Cause {
+function causeOf({ status, signal, stderr }: ProcessResult, expectations: readonly SourceRange[]): Cause {
   const last = (pattern: RegExp) => [...stderr.matchAll(pattern)].at(-1);
   const found = signal === "SIGILL" ? last(TRAP) : status === 1 ? (last(EXPECTATION) ?? last(ERROR)) : undefined;
   if (found?.groups === undefined)
-    return { message: signal === null ? `it exited with status ${status}` : `it ${deathBy(signal)}` };
+    return { message: signal === null ? `it exited with status ${status}` : `it ${describeSignal(signal)}` };
   const { head = "this expectation is false", compared, index, path, line, column = 1 } = found.groups;
   const expectation: SourceRange | undefined = expectations[Number(index)];
   const printed = path === undefined ? undefined : { sourceFile: path, line: Number(line), column: Number(column) };

@@ -8,7 +8,7 @@ import { decodeBytes } from "../../diagnostics/display.ts";
 import { TEST_VARIABLE } from "../../lower/lower.ts";
 import { unreachedTestFiles } from "../../project/listing.ts";
 import type { Project } from "../../project/load.ts";
-import { type Analysis, analyze, load } from "../frontend.ts";
+import { type CheckedProject, analyze, load } from "../frontend.ts";
 import {
   cLinkerOf,
   createJob,
@@ -26,7 +26,7 @@ import { resultOf, type TestResult } from "./test-result.ts";
 
 export interface TestRun {
   readonly plan: Plan;
-  readonly analysis: Analysis;
+  readonly analysis: CheckedProject;
   readonly filter: string | undefined;
   /** One for each selected test. */
   readonly results: readonly TestResult[];
@@ -49,24 +49,24 @@ export async function runTests(plan: Plan, filter: string | undefined, session: 
   const unit = lowerFor(job, analysis, session, tests);
   fitToBackend(unit, session);
   requireCLink(unit, session);
-  const { workshop, environment } = session;
-  const { path } = write({ unit, artifact: await emit(unit, session) }, undefined, session, await workshop.folder());
+  const { services, environment } = session;
+  const { path } = write({ unit, artifact: await emit(unit, session) }, undefined, session, await services.folder());
   for (const [index, test] of tests.entries()) {
     const elapsed = stopwatch();
     const env = { ...environment.variables, [TEST_VARIABLE]: `${index}` };
-    const outcome = await start(
+    const result = await start(
       [...launcher, resolve(path)],
       { stdio: ["ignore", "ignore", "pipe"], env, signal: session.cancellation },
-      (kill) => workshop.interrupts.protect(() => kill("SIGKILL")),
+      (kill) => services.interrupts.protect(() => kill("SIGKILL")),
     );
-    results.push(resultOf(test, outcome, unit.expectations, Math.round(elapsed())));
+    results.push(resultOf(test, result, unit.expectations, Math.round(elapsed())));
   }
   return { plan, analysis, filter, results, externalToolchain: cLinkerOf(unit) };
 }
 
 function noteUnreached(project: Project, session: Session): void {
   const faults: Diagnostic[] = [];
-  const paths = unreachedTestFiles(project, session.host, faults);
+  const paths = unreachedTestFiles(project, session.fileSystem, faults);
   session.note([
     ...paths.map((path) => `the tests in '${path}' did not run, as no 'use' reaches it; give that file to 'zero test'`),
     ...faults.map(({ message }) => `some tests may not have run: ${message}`),

@@ -14,9 +14,9 @@ import {
 } from "node:fs";
 import { dirname, resolve, sep } from "node:path";
 import { Failure, fail, reasonOf } from "../../backend/failure.ts";
-import type { Workshop } from "../../backend/tool-runner.ts";
+import type { HostServices } from "../../backend/host-services.ts";
 import { makeFolders } from "../../host/folders.ts";
-import { replaceFile, spareName } from "./replace.ts";
+import { replaceFile, temporaryName } from "./replace.ts";
 
 export interface OutputFile {
   /** As the user would type it. */
@@ -31,10 +31,10 @@ const HELP = "choose another path with --out";
 export function writeArtifacts(
   files: readonly OutputFile[],
   inputs: readonly string[],
-  { directory, interrupts }: Workshop,
+  { directory, interrupts }: HostServices,
   help = HELP,
 ): void {
-  const staged: { readonly file: OutputFile; readonly temporary: string; readonly place: string }[] = [];
+  const staged: { readonly file: OutputFile; readonly temporary: string; readonly destination: string }[] = [];
   const newFolders: string[] = [];
   const discard = (): void => {
     for (const { temporary } of staged) rmSync(temporary, { force: true });
@@ -51,14 +51,14 @@ export function writeArtifacts(
         // A device or a pipe, such as /dev/null, takes the bytes and must itself stay.
         if (existing !== undefined && !existing.isFile()) return writeFileSync(path, file.bytes);
         if (existing === undefined) newFolders.push(...makeFolders(dirname(path)));
-        const place = existing === undefined ? path : realpathSync.native(path);
-        const temporary = spareName(place, "tmp");
+        const destination = existing === undefined ? path : realpathSync.native(path);
+        const temporary = temporaryName(destination, "tmp");
         release ??= interrupts.protect(discard);
-        staged.push({ file, temporary, place });
+        staged.push({ file, temporary, destination });
         writeFileSync(temporary, file.bytes, { flag: "wx", mode: file.executable ? 0o777 : 0o666 });
       });
     }
-    for (const { file, temporary, place } of staged) writing(file, help, () => replaceFile(temporary, place));
+    for (const { file, temporary, destination } of staged) writing(file, help, () => replaceFile(temporary, destination));
   } catch (error) {
     discard();
     throw error;

@@ -19,7 +19,7 @@ export interface Replacement {
 interface Staged {
   readonly path: string;
   /** With links followed, so that a link stays one. */
-  readonly place: string;
+  readonly destination: string;
   readonly temporary: string;
   /** What to put back if a later file fails. */
   readonly previous: Buffer | null;
@@ -39,16 +39,16 @@ export function replaceFiles(files: readonly Replacement[], code: Code, confirm?
       current = file.path;
       newFolders.push(...makeFolders(dirname(file.path)));
       const exists = fs.existsSync(file.path);
-      const place = exists ? fs.realpathSync.native(file.path) : file.path;
-      const temporary = join(dirname(place), `.${basename(place)}.${confirm ? "zero" : process.pid}.tmp`);
-      const previous = exists && file !== files.at(-1) ? fs.readFileSync(place) : null;
-      staged.push({ path: file.path, place, temporary, previous });
-      writeFlushed(temporary, file.bytes, file.modeOf ?? place);
+      const destination = exists ? fs.realpathSync.native(file.path) : file.path;
+      const temporary = join(dirname(destination), `.${basename(destination)}.${confirm ? "zero" : process.pid}.tmp`);
+      const previous = exists && file !== files.at(-1) ? fs.readFileSync(destination) : null;
+      staged.push({ path: file.path, destination, temporary, previous });
+      writeFlushed(temporary, file.bytes, file.modeOf ?? destination);
     }
     confirm?.();
     for (const file of staged) {
       current = file.path;
-      rename(file.temporary, file.place);
+      rename(file.temporary, file.destination);
       renamed.push(file);
     }
   } catch (error) {
@@ -62,11 +62,11 @@ export function replaceFiles(files: readonly Replacement[], code: Code, confirm?
   }
 }
 
-function restore({ place, temporary, previous }: Staged): void {
-  if (previous === null) fs.unlinkSync(place);
+function restore({ destination, temporary, previous }: Staged): void {
+  if (previous === null) fs.unlinkSync(destination);
   else {
-    writeFlushed(temporary, previous, place);
-    rename(temporary, place);
+    writeFlushed(temporary, previous, destination);
+    rename(temporary, destination);
   }
 }
 

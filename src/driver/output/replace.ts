@@ -9,18 +9,18 @@ const RETRIES = 40;
 const RETRY_MS = 25;
 
 /** A name beside `place` that nothing has. */
-export function spareName(place: string, suffix: "tmp" | "old"): string {
-  return join(dirname(place), `.zero-${process.pid}-${Math.random().toString(36).slice(2)}.${suffix}`);
+export function temporaryName(destination: string, suffix: "tmp" | "old"): string {
+  return join(dirname(destination), `.zero-${process.pid}-${Math.random().toString(36).slice(2)}.${suffix}`);
 }
 
-export function replaceFile(finished: string, place: string): void {
-  if (process.platform === "win32") replaceOnWindows(finished, place);
-  else renameSync(finished, place);
+export function replaceFile(finished: string, destination: string): void {
+  if (process.platform === "win32") replaceOnWindows(finished, destination);
+  else renameSync(finished, destination);
 }
 
-function replaceOnWindows(finished: string, place: string): void {
-  retryWhileInUse(() => renameOverRunning(finished, place));
-  removeOldFiles(dirname(place));
+function replaceOnWindows(finished: string, destination: string): void {
+  retryWhileInUse(() => renameOverRunning(finished, destination));
+  removeOldFiles(dirname(destination));
 }
 
 /** On Windows a file cannot be replaced while a reader or a virus scanner has it open, which is soon over. */
@@ -31,27 +31,27 @@ export function retryWhileInUse(rename: () => void): void {
       return;
     } catch (error) {
       if (retries === 0 || !isInUse(error)) throw error;
-      pause(RETRY_MS);
+      sleep(RETRY_MS);
     }
   }
 }
 
-export function pause(ms: number): void {
+export function sleep(ms: number): void {
   Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
 }
 
 /** A running executable can be neither replaced nor removed, but it can be renamed. */
-function renameOverRunning(finished: string, place: string): void {
+function renameOverRunning(finished: string, destination: string): void {
   try {
-    renameSync(finished, place);
+    renameSync(finished, destination);
   } catch (error) {
-    if (!isInUse(error) || !existsSync(place)) throw error;
-    const old = spareName(place, "old");
-    renameSync(place, old);
+    if (!isInUse(error) || !existsSync(destination)) throw error;
+    const old = temporaryName(destination, "old");
+    renameSync(destination, old);
     try {
-      renameSync(finished, place);
+      renameSync(finished, destination);
     } catch (again) {
-      renameSync(old, place);
+      renameSync(old, destination);
       throw again;
     }
   }

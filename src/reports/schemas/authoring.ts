@@ -1,6 +1,6 @@
 /** `zero init --json` and `zero explain --json`. */
 
-import { array, boolean, object, oneOf, type Static, string } from "../../json-schema/dsl.ts";
+import { array, boolean, object, oneOf, type Infer, string } from "../../json-schema/dsl.ts";
 import { schemaVersion } from "./common.ts";
 
 export const init = object({
@@ -25,5 +25,5 @@ export const explain = object({
   examples: object({ bad: string, good: string }),
 });
 
-export type InitReport = Static<typeof init>;
-export type ExplainReport = Static<typeof explain>;
+export type InitReport = Infer<typeof init>;
+export type ExplainReport = Infer<typeof explain>;

@@ -9,7 +9,7 @@ import {
   object,
   oneOf,
   optional,
-  type Static,
+  type Infer,
   string,
 } from "../../json-schema/dsl.ts";
 import {
@@ -159,5 +159,5 @@ export const build = object({
   objectBackend,
 });
 
-export type BuildReport = Static<typeof build>;
+export type BuildReport = Infer<typeof build>;
 export type ProgramFacts = Pick<BuildReport, keyof typeof programFacts>;

@@ -1,6 +1,6 @@
 /** `zero check --json`. */
 
-import { array, boolean, nullable, object, optional, type Static, string } from "../../json-schema/dsl.ts";
+import { array, boolean, nullable, object, optional, type Infer, string } from "../../json-schema/dsl.ts";
 import { cpu, diagnostic, graph, lifecycle, schemaVersion, stage } from "./common.ts";
 
 export const readiness = object({
@@ -34,5 +34,5 @@ export const check = object({
   targetReadiness: readiness,
 });
 
-export type Readiness = Static<typeof readiness>;
-export type CheckReport = Static<typeof check>;
+export type Readiness = Infer<typeof readiness>;
+export type CheckReport = Infer<typeof check>;

@@ -11,7 +11,7 @@ import {
   object,
   oneOf,
   optional,
-  type Static,
+  type Infer,
   string,
 } from "../../json-schema/dsl.ts";
 
@@ -49,7 +49,7 @@ export const graph = object({
   sourceProjectionState: optional(string),
 });
 
-const place = { path: string, line: count, column: count };
+const location = { path: string, line: count, column: count };
 
 const backendBlocker = describes<BackendBlocker>()(
   object({
@@ -72,8 +72,8 @@ const borrowTrace = object({
       path: string,
       kind: oneOf("shared", "mutable"),
       binding: string,
-      bindingDecl: object(place),
-      scopeExit: object(place),
+      bindingDecl: object(location),
+      scopeExit: object(location),
     }),
   ),
 });
@@ -83,7 +83,7 @@ export const diagnostic = describes<DiagnosticJson>()(
     severity: oneOf("error", "warning"),
     code: matching<Code>(/^[A-Z]{3,4}[0-9]{3}$/),
     message: string,
-    ...place,
+    ...location,
     length: count,
     expected: string,
     actual: string,
@@ -99,7 +99,7 @@ export const diagnostic = describes<DiagnosticJson>()(
     repair: object({ id: string, summary: string }),
     backendBlocker: optional(backendBlocker),
     borrowTrace: optional(borrowTrace),
-    related: array(object({ ...place, message: string })),
+    related: array(object({ ...location, message: string })),
   }),
 );
 
@@ -110,6 +110,6 @@ export const failure = object({
   warnings: optional(array(diagnostic)),
 });
 
-export type ToolState = Static<typeof toolStatus>;
-export type LifecycleReport = Static<typeof lifecycle>;
-export type FailureReport = Static<typeof failure>;
+export type ToolState = Infer<typeof toolStatus>;
+export type LifecycleReport = Infer<typeof lifecycle>;
+export type FailureReport = Infer<typeof failure>;

@@ -11,7 +11,7 @@ import {
   oneOf,
   optional,
   type Schema,
-  type Static,
+  type Infer,
   string,
 } from "../../json-schema/dsl.ts";
 import { diagnostic, schemaVersion } from "./common.ts";
@@ -21,7 +21,7 @@ const identity = { moduleIdentity: string, graphHash };
 const counts = object({ nodes: count, edges: count });
 const validation = object({ state: oneOf("shape-valid"), ok: oneOf(true) });
 const saved = nullable(object({ path: string }));
-const place = { path: string, line: count, column: count };
+const location = { path: string, line: count, column: count };
 const edge = { from: string, to: string, kind: string, target: string, order: count };
 
 export const repository = object({
@@ -61,17 +61,17 @@ export const dump = object({
   ...identity,
   validation,
   counts,
-  nodes: array(object({ ...texts, ...derived, ...place, ...flags })),
+  nodes: array(object({ ...texts, ...derived, ...location, ...flags })),
   edges: array(object(edge)),
 });
 
 const text = nullable(string);
 const content = { id: string, kind: string, name: text, type: text, value: text };
-const queryNode = object({ ...content, ...place });
+const queryNode = object({ ...content, ...location });
 const shallowEdge = { ...edge, node: nullable(queryNode) };
 
-export type QueryNode = Static<typeof queryNode>;
-export interface QueryEdge extends Static<ReturnType<typeof object<typeof shallowEdge>>> {
+export type QueryNode = Infer<typeof queryNode>;
+export interface QueryEdge extends Infer<ReturnType<typeof object<typeof shallowEdge>>> {
   readonly children?: readonly QueryEdge[];
 }
 
@@ -112,11 +112,11 @@ const queryReport = object({
   query: object({ function: text, find: text, refs: text, calls: text, node: text }),
   modules: optional(array(object({ id: string, name: string, path: string }))),
   functions: optional(array(queriedFunction)),
-  matches: optional(array(object({ ...content, ...place, stmt: text }))),
+  matches: optional(array(object({ ...content, ...location, stmt: text }))),
   references: optional(array(reference)),
   calls: optional(array(reference)),
   node: nullable(
-    object({ selected: queryNode, span: object(place), parents: array(edgeByName), children: array(edgeByName) }),
+    object({ selected: queryNode, span: object(location), parents: array(edgeByName), children: array(edgeByName) }),
   ),
 });
 
@@ -173,11 +173,11 @@ export const skills = object({
   diagnostics: optional(array(diagnostic)),
 });
 
-export type RepositoryReport = Static<typeof repository>;
-export type ValidateReport = Static<typeof validate>;
-export type ViewReport = Static<typeof view>;
-export type DumpReport = Static<typeof dump>;
-export type QueryReport = Static<typeof query>;
-export type PatchReport = Static<typeof applied>;
-export type RewriteReport = Static<typeof rewrite>;
-export type SkillsReport = Static<typeof skills>;
+export type RepositoryReport = Infer<typeof repository>;
+export type ValidateReport = Infer<typeof validate>;
+export type ViewReport = Infer<typeof view>;
+export type DumpReport = Infer<typeof dump>;
+export type QueryReport = Infer<typeof query>;
+export type PatchReport = Infer<typeof applied>;
+export type RewriteReport = Infer<typeof rewrite>;
+export type SkillsReport = Infer<typeof skills>;

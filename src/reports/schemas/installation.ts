@@ -9,7 +9,7 @@ import {
   object,
   oneOf,
   optional,
-  type Static,
+  type Infer,
   string,
 } from "../../json-schema/dsl.ts";
 import { cpu, lifecycle, schemaVersion, toolStatus } from "./common.ts";
@@ -109,13 +109,13 @@ export const doctor = object({
   }),
 });
 
-const offer = { id: string, aliases: array(string), builtin: boolean, package: nullable(string) };
+const descriptor = { id: string, aliases: array(string), builtin: boolean, package: nullable(string) };
 
 export const backends = object({
   schemaVersion,
   backends: array(
     object({
-      ...offer,
+      ...descriptor,
       formats: array(string),
       /** Whether its toolchain is here. Absent if it is not built in, since only its code could tell. */
       available: optional(boolean),
@@ -126,7 +126,7 @@ export const backends = object({
 
 export const backendInfo = object({
   schemaVersion,
-  ...offer,
+  ...descriptor,
   family: string,
   apiVersion: count,
   lifecycle: object({
@@ -154,11 +154,11 @@ export const backendInfo = object({
   toolchain: nullable(object({ name: string, available: boolean, detail: string })),
 });
 
-export type VersionReport = Static<typeof version>;
-export type DirectFacts = Static<typeof directBackend>;
-export type LlvmFacts = Static<typeof llvmFamily>;
-export type TargetsReport = Static<typeof targets>;
-export type HealthCheck = Static<typeof healthCheck>;
-export type DoctorReport = Static<typeof doctor>;
-export type BackendsReport = Static<typeof backends>;
-export type BackendInfoReport = Static<typeof backendInfo>;
+export type VersionReport = Infer<typeof version>;
+export type DirectFacts = Infer<typeof directBackend>;
+export type LlvmFacts = Infer<typeof llvmFamily>;
+export type TargetsReport = Infer<typeof targets>;
+export type HealthCheck = Infer<typeof healthCheck>;
+export type DoctorReport = Infer<typeof doctor>;
+export type BackendsReport = Infer<typeof backends>;
+export type BackendInfoReport = Infer<typeof backendInfo>;

@@ -9,7 +9,7 @@ import {
   object,
   oneOf,
   optional,
-  type Static,
+  type Infer,
   string,
 } from "../../json-schema/dsl.ts";
 import { measured, objectBackend, programFacts, toolchain } from "./build.ts";
@@ -119,6 +119,6 @@ export const sizeMetadata = object({
   loweredIrBytes: count,
 });
 
-export type SizeReport = Static<typeof size>;
-export type SizeMetadata = Static<typeof sizeMetadata>;
-export type ComparisonRow = Static<typeof comparisonRow>;
+export type SizeReport = Infer<typeof size>;
+export type SizeMetadata = Infer<typeof sizeMetadata>;
+export type ComparisonRow = Infer<typeof comparisonRow>;

@@ -9,12 +9,12 @@ import {
   object,
   oneOf,
   optional,
-  type Static,
+  type Infer,
   string,
 } from "../../json-schema/dsl.ts";
 import { cpu, diagnostic, graph, noGeneratedC, schemaVersion } from "./common.ts";
 
-const place = { sourceFile: string, line: count, column: count };
+const location = { sourceFile: string, line: count, column: count };
 
 const result = describes<TestResult>()(
   object({
@@ -22,8 +22,8 @@ const result = describes<TestResult>()(
     status: oneOf("passed", "failed", "expected-fail", "unexpected-pass"),
     expectedFailure: boolean,
     durationMs: count,
-    location: object(place),
-    failure: nullable(object({ message: string, ...place })),
+    location: object(location),
+    failure: nullable(object({ message: string, ...location })),
     output: optional(string),
   }),
 );
@@ -71,4 +71,4 @@ export const test = object({
   }),
 });
 
-export type TestReport = Static<typeof test>;
+export type TestReport = Infer<typeof test>;

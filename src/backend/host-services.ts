@@ -17,7 +17,7 @@ export interface Interrupts {
 
 export const NO_INTERRUPTS: Interrupts = { protect: () => () => {}, divert: () => () => {}, raise() {} };
 
-export class Workshop {
+export class HostServices {
   readonly environment: Environment;
   readonly directory: string;
   readonly interrupts: Interrupts;
@@ -57,8 +57,8 @@ export class Workshop {
       throw toolError(command, args, null, `did not start (${error.message})`, "");
     });
     if (status === 0) return { stdout, stderr };
-    const ending = signal === null ? `exited with status ${status}` : `was killed by ${signal}`;
-    throw toolError(command, args, status, ending, stderr || utf8Text(stdout));
+    const reason = signal === null ? `exited with status ${status}` : `was killed by ${signal}`;
+    throw toolError(command, args, status, reason, stderr || utf8Text(stdout));
   }
 
   async cached(key: readonly unknown[], produce: () => Promise<Uint8Array>): Promise<Uint8Array> {
@@ -98,10 +98,10 @@ export function toolError(
   command: string,
   args: readonly string[],
   status: number | null,
-  ending: string,
+  reason: string,
   stderr: string,
 ): ToolError {
-  return Object.assign(new Error(`'${command}' ${ending}`), {
+  return Object.assign(new Error(`'${command}' ${reason}`), {
     name: "ToolError" as const,
     command,
     args,
