@@ -156,7 +156,7 @@ export async function createEmitter(id: string, compiler: RuntimeCompiler): Prom
         "floats",
         "vectors",
         "external-calls",
-        "trap-places",
+        "trap-locations",
         "debug-variables",
         ...OP_FEATURES,
         ...(parts.system.features ?? []),

@@ -102,9 +102,9 @@ export function linkRuntime(module: Module, options: LinkOptions): LinkedProgram
   const finishAt = entry !== null && endingModule(calls) === "terminal" ? want(["terminal", "finish"]) : -1;
   const lowered = compiler.load({ target, isLibrary: exports.length > 0, wanted });
   const callees = new Map([...calls].map((call, index) => [call, lowered.wanted[index]]));
-  const { trapPlaces } = module;
+  const { trapLocations } = module;
   const reportLine = lowered.wanted[calls.size];
-  const reportTrap = trapPlaces === undefined ? reportLine : reportWithPlace(reportLine, trapPlaces.report);
+  const reportTrap = trapLocations === undefined ? reportLine : reportWithLocation(reportLine, trapLocations.report);
   for (const func of lowered.module.functions) {
     if (func.name === HAS_C_HEAP) defineAs(func, !exports.some(({ name }) => C_HEAP.includes(name)));
     if (func.name === IS_LINKED_WITH_C) defineAs(func, !executable && module.functions.some(({ linkage }) => linkage));
@@ -135,7 +135,7 @@ export function linkRuntime(module: Module, options: LinkOptions): LinkedProgram
     roots: start === null ? exports : [...exports, start],
     start: start && { func: start, stub: startUp.fromKernel ? startUp.symbol : null, exits: startUp.exits },
     reportTrap,
-    trapPlaces,
+    trapLocations,
     runtime: new Map(runtime.map((func) => [func, externalOf(func)])),
   };
 }
@@ -169,8 +169,8 @@ function mayTrap({ blocks }: Func): boolean {
   return blocks.some(({ insts }) => insts.some(({ op }) => OPS[op].traps && op !== Op.Call));
 }
 
-/** Takes a trap's line and its place. */
-function reportWithPlace(reportLine: Func, reportPlace: Func): Func {
+/** Takes a trap's line and its location. */
+function reportWithLocation(reportLine: Func, reportPlace: Func): Func {
   const func = new Func("reportTrapAndPlace", [Ty.Ptr, Ty.I64, Ty.I32], []);
   const block = func.addBlock();
   func.append(block, Op.Call, Ty.Void, func.params.slice(0, 2), 0, null).payload = reportLine;

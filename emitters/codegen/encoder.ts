@@ -72,8 +72,8 @@ export abstract class FunctionEncoder<Asm extends TextSection> {
   /** Forgets what it knew of the flags. */
   protected abstract startBlock(): void;
   protected abstract callTrap(trap: Label): void;
-  /** Puts a trap's place where `writeDeath` expects it. */
-  protected abstract setPlace(place: number): void;
+  /** Puts a trap's location where `writeDeath` expects it. */
+  protected abstract setLocation(location: number): void;
 
   /** `deferred` is the block that sets up the frame, unless that is done on entry. */
   run(blocks: MachineBlock[], blockCount: number, deferred: MachineBlock | null, lines: LineRow[]): void {
@@ -165,20 +165,20 @@ export abstract class FunctionEncoder<Asm extends TextSection> {
 
   /** Whether a trap needs nothing of the code that ends in it. */
   protected get jumpsToTraps(): boolean {
-    return !this.unit.callsTraps && this.unit.trapPlaces === null;
+    return !this.unit.callsTraps && this.unit.trapLocations === null;
   }
 
-  /** Where to jump to end in a trap. With lines or places, each check has a way of its own. */
+  /** Where to jump to end in a trap. With lines or locations, each check has a way of its own. */
   wayTo(trap: Label): Label {
     if (this.jumpsToTraps) return trap;
     const label = this.trapCalls.get(trap) ?? this.later(() => this.enterTrap(trap));
-    if (this.lines === null && this.unit.trapPlaces === null) this.trapCalls.set(trap, label);
+    if (this.lines === null && this.unit.trapLocations === null) this.trapCalls.set(trap, label);
     return label;
   }
 
   enterTrap(trap: Label): void {
-    const { trapPlaces, callsTraps } = this.unit;
-    if (trapPlaces !== null) this.setPlace(trapPlaces.of(this.origin));
+    const { trapLocations, callsTraps } = this.unit;
+    if (trapLocations !== null) this.setLocation(trapLocations.of(this.origin));
     if (callsTraps) this.callTrap(trap);
     else this.jumpToTrap(trap);
   }

@@ -1,5 +1,5 @@
 /** What an operating system and a kind of artifact decide about code. */
-import type { Func, TrapPlaces } from "../../src/backend/index.ts";
+import type { Func, TrapLocations } from "../../src/backend/index.ts";
 import type { Convention } from "./convention.ts";
 
 export interface Platform {
@@ -38,9 +38,9 @@ export interface LinkedProgram {
   readonly roots: readonly Func[];
   /** The root that calls the program's entry, if it has one. */
   readonly start: Start | null;
-  /** Writes a trap's line, which it takes as a pointer and a length. With `trapPlaces` it also takes the place. */
+  /** Writes a trap's line, which it takes as a pointer and a length. With `trapLocations` it also takes the location. */
   readonly reportTrap: Func;
-  readonly trapPlaces?: TrapPlaces;
+  readonly trapLocations?: TrapLocations;
   /** The runtime's functions. Its imports are described; those of the program are plain functions. */
   readonly runtime: ReadonlyMap<Func, External | null>;
 }

@@ -1,5 +1,5 @@
 /** What the functions of one program share while it is compiled: the text, the data, and all that has been reached. */
-import type { Cpu, DataObject, Func, Profile, TrapCode, TrapPlaces } from "../../src/backend/index.ts";
+import type { Cpu, DataObject, Func, Profile, TrapCode, TrapLocations } from "../../src/backend/index.ts";
 import { TRAPS } from "../../src/backend/index.ts";
 import type { FrameStep, Import, Procedure, Unwinding } from "../object/code.ts";
 import { DataSection, Label, Section } from "../object/sections.ts";
@@ -37,7 +37,7 @@ export class CompilationUnit<Asm extends TextSection = TextSection> {
   readonly imports = new Map<string, Import>();
   /** Whether a trap needs a return address, for a debugger or the system to tell where it came from. */
   readonly callsTraps: boolean;
-  readonly trapPlaces: TrapPlaces | null;
+  readonly trapLocations: TrapLocations | null;
   readonly recordsUnwinding: boolean;
   private readonly runtime: LinkedProgram["runtime"];
   private readonly functions = new Map<Func, CallTarget>();
@@ -51,9 +51,9 @@ export class CompilationUnit<Asm extends TextSection = TextSection> {
     platform: Platform,
     profile: Profile,
     cpu: Cpu,
-    { runtime, trapPlaces }: LinkedProgram,
+    { runtime, trapLocations }: LinkedProgram,
   ) {
-    this.trapPlaces = trapPlaces ?? null;
+    this.trapLocations = trapLocations ?? null;
     this.machine = machine;
     this.platform = platform;
     this.profile = profile;

@@ -9,7 +9,7 @@ import {
   type Target,
   TRAPS,
   TrapCode,
-  type TrapPlaces,
+  type TrapLocations,
 } from "../../src/backend/index.ts";
 import { DEFINITION_ATTRIBUTES, printAttributes } from "./platform.ts";
 import { changesTerminal } from "./runtime.ts";
@@ -27,7 +27,7 @@ export class Globals {
   private readonly target: Target;
   private readonly cpu: Cpu;
   private readonly changesTerminal: boolean;
-  readonly trapPlaces: TrapPlaces | undefined;
+  readonly trapLocations: TrapLocations | undefined;
   private readonly names = new Map<Func | DataObject, string>();
   private readonly declarations = new Map([[WORLD_WRITE, `declare i32 @${WORLD_WRITE}(i32, i8*, i32) nounwind`]]);
   private readonly helpers = new Map<string, string>();
@@ -37,7 +37,7 @@ export class Globals {
   constructor(module: Module, target: Target, cpu: Cpu, isExposed: (func: Func) => boolean) {
     this.target = target;
     this.cpu = cpu;
-    this.trapPlaces = module.trapPlaces;
+    this.trapLocations = module.trapLocations;
     this.changesTerminal = changesTerminal(module);
     module.functions.forEach((func, index) => {
       const external = func.linkage?.kind === "import" || (func.linkage !== null && isExposed(func));
@@ -74,13 +74,13 @@ export class Globals {
 
   /** The instruction that ends in a trap. */
   callTrap(code: TrapCode, location: Location | null): string {
-    return `call void ${this.trap(code)}(${this.trapPlaces ? `i32 ${this.trapPlaces.of(location)}` : ""})`;
+    return `call void ${this.trap(code)}(${this.trapLocations ? `i32 ${this.trapLocations.of(location)}` : ""})`;
   }
 
-  /** The function that writes a trap's line, and its place if it takes one, and dies by SIGILL. */
+  /** The function that writes a trap's line, and its location if it takes one, and dies by SIGILL. */
   private trap(code: TrapCode): string {
-    const place = this.trapPlaces ? "i32 %place" : "";
-    const report = this.trapPlaces ? `call void ${this.name(this.trapPlaces.report)}(${place})\n  ` : "";
+    const parameter = this.trapLocations ? "i32 %location" : "";
+    const report = this.trapLocations ? `call void ${this.name(this.trapLocations.report)}(${parameter})\n  ` : "";
     return this.helper(`@.zero.trap.${TRAPS[code].name}`, (name) => {
       const line = utf8Bytes(`trap: ${TRAPS[code].message}\n`);
       // On AArch64 `llvm.trap` is a breakpoint, which is another signal.
@@ -88,7 +88,7 @@ export class Globals {
         this.target.arch === "aarch64" ? 'asm sideeffect "udf #0", ""' : this.declare("llvm.trap", "void", []);
       return `${name}.line = private unnamed_addr constant [${line.length} x i8] c${quote(line)}
 
-define internal void ${name}(${place}) cold noinline noreturn ${DEFINITION_ATTRIBUTES} {
+define internal void ${name}(${parameter}) cold noinline noreturn ${DEFINITION_ATTRIBUTES} {
 start:
   ${[...this.ending(), "%ignored"].join("\n  ")} = call i32 @${WORLD_WRITE}(i32 2, i8* ${firstByte(`${name}.line`, line.length)}, i32 ${line.length})
   ${report}call void ${illegal}()

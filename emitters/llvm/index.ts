@@ -99,7 +99,7 @@ export default defineBackend({
       "population-count",
       "high-products",
       "sign-bits",
-      "trap-places",
+      "trap-locations",
       ...FEATURES,
     ],
   },

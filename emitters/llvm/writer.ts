@@ -71,7 +71,7 @@ export class InstructionWriter {
   require(condition: string, trap: TrapCode): void {
     const next = `ok${this.count++}`;
     const { location, globals } = this;
-    const label = `trap.${TRAPS[trap].name}${globals.trapPlaces ? `.${globals.trapPlaces.of(location)}` : ""}`;
+    const label = `trap.${TRAPS[trap].name}${globals.trapLocations ? `.${globals.trapLocations.of(location)}` : ""}`;
     this.traps.set(label, { code: trap, location });
     this.line(`br i1 ${condition}, label %${next}, label %${label}`);
     this.begin(next);

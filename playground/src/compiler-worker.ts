@@ -6,11 +6,19 @@ import { diagnosticToJson } from "../../src/diagnostics/json.ts";
 import { compile } from "../../src/driver/compile.ts";
 import { analyze, load } from "../../src/driver/frontend.ts";
 import { prepare } from "../../src/driver/pipeline.ts";
-import { makePlan, type Plan, type BuildRequest } from "../../src/driver/plan.ts";
+import { type BuildRequest, makePlan, type Plan } from "../../src/driver/plan.ts";
 import { type Observer, Session } from "../../src/driver/session.ts";
 import { check } from "../../src/index.ts";
 import { memoryFileSystem } from "../../src/project/file-system.ts";
-import { type WorkerRequest, type CompilerService, type CompileJob, type CompileResult, type WorkerResponse, SOURCE_PATH, WASM_TARGET } from "./protocol.ts";
+import {
+  type CompileJob,
+  type CompileResult,
+  type CompilerService,
+  SOURCE_PATH,
+  WASM_TARGET,
+  type WorkerRequest,
+  type WorkerResponse,
+} from "./protocol.ts";
 
 const registry = new BackendRegistry().register(wasm);
 

@@ -1,5 +1,5 @@
 /** The page's side of the compiler's worker. */
-import type { WorkerRequest, CompilerService, WorkerResponse } from "./protocol.ts";
+import type { CompilerService, WorkerRequest, WorkerResponse } from "./protocol.ts";
 
 /** If the worker cannot start, `onFailure` is called, and no call is ever answered. */
 export function startCompiler(onFailure: () => void): CompilerService {

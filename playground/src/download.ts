@@ -4,7 +4,7 @@ import { findTarget, TARGETS } from "../../src/driver/targets.ts";
 import { element } from "./dom.ts";
 import { notify } from "./notice.ts";
 import { problemsText } from "./problems.ts";
-import type { CompilerService, CompileJob } from "./protocol.ts";
+import type { CompileJob, CompilerService } from "./protocol.ts";
 import { bytesText } from "./sizes.ts";
 
 const STEPS: Readonly<Record<string, readonly [advice: string, commands: string]>> = {

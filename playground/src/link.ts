@@ -1,5 +1,5 @@
 /** A program in a URL's fragment, which no server sees: JSON, then gzip, whose checksum shows damage, then base64url. */
-import { type SavedProgram, parseProgram } from "./program.ts";
+import { parseProgram, type SavedProgram } from "./program.ts";
 
 /** It names the format, so that links outlive a change of it. */
 const PREFIX = "#v1=";

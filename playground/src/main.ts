@@ -28,7 +28,11 @@ const tabs = new Tabs(() => showTab());
 const programs = new Programs(open);
 let debounceTimer = 0;
 
-const currentProgram = (): SavedProgram => ({ source: editor.state.doc.toString(), args: args.value, input: input.value });
+const currentProgram = (): SavedProgram => ({
+  source: editor.state.doc.toString(),
+  args: args.value,
+  input: input.value,
+});
 const currentJob = (): CompileJob => ({ source: editor.state.doc.toString(), ...settings() });
 
 const check = latestOnly(async () => {

@@ -6,7 +6,7 @@ import { byId, element } from "./dom.ts";
 import { EXAMPLES } from "./examples.ts";
 import { programOf } from "./link.ts";
 import { closeNotice, notify } from "./notice.ts";
-import { type SavedProgram, parseProgram, type TitledProgram } from "./program.ts";
+import { parseProgram, type SavedProgram, type TitledProgram } from "./program.ts";
 import { recall, remember, rememberedKeys } from "./storage.ts";
 
 /** A saved edit's key is this and the time at which it began. An example's key is its title. */

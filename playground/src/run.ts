@@ -2,7 +2,13 @@
 import { byId, element } from "./dom.ts";
 import { problemsText } from "./problems.ts";
 import type { SavedProgram } from "./program.ts";
-import { type CompilerService, type ExitMessage, type RunRequest, WASM_TARGET, type OutputMessage } from "./protocol.ts";
+import {
+  type CompilerService,
+  type ExitMessage,
+  type OutputMessage,
+  type RunRequest,
+  WASM_TARGET,
+} from "./protocol.ts";
 
 const QUOTED = /"([^"]*)"|'([^']*)'/g;
 

@@ -2,7 +2,7 @@
 import { TARGETS } from "../../src/driver/targets.ts";
 import { byId, element } from "./dom.ts";
 import { problemsText } from "./problems.ts";
-import { type CompilerService, type CompileJob, WASM_TARGET } from "./protocol.ts";
+import { type CompileJob, type CompilerService, WASM_TARGET } from "./protocol.ts";
 
 export function bytesText(count: number): string {
   return `${count.toLocaleString("en")} bytes`;

@@ -6,7 +6,7 @@ import { type OutputFile, writeArtifacts } from "../driver/output/artifact.ts";
 import type { Session } from "../driver/session.ts";
 import { STORE_NAME } from "../project/input.ts";
 import { MANIFEST_NAMES } from "../project/manifest.ts";
-import { optionalFiles, MANIFEST_KINDS, manifestText, TEMPLATE_NAMES, TEMPLATES } from "../project/templates.ts";
+import { MANIFEST_KINDS, manifestText, optionalFiles, TEMPLATE_NAMES, TEMPLATES } from "../project/templates.ts";
 import type { InitReport } from "../reports/schemas/authoring.ts";
 import { shellWord } from "./repository.ts";
 import { firstStore } from "./store/first-store.ts";

@@ -8,8 +8,8 @@ import type { StoreContent } from "../graph/write/tables.ts";
 import type { RepositoryReport } from "../reports/schemas/graph.ts";
 import { exportPackage } from "./store/export.ts";
 import { importPackage } from "./store/import.ts";
-import { type PackageInput, type ResolvedInput, pathIn } from "./store/input.ts";
-import { chooseEncoding, type Encoding, matchesProjections, StoredPackage, type Store } from "./store/package.ts";
+import { type PackageInput, pathIn, type ResolvedInput } from "./store/input.ts";
+import { chooseEncoding, type Encoding, matchesProjections, type Store, StoredPackage } from "./store/package.ts";
 import { locking } from "./store/snapshot.ts";
 
 export type Mode = RepositoryReport["mode"];
@@ -43,10 +43,15 @@ const STATES = {
 } as const satisfies Record<SyncState, readonly string[]>;
 
 /** A failure of the store is in the result. Any other is thrown. */
-export function repository(mode: Mode, input: ResolvedInput, options: RepositoryOptions, session: Session): RepositoryResult {
+export function repository(
+  mode: Mode,
+  input: ResolvedInput,
+  options: RepositoryOptions,
+  session: Session,
+): RepositoryResult {
   if (input.kind !== "package") {
     const help = "give a folder with zero.toml or zero.json, or create a package with 'zero init'";
-    fail("BLD002", `'zero ${mode}' needs a package, and '${place.path}' is in none`, { help });
+    fail("BLD002", `'zero ${mode}' needs a package, and '${input.path}' is in none`, { help });
   }
   let outcome: SyncResult;
   try {

@@ -5,10 +5,18 @@ import type { VectorUnit } from "../mir/vector-unit.ts";
 import { verifyModule } from "../mir/verify.ts";
 import { asFileName } from "./extra-files.ts";
 import { Failure, isSystemError, messageOf } from "./failure.ts";
+import { type HostServices, isToolError } from "./host-services.ts";
 import { identify } from "./identity.ts";
 import type { LinkResult } from "./link.ts";
-import { type Blocker, blocker, type BuildChoice, cCompiler, cFlags, type Selection, toolsNeeded } from "./readiness.ts";
-import { isToolError, type HostServices } from "./host-services.ts";
+import {
+  type Blocker,
+  type BuildChoice,
+  blocker,
+  cCompiler,
+  cFlags,
+  type Selection,
+  toolsNeeded,
+} from "./readiness.ts";
 import type {
   CCompiler,
   Context,

@@ -10,7 +10,7 @@ export class Failure extends Error {
   }
 }
 
-/** Stops for a reason that has no place in the source. */
+/** Stops for a reason that has no source location. */
 export function fail(code: Diagnostic["code"], message: string, details: Partial<Diagnostic> = {}): never {
   throw new Failure([{ code, message, range: null, ...details }]);
 }

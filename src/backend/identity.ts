@@ -5,7 +5,7 @@ import type { DebugInfo } from "../mir/debug.ts";
 import type { Module } from "../mir/ir.ts";
 import { printModule } from "../mir/print.ts";
 
-/** It covers all that a backend can read in the module, and so the places of instructions and the text of their files. */
+/** It covers all that a backend can read in the module, and so the locations of instructions and the text of their files. */
 export function identify(module: Module, facts: readonly unknown[]): string {
   return hexText(sha256(partsOf(module, facts)));
 }

@@ -17,7 +17,7 @@ export {
   NO_ARGS,
   type StackSlot,
   type SwitchCase,
-  type TrapPlaces,
+  type TrapLocations,
 } from "../mir/ir.ts";
 export { type Loop, Loops } from "../mir/loops.ts";
 export { OPS, Op, type OpGroup, type OpInfo, type Shape } from "../mir/opcodes.ts";

@@ -1,8 +1,8 @@
 /** Links a backend's output through a C compiler: with its runtime units, and with the C libraries that it calls. */
 import { diskFileSystem, exists, hexText, join, loadProcesses, PLATFORM, resolve, sha256 } from "#host";
 import { describeMismatch } from "./executable-kind.ts";
+import { type HostServices, toolError } from "./host-services.ts";
 import { type CLibraries, cFlags } from "./readiness.ts";
-import { toolError, type HostServices } from "./host-services.ts";
 import type { Context, Emission, Link, RuntimeUnit, Target } from "./types.ts";
 
 export interface LinkResult {
@@ -85,7 +85,12 @@ function outputOf({ target }: Context): string {
 }
 
 /** Gives the new folder that they are in. */
-async function writeInputs(emission: Emission, suffix: string, compiler: string, services: HostServices): Promise<string> {
+async function writeInputs(
+  emission: Emission,
+  suffix: string,
+  compiler: string,
+  services: HostServices,
+): Promise<string> {
   const { writeFile } = await loadProcesses();
   const cwd = await services.folder();
   const [program, ...objects] = inputsOf(emission, suffix);

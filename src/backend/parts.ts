@@ -14,7 +14,7 @@ export function partsOf(module: Module, names: readonly string[]): Map<string, M
 }
 
 function partWith(whole: Module, functions: Func[]): Module {
-  const declarations = new Set<Func>(whole.trapPlaces && [whole.trapPlaces.report]);
+  const declarations = new Set<Func>(whole.trapLocations && [whole.trapLocations.report]);
   const data = new Set<DataObject>();
   for (const inst of functions.flatMap(({ blocks }) => blocks.flatMap(({ phis, insts }) => [...phis, ...insts]))) {
     if (inst.op === Op.Call) declarations.add(inst.callee);

@@ -65,7 +65,14 @@ export interface Lifecycle {
  * them, and the opcodes of an `OpFeature` are expanded into others for one that does not.
  */
 export type Feature =
-  "floats" | "vectors" | "sign-bits" | "external-calls" | "trap-places" | "debug-variables" | OpFeature | CallFeature;
+  | "floats"
+  | "vectors"
+  | "sign-bits"
+  | "external-calls"
+  | "trap-locations"
+  | "debug-variables"
+  | OpFeature
+  | CallFeature;
 
 /** A program that needs more than this is blocked at `lower`, and never reaches the backend. */
 export interface Capabilities {

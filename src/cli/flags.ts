@@ -79,7 +79,8 @@ interface Option {
   readonly value: string | undefined;
 }
 
-type ArgumentToken = Option | { readonly kind: "positional" | "terminator"; readonly index: number; readonly value: string };
+type ArgumentToken =
+  Option | { readonly kind: "positional" | "terminator"; readonly index: number; readonly value: string };
 
 /** Gives the flag's name in `known`. */
 export function readFlag(token: Option, args: readonly string[], known: FlagTable): string {

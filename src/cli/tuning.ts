@@ -3,7 +3,7 @@
  * of a few lines does without.
  */
 import { readdirSync } from "node:fs";
-import type { Host } from "../driver/session.ts";
+import type { FileSystem } from "../driver/session.ts";
 
 const SMALL_INPUT_BYTES = 2048;
 const LARGE_INPUT_BYTES = 128 * 1024;
@@ -23,7 +23,7 @@ export class Tuning {
   private setFlags: ((flags: string) => void) | undefined;
 
   /** The same host, which counts what it reads. */
-  watch(fileSystem: Host): Host {
+  watch(fileSystem: FileSystem): FileSystem {
     const readFile = (path: string): Uint8Array => {
       const bytes = fileSystem.readFile(path);
       this.bytesRead += bytes.length;

@@ -1,7 +1,7 @@
 /** Compiles a request in memory. */
 import type { Artifact } from "../backend/emit.ts";
 import { analyze, load } from "./frontend.ts";
-import { emit, prepare, type Compilation } from "./pipeline.ts";
+import { type Compilation, emit, prepare } from "./pipeline.ts";
 import type { Plan } from "./plan.ts";
 import type { Session } from "./session.ts";
 

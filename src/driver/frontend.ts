@@ -11,7 +11,7 @@ import { type Lowered, type LowerOptions, lowerProgram } from "../lower/lower.ts
 import { areSyntaxErrors, loadProject, type Project } from "../project/load.ts";
 import { Headers } from "./c/headers.ts";
 import { readLibraryModule } from "./installation.ts";
-import type { Host, Session } from "./session.ts";
+import type { FileSystem, Session } from "./session.ts";
 import { capabilitiesOf } from "./targets.ts";
 
 export interface CheckedProject {
@@ -26,7 +26,9 @@ export interface CheckedProject {
 export function load(input: string, target: Target, session: Session, includesNamed = false): Project {
   const failOnStale = session.environment.variables.ZERO_STALE === "fail";
   const options = { target: target.name, failOnStale, includesNamed };
-  const { project, partial, diagnostics } = session.timed("parse", () => loadProject(input, session.fileSystem, options));
+  const { project, partial, diagnostics } = session.timed("parse", () =>
+    loadProject(input, session.fileSystem, options),
+  );
   if (project === null) {
     const canCheck = partial !== null && areSyntaxErrors(diagnostics);
     throw new Failure([...diagnostics, ...(canCheck ? checkProject(partial, target, session, true).diagnostics : [])]);
@@ -39,7 +41,7 @@ export function load(input: string, target: Target, session: Session, includesNa
 export function checkOptions(
   project: Project,
   target: Target,
-  fileSystem: Host,
+  fileSystem: FileSystem,
   mayLackEntry: boolean,
 ): { options: CheckOptions; headers: Headers } {
   const headers = new Headers(project, target, fileSystem);

@@ -4,11 +4,11 @@ import {
   array,
   count,
   describes,
+  type Infer,
   matching,
   oneOf,
   openObject,
   optional,
-  type Infer,
   string,
 } from "../json-schema/dsl.ts";
 import { CAPABILITIES } from "./targets.ts";

@@ -8,7 +8,7 @@ import type { SourceRange } from "../diagnostics/source.ts";
 import type { RuntimeCall } from "../mir/runtime.ts";
 import { linkDataBlocker } from "./c/libraries.ts";
 import type { CheckedProject } from "./frontend.ts";
-import { emit, fitToBackend, lowerFor, type Compilation } from "./pipeline.ts";
+import { type Compilation, emit, fitToBackend, lowerFor } from "./pipeline.ts";
 import { type Session, stopwatch } from "./session.ts";
 
 export interface Measured {

@@ -4,9 +4,9 @@
  */
 import {
   type Artifact,
+  type BackendJob,
   callBackend,
   emitArtifact,
-  type BackendJob,
   runBackendPasses,
   validationBlocker,
   vectorUnitOf,
@@ -27,7 +27,7 @@ import {
 } from "../backend/readiness.ts";
 import type { Test } from "../check/program.ts";
 import type { SourceRange } from "../diagnostics/source.ts";
-import { type CCall, placeTraps, type Tracer } from "../lower/lower.ts";
+import { type CCall, locateTraps, type Tracer } from "../lower/lower.ts";
 import type { Func, Module } from "../mir/ir.ts";
 import { printFunc, printModule } from "../mir/print.ts";
 import { RuntimeCall } from "../mir/runtime.ts";
@@ -148,7 +148,7 @@ export function cLinkerOf({ job: { selection, services, cc } }: Compilation): st
 function tracesFailures({ selection: { backend, format }, profile }: BackendJob, tests: boolean): boolean {
   const { features, runtimeCalls } = backend.capabilities;
   const canTell =
-    runtimeCalls.includes(RuntimeCall.WorldWrite) && (format.executable || features.includes("trap-places"));
+    runtimeCalls.includes(RuntimeCall.WorldWrite) && (format.executable || features.includes("trap-locations"));
   return canTell && (tests || profile.name === "debug" || profile.name === "dev");
 }
 
@@ -196,7 +196,7 @@ export function fitToBackend({ job, module, cCalls, tracer }: Compilation, sessi
   const takesVectors = selection.backend.capabilities.features.includes("vectors");
   const runPasses = (): void =>
     optimize(module, {
-      placesTraps: tracer !== null,
+      locatesTraps: tracer !== null,
       level: profile.optimization,
       vectors: takesVectors ? (vectorUnitOf(selection) ?? X64_VECTOR_UNITS[selection.cpu]) : null,
       afterPass: show,
@@ -205,7 +205,8 @@ export function fitToBackend({ job, module, cCalls, tracer }: Compilation, sessi
   session.timed("optimize", () => (tracer === null ? runPasses() : tracer.keepingReporters(runPasses)));
   const { features } = selection.backend.capabilities;
   expandOpcodes(module, features);
-  if (tracer !== null) session.timed("places", () => placeTraps(module, tracer, features.includes("trap-places")));
+  if (tracer !== null)
+    session.timed("trap-locations", () => locateTraps(module, tracer, features.includes("trap-locations")));
   const [fault] = session.timed("verify", () => verifyModule(module));
   if (fault !== undefined) throw new Error(`the compiler made invalid MIR: ${fault}`);
   runBackendPasses(module, job, (pass) => show?.(pass, module));

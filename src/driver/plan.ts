@@ -7,7 +7,13 @@ import { type BuildChoice, DIRECT } from "../backend/readiness.ts";
 import { UnknownBackendError } from "../backend/registry.ts";
 import type { Backend, Options, Target } from "../backend/types.ts";
 import { type BuildSettings, readBuildSettings } from "../project/load.ts";
-import { BUILTIN_FORMATS, BUILTIN_NAMES, BUILTIN_DESCRIPTORS, type BackendDescriptor, REMOVED_FORMAT } from "./backends/catalog.ts";
+import {
+  type BackendDescriptor,
+  BUILTIN_DESCRIPTORS,
+  BUILTIN_FORMATS,
+  BUILTIN_NAMES,
+  REMOVED_FORMAT,
+} from "./backends/catalog.ts";
 import { requireCpu } from "./cpus.ts";
 import { DEFAULT_PROFILE, findProfile, PROFILES, type ProfileEntry } from "./profiles.ts";
 import type { Session } from "./session.ts";
@@ -63,7 +69,16 @@ export async function makePlan(request: BuildRequest, session: Session): Promise
   }
   const target = namedTarget ?? (await defaultTarget(backend, session));
   const emit = request.emit ?? defaultFormat(backend, descriptor);
-  const choice = { target, host: HOST, ...cpu, emit, family: descriptor?.family ?? DIRECT, requested, backend, refusal };
+  const choice = {
+    target,
+    host: HOST,
+    ...cpu,
+    emit,
+    family: descriptor?.family ?? DIRECT,
+    requested,
+    backend,
+    refusal,
+  };
   return { request, choice, profile, options };
 }
 
@@ -122,7 +137,11 @@ async function requireTarget(name: string, session: Session): Promise<Target> {
   return findTarget(targets, name) ?? fail("TAR001", `unknown target '${name}'`, { expected, actual: name, help });
 }
 
-async function requestedBackend({ backend, emit }: BuildRequest, settings: BuildSettings, session: Session): Promise<RequestedBackend> {
+async function requestedBackend(
+  { backend, emit }: BuildRequest,
+  settings: BuildSettings,
+  session: Session,
+): Promise<RequestedBackend> {
   const { ZERO_BACKEND } = session.environment.variables;
   if (backend) return { name: backend, impliedBy: null };
   if (ZERO_BACKEND) return { name: ZERO_BACKEND, impliedBy: "ZERO_BACKEND" };

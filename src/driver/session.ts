@@ -1,16 +1,16 @@
 /** What one command sees of the world around it. The CLI and the library differ only in how they make one. */
 import { currentFolder, environmentVariables, now } from "#host";
 import { createEnvironment } from "../backend/environment.ts";
+import { HostServices, type Interrupts, NO_INTERRUPTS } from "../backend/host-services.ts";
 import type { BackendRegistry } from "../backend/registry.ts";
-import { type Interrupts, NO_INTERRUPTS, HostServices } from "../backend/host-services.ts";
 import type { Environment } from "../backend/types.ts";
 import type { Diagnostic } from "../diagnostics/diagnostic.ts";
-import { diskFileSystem, type Host } from "../project/file-system.ts";
+import { diskFileSystem, type FileSystem } from "../project/file-system.ts";
 import { Catalog, type CatalogProblem, registeredDescriptors } from "./backends/catalog.ts";
 
 export { INTERRUPTED_ON_WINDOWS } from "../backend/exit-status.ts";
 export { diagnosticsOf, Failure, fail, messageOf } from "../backend/failure.ts";
-export type { Host, Interrupts };
+export type { FileSystem, Interrupts };
 export { diskFileSystem };
 
 /** Lets a user watch the compiler work. */
@@ -27,7 +27,7 @@ export interface Observer {
 }
 
 export interface SessionContext {
-  readonly fileSystem?: Host;
+  readonly fileSystem?: FileSystem;
   readonly interrupts?: Interrupts;
   /** Stops a program or test that the command has started. The command then rejects with the signal's reason. */
   readonly cancellation?: AbortSignal;
@@ -43,7 +43,7 @@ export interface SessionOptions extends SessionContext {
 }
 
 export class Session {
-  readonly fileSystem: Host;
+  readonly fileSystem: FileSystem;
   readonly services: HostServices;
   readonly observer: Observer;
   readonly deniesWarnings: boolean;
@@ -74,7 +74,10 @@ export class Session {
       const { discover } = await import("./backends/discovery.ts");
       const problems: CatalogProblem[] = [];
       const installed = discover(this.services.directory, this.environment.variables.ZERO_BACKEND_PATH ?? "", problems);
-      this.known = new Catalog([...installed, ...(this.registry ? registeredDescriptors(this.registry) : [])], problems);
+      this.known = new Catalog(
+        [...installed, ...(this.registry ? registeredDescriptors(this.registry) : [])],
+        problems,
+      );
     }
     return this.known;
   }

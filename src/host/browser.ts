@@ -2,7 +2,7 @@
 import { sha256 as hasher } from "@noble/hashes/sha2";
 import * as path from "pathe";
 import * as headerReader from "../c/header.ts";
-import type { FileSystem, Processes, EnvironmentVariables } from "./api.ts";
+import type { EnvironmentVariables, FileSystem, Processes } from "./api.ts";
 
 export { bytesToHex as hexText, hexToBytes as hexBytes } from "@noble/hashes/utils";
 export { basename, dirname, extname, isAbsolute, join } from "pathe";

@@ -2,7 +2,7 @@
 import { accessSync, constants, existsSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join, resolve } from "node:path";
-import type { FileSystem, Processes, EnvironmentVariables } from "./api.ts";
+import type { EnvironmentVariables, FileSystem, Processes } from "./api.ts";
 import { ROOT } from "./root.ts";
 
 export { basename, delimiter, dirname, extname, isAbsolute, join, posix, relative, resolve, sep } from "node:path";

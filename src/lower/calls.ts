@@ -37,7 +37,7 @@ export function lowerFallibleCall(body: BodyLowering, expr: CallExpr, to: Memory
   const failed = builder.bool(false);
   body.at(expr.range);
   if (callee.implementation === "source" && builder.reachable) {
-    if (callee.raises && callee.libraryModule !== null) module.tracer?.noteErrorPlace(builder, expr.range);
+    if (callee.raises && callee.libraryModule !== null) module.tracer?.noteErrorSite(builder, expr.range);
     if (to !== null) args.unshift(pointerTo(builder, to));
     const values =
       module.sanitizer?.call(builder, callee, args) ?? builder.call(module.instance(callee, typeArgs), args);

@@ -11,7 +11,7 @@ import { type CCall, ModuleLowering } from "./module.ts";
 import type { Sanitizer } from "./sanitizer.ts";
 
 export { EXPECTATION_MARKER, TEST_VARIABLE } from "./entry.ts";
-export { placeTraps } from "./failure/traps.ts";
+export { locateTraps } from "./failure/traps.ts";
 export type { CCall, Tracer };
 
 export interface LowerOptions {
@@ -24,7 +24,7 @@ export interface LowerOptions {
   readonly linkable?: boolean;
   /** Whether the backend takes `vectors` and `sign-bits`, with which the library tests 16 bytes at once. */
   readonly signBits?: boolean;
-  /** Makes the program tell where in these files it fails. `placeTraps` must then follow the passes. */
+  /** Makes the program tell where in these files it fails. `locateTraps` must then follow the passes. */
   readonly tracedFiles?: ReadonlySet<SourceFile>;
   /** Keeps every variable in memory, and describes it in `Module.debug`. No pass may run on the result. */
   readonly debugSources?: DebugSources;

@@ -10,7 +10,7 @@ import { readLibraryModule } from "../driver/installation.ts";
 import { HOST } from "../driver/targets.ts";
 import { ROOT } from "../host/root.ts";
 import { attempt, FileReader } from "../project/file-reader.ts";
-import type { Host } from "../project/file-system.ts";
+import type { FileSystem } from "../project/file-system.ts";
 import { areSyntaxErrors, loadProject, type Project } from "../project/load.ts";
 import { readSource } from "../project/modules.ts";
 import type { Module } from "../syntax/ast.ts";
@@ -39,7 +39,7 @@ export function pathOf({ path }: Pick<SourceFile, "path">): string {
 }
 
 /** `path` is absolute, and exists. */
-export function analyze(path: string, fileSystem: Host): DocumentAnalysis {
+export function analyze(path: string, fileSystem: FileSystem): DocumentAnalysis {
   const real = fileSystem.realPath(path);
   const [folder, entry] = relative(fileSystem.realPath(ROOT), real).split(sep);
   if (folder === "std" && entry !== undefined) return analyzeLibrary(entry.replace(/\.0$/, ""), real, fileSystem);
@@ -50,13 +50,17 @@ export function analyze(path: string, fileSystem: Host): DocumentAnalysis {
   const modules = new Map(texts.map((module) => [fileSystem.realPath(module.file.path), module]));
   if (project === null || !modules.has(real)) return analyzeAlone(path, fileSystem, diagnostics);
   // A file that is being written need not have its `main` yet.
-  const result = checkProgram(project.modules, { ...checkOptions(project, HOST, fileSystem, true).options, index }, project);
+  const result = checkProgram(
+    project.modules,
+    { ...checkOptions(project, HOST, fileSystem, true).options, index },
+    project,
+  );
   const found = areSyntaxErrors(diagnostics) ? [...result.diagnostics, ...result.warnings] : [];
   return { diagnostics: [...diagnostics, ...found], index, project, modules };
 }
 
 /** The package cannot be loaded. The file says why, and its own names are still known. */
-function analyzeAlone(path: string, fileSystem: Host, faults: readonly Diagnostic[]): DocumentAnalysis {
+function analyzeAlone(path: string, fileSystem: FileSystem, faults: readonly Diagnostic[]): DocumentAnalysis {
   const diagnostics = [...faults];
   const index = new NameIndex();
   const file = path.endsWith(".0") ? attempt([], () => readSource(path, new FileReader(fileSystem))) : null;
@@ -73,7 +77,7 @@ function analyzeAlone(path: string, fileSystem: Host, faults: readonly Diagnosti
 }
 
 /** A definition leads into the library, whose files follow rules of their own. */
-function analyzeLibrary(name: string, real: string, fileSystem: Host): DocumentAnalysis {
+function analyzeLibrary(name: string, real: string, fileSystem: FileSystem): DocumentAnalysis {
   const diagnostics: Diagnostic[] = [];
   const index = new NameIndex();
   const modules = new Map<string, Module>();

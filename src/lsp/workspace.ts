@@ -5,9 +5,9 @@ import type { Location } from "vscode-languageserver";
 import { diagnosticsOf } from "../backend/failure.ts";
 import { NameIndex } from "../check/name-index.ts";
 import type { SourceFile, SourceRange } from "../diagnostics/source.ts";
-import type { Host } from "../project/file-system.ts";
+import type { FileSystem } from "../project/file-system.ts";
 import { overlayFileSystem, realPathToBe } from "../project/overlay.ts";
-import { type DocumentAnalysis, analyze, pathOf } from "./analysis.ts";
+import { analyze, type DocumentAnalysis, pathOf } from "./analysis.ts";
 import { LineIndex } from "./line-index.ts";
 
 export interface OpenDocument {
@@ -26,14 +26,14 @@ interface Checked {
 }
 
 export class Workspace {
-  private readonly disk: Host;
+  private readonly disk: FileSystem;
   private readonly documents = new Map<string, OpenDocument>();
   /** By the URI of the document that each was checked for. Null when an edit has outdated it. */
   private readonly programs = new Map<string, Checked | null>();
   private readonly lines = new WeakMap<SourceFile, LineIndex>();
   private readonly realPaths = new Map<string, string>();
 
-  constructor(disk: Host) {
+  constructor(disk: FileSystem) {
     this.disk = disk;
   }
 

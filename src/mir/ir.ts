@@ -24,14 +24,14 @@ export interface Module {
   data: DataObject[];
   /** Where an executable starts. It takes nothing and returns the exit status as an `i32`. */
   entry: Func | null;
-  /** Only a backend with the feature `trap-places` gets it, and only if the program is to tell where it traps. */
-  trapPlaces?: TrapPlaces;
+  /** Only a backend with the feature `trap-locations` gets it, and only if the program is to tell where it traps. */
+  trapLocations?: TrapLocations;
   /** Only a backend with the feature `debug-variables` gets it, and only under a profile with `debugInfo`. */
   debug?: DebugInfo;
 }
 
 /** After a trap's line, and before the process dies, the backend calls `report` with the `of` of the trap's location. */
-export interface TrapPlaces {
+export interface TrapLocations {
   /** One of the module's functions. It takes an `i32`, and has no result. */
   readonly report: Func;
   /** Never negative. A trap in the backend's own runtime has the location null. */

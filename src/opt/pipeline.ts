@@ -15,7 +15,7 @@ export interface OptimizeOptions {
   /** Null if the backend takes no vectors. */
   readonly vectors: VectorUnit | null;
   /** Whether each check must keep its own place. */
-  readonly placesTraps?: boolean;
+  readonly locatesTraps?: boolean;
   /** Called when a pass has changed a function. */
   readonly afterPass?: (pass: string, func: Func) => void;
   /** Called each time that a pass has run. */
@@ -201,8 +201,8 @@ class Pipeline {
   }
 
   private run(name: PassName, context: FunctionContext): boolean {
-    const { time, afterPass, placesTraps } = this.options;
-    if (placesTraps && name === "merge-checks") return false;
+    const { time, afterPass, locatesTraps } = this.options;
+    if (locatesTraps && name === "merge-checks") return false;
     const start = time === undefined ? 0 : performance.now();
     const changed = PASSES[name](context);
     time?.(name, performance.now() - start);

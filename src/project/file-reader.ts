@@ -1,7 +1,7 @@
 /** Reading through a host, with its failures put into plain words. */
 import { latin1Text } from "#host";
 import type { Code, Diagnostic } from "../diagnostics/diagnostic.ts";
-import type { FileStat, Host } from "./file-system.ts";
+import type { FileStat, FileSystem } from "./file-system.ts";
 
 /** Thrown inside this folder when loading cannot go on. Its entry points catch it. */
 export class LoadError extends Error {
@@ -52,9 +52,9 @@ function refuseUnreadable(code: Code, path: string, error: unknown): never {
 export class FileReader {
   /** Every file that was read. */
   readonly read = new Set<string>();
-  private readonly fileSystem: Host;
+  private readonly fileSystem: FileSystem;
 
-  constructor(fileSystem: Host) {
+  constructor(fileSystem: FileSystem) {
     this.fileSystem = fileSystem;
   }
 

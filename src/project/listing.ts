@@ -3,7 +3,7 @@ import { basename, join } from "#host";
 import type { Diagnostic } from "../diagnostics/diagnostic.ts";
 import type { TextFile } from "../diagnostics/source.ts";
 import { attempt, FileReader, refuse } from "./file-reader.ts";
-import type { Host } from "./file-system.ts";
+import type { FileSystem } from "./file-system.ts";
 import { resolveInput, STORE_NAME } from "./input.ts";
 import type { Project } from "./load.ts";
 import { entryPathOf, findManifest, type Manifest, readManifest, refuseMissingEntry } from "./manifest.ts";
@@ -23,7 +23,7 @@ export interface SourceFiles {
 export function readSourceFiles(
   input: string,
   all: boolean,
-  fileSystem: Host,
+  fileSystem: FileSystem,
   diagnostics: Diagnostic[],
 ): SourceFiles | null {
   const files = new FileReader(fileSystem);
@@ -55,7 +55,7 @@ function storeStateOf(root: string, files: FileReader): ProjectionState | null {
 /** The files of the project's package that have tests, and are no part of the project. */
 export function unreachedTestFiles(
   { package: pkg, modules }: Project,
-  fileSystem: Host,
+  fileSystem: FileSystem,
   diagnostics: Diagnostic[],
 ): string[] {
   if (pkg === null) return [];

@@ -8,7 +8,7 @@ import { modulesFromGraph } from "../graph/to-ast/modules.ts";
 import type { Module } from "../syntax/ast.ts";
 import { type DependencyGraph, resolveDependencies } from "./dependencies.ts";
 import { attempt, FileReader, refuse } from "./file-reader.ts";
-import type { Host } from "./file-system.ts";
+import type { FileSystem } from "./file-system.ts";
 import { type Imports, loadImports, NO_IMPORTS } from "./imports.ts";
 import { resolveInput, STORE_NAME } from "./input.ts";
 import { entryPathOf, type Manifest, readManifest, refuseMissingEntry } from "./manifest.ts";
@@ -80,7 +80,7 @@ export interface BuildSettings {
 /** The project is null exactly when there are diagnostics. `partial` is as much as was loaded in spite of them. */
 export function loadProject(
   input: string,
-  fileSystem: Host,
+  fileSystem: FileSystem,
   options: LoadOptions,
 ): { project: Project | null; partial: Project | null; diagnostics: Diagnostic[] } {
   const diagnostics: Diagnostic[] = [];
@@ -94,7 +94,7 @@ export function areSyntaxErrors(diagnostics: readonly Diagnostic[]): boolean {
 }
 
 /** What a manifest says about backends. A broken input gives no settings, as `loadProject` reports it. */
-export function readBuildSettings(input: string, fileSystem: Host): BuildSettings {
+export function readBuildSettings(input: string, fileSystem: FileSystem): BuildSettings {
   const files = new FileReader(fileSystem);
   const manifest = attempt([], () => {
     const resolved = resolveInput(input, files);
@@ -109,7 +109,7 @@ export function readBuildSettings(input: string, fileSystem: Host): BuildSetting
 export function loadPackageContext(
   manifestPath: string,
   modules: readonly Module[],
-  fileSystem: Host,
+  fileSystem: FileSystem,
   options: LoadOptions,
   diagnostics: Diagnostic[],
 ): Pick<Project, "package" | keyof Imports> {

@@ -1,9 +1,9 @@
 /** Files in memory, laid over those of another host. */
 import { basename, dirname, join, resolve } from "#host";
-import type { Host } from "./file-system.ts";
+import type { FileSystem } from "./file-system.ts";
 
 /** The real path that a file has, or will have once it is written. */
-export function realPathToBe(path: string, fileSystem: Host): string {
+export function realPathToBe(path: string, fileSystem: FileSystem): string {
   const absolute = resolve(path);
   try {
     return fileSystem.realPath(absolute);
@@ -14,7 +14,10 @@ export function realPathToBe(path: string, fileSystem: Host): string {
 }
 
 /** A file system in which these files have this content, by whatever links they are reached. */
-export function overlayFileSystem(fileSystem: Host, files: readonly { readonly path: string; readonly bytes: Uint8Array }[]): Host {
+export function overlayFileSystem(
+  fileSystem: FileSystem,
+  files: readonly { readonly path: string; readonly bytes: Uint8Array }[],
+): FileSystem {
   const known = new Map<string, string>();
   const realPath = (path: string): string => {
     const real = known.get(path) ?? realPathToBe(path, fileSystem);

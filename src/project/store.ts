@@ -58,7 +58,12 @@ export function notesOnMissing({ projections }: GraphFile, root: string, files: 
   ];
 }
 
-export function compareWithSources(store: GraphFile, storePath: string, root: string, files: FileReader): ProjectionState {
+export function compareWithSources(
+  store: GraphFile,
+  storePath: string,
+  root: string,
+  files: FileReader,
+): ProjectionState {
   const { projections } = store;
   const pathOf = (stored: string): string => join(root, decodeBytes(stored));
   if (projections.length === 0 || !projections.every(({ path }) => files.isFile(pathOf(path)))) return "missing";

@@ -80,7 +80,9 @@ export async function backendManifest(entry: string, { services }: Session): Pro
   const { id, aliases, apiVersion, targets, defaultTarget, defaultFormat } = backend;
   const inPackage = relative(nearestPackage(dirname(path)) ?? services.directory, path).replaceAll(sep, "/");
   const declared = { id, aliases, apiVersion, entry: `./${inPackage}`, formats: ownFormats(backend) };
-  const manifest = { backends: [{ ...declared, ...(targets.length > 0 && { targets }), defaultTarget, defaultFormat }] };
+  const manifest = {
+    backends: [{ ...declared, ...(targets.length > 0 && { targets }), defaultTarget, defaultFormat }],
+  };
   const fault = schemaFault("backend-manifest", manifest);
   return fault === null ? manifest : refuse(fault);
 }

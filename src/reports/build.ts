@@ -9,7 +9,11 @@ import { NO_GENERATED_C, programFacts } from "./program.ts";
 import { Route } from "./route.ts";
 import type { BuildReport } from "./schemas/build.ts";
 
-export function buildReport({ plan, unit, artifact }: CompileOutput, written: WrittenArtifact, elapsedMs: number): BuildReport {
+export function buildReport(
+  { plan, unit, artifact }: CompileOutput,
+  written: WrittenArtifact,
+  elapsedMs: number,
+): BuildReport {
   const route = new Route(unit.job);
   const { selection } = route;
   const direct = directFacts(selection.target);

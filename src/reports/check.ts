@@ -3,7 +3,7 @@ import { Failure } from "../backend/failure.ts";
 import { type Blocker, backendName, blockerOf } from "../backend/readiness.ts";
 import type { Diagnostic } from "../diagnostics/diagnostic.ts";
 import { diagnosticToJson, warningsToJson } from "../diagnostics/json.ts";
-import { type CheckedProject, analyze, load } from "../driver/frontend.ts";
+import { analyze, type CheckedProject, load } from "../driver/frontend.ts";
 import { cLinkerOf, requireBuildable } from "../driver/pipeline.ts";
 import type { Plan } from "../driver/plan.ts";
 import type { Session } from "../driver/session.ts";

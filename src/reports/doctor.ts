@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { searchPath } from "../backend/environment.ts";
 import { messageOf, reasonOf } from "../backend/failure.ts";
 import type { Backend } from "../backend/types.ts";
-import { factsOf, type BackendDescriptor, ownFormats } from "../driver/backends/catalog.ts";
+import { type BackendDescriptor, factsOf, ownFormats } from "../driver/backends/catalog.ts";
 import type { Session } from "../driver/session.ts";
 import { HOST, TARGETS } from "../driver/targets.ts";
 import { makeFolders } from "../host/folders.ts";
@@ -44,7 +44,8 @@ export async function doctorReport(session: Session): Promise<DoctorReport> {
     advice("targets", direct.length > 0, `${catalog.targets.length} known; direct builds for ${direct.join(", ")}`),
     ...catalog.problems.map(({ message }) => advice("backends", false, message)),
   ];
-  for (const descriptor of catalog.descriptors) if (!descriptor.builtin) checks.push(await backendHealth(descriptor, session));
+  for (const descriptor of catalog.descriptors)
+    if (!descriptor.builtin) checks.push(await backendHealth(descriptor, session));
   const worst = (["error", "warning"] as const).find((level) => checks.some(({ status }) => status === level));
   return { schemaVersion: 1, status: worst ?? "ok", host: HOST.name, checks, targetToolchains, llvmToolchain };
 }

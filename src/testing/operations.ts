@@ -9,7 +9,7 @@ import { bitsOf, isFloat, isVector, laneCount, laneOf, TYPE_NAMES, Ty } from "..
 import { comparisonType, isWellTyped, resizedLanes } from "../mir/typing.ts";
 import type { Case } from "./case.ts";
 import { edgesOf } from "./edges.ts";
-import { type TableExpression, type OperandTable, tableCase } from "./tables.ts";
+import { type OperandTable, type TableExpression, tableCase } from "./tables.ts";
 
 const TYPES: readonly Ty[] = TYPE_NAMES.map((_, type): Ty => type).filter((type) => type !== Ty.Void);
 const ARITHMETIC: readonly Op[] = OPS.flatMap(({ shape }, op) =>

@@ -3,7 +3,7 @@ import { spawnSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { type BackendDefinition, defineBackend } from "../backend/define.ts";
-import { type Artifact, emitArtifact, type BackendJob, runBackendPasses, validationBlocker } from "../backend/emit.ts";
+import { type Artifact, type BackendJob, emitArtifact, runBackendPasses, validationBlocker } from "../backend/emit.ts";
 import { extraFilePath } from "../backend/extra-files.ts";
 import { Failure, failOn } from "../backend/failure.ts";
 import { capabilityBlocker } from "../backend/readiness.ts";
@@ -143,7 +143,7 @@ interface Prepared {
 
 function fromSource(job: BackendJob, session: Session): Prepared {
   const { target } = job.selection;
-  // The interpreter runs the module before its traps would get their places, so no failure is traced.
+  // The interpreter runs the module before its traps would get their locations, so no failure is traced.
   const unit = lowerFor(job, analyze(load(INPUT, target, session), target, session), session, undefined, false);
   return { module: unit.module, prepare: () => fitToBackend(unit, session) };
 }

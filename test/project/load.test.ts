@@ -43,7 +43,11 @@ describe("inputs", () => {
     const readFile = () => {
       throw Object.assign(new Error("EACCES"), { code: "EACCES" });
     };
-    const { diagnostics } = loadProject("a.0", { ...memoryFileSystem({ "a.0": "" }), readFile }, { target: "linux-x64" });
+    const { diagnostics } = loadProject(
+      "a.0",
+      { ...memoryFileSystem({ "a.0": "" }), readFile },
+      { target: "linux-x64" },
+    );
     expect(diagnostics).toMatchObject([{ code: "BLD002", message: "cannot read 'a.0': permission denied" }]);
   });
 });
@@ -78,8 +82,13 @@ describe("manifests", () => {
   });
 
   test("a manifest may choose a backend and its options", () => {
-    const fileSystem = memoryFileSystem({ "zero.toml": manifest("a", '[build]\nbackend = "dot"\n[backends.dot]\nwide = true') });
-    expect(readBuildSettings(".", fileSystem)).toMatchObject({ backend: "dot", backendOptions: { dot: { wide: true } } });
+    const fileSystem = memoryFileSystem({
+      "zero.toml": manifest("a", '[build]\nbackend = "dot"\n[backends.dot]\nwide = true'),
+    });
+    expect(readBuildSettings(".", fileSystem)).toMatchObject({
+      backend: "dot",
+      backendOptions: { dot: { wide: true } },
+    });
   });
 });
 

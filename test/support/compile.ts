@@ -59,7 +59,10 @@ function loadModules(source: string): { modules: readonly SyntaxTree[]; diagnost
     files[`${pieces[at + 1]?.replaceAll(".", "/") ?? "main"}.0`] =
       `${at > 0 ? `use ${pieces[at - 1]}` : ""}${pieces[at]}`;
   }
-  const { project, diagnostics } = loadProject("main.0", memoryFileSystem(files), { target: HOST.name, failOnStale: false });
+  const { project, diagnostics } = loadProject("main.0", memoryFileSystem(files), {
+    target: HOST.name,
+    failOnStale: false,
+  });
   return { modules: project?.modules ?? [], diagnostics };
 }
 

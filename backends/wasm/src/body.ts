@@ -1,5 +1,13 @@
 /** What the writers of one function's code share: the assembler, and how to get a value onto the operand stack. */
-import { type DataObject, type Func, type Inst, Op, type TrapCode, type TrapPlaces, Ty } from "zero-compiler/backend";
+import {
+  type DataObject,
+  type Func,
+  type Inst,
+  Op,
+  type TrapCode,
+  type TrapLocations,
+  Ty,
+} from "zero-compiler/backend";
 import type { Assembler } from "./assembler.ts";
 import { Opcode } from "./opcodes.ts";
 
@@ -9,7 +17,7 @@ export interface Symbols {
   addressOf(data: DataObject): number;
   /** The function behind a `Call` or `Runtime`. */
   calleeOf(call: Inst): Func;
-  readonly trapPlaces: TrapPlaces | undefined;
+  readonly trapLocations: TrapLocations | undefined;
   /** The function that writes a trap's line. */
   reporterOf(trap: TrapCode): Func;
 }

@@ -115,9 +115,9 @@ class FunctionWriter implements Body {
 
   trap(trap: TrapCode, { location }: Inst): void {
     const { code, symbols } = this;
-    const { trapPlaces } = symbols;
+    const { trapLocations } = symbols;
     code.indexed(Opcode.Call, symbols.indexOf(symbols.reporterOf(trap)));
-    if (trapPlaces) code.i32(trapPlaces.of(location)).indexed(Opcode.Call, symbols.indexOf(trapPlaces.report));
+    if (trapLocations) code.i32(trapLocations.of(location)).indexed(Opcode.Call, symbols.indexOf(trapLocations.report));
     code.code(Opcode.Unreachable);
   }
 

@@ -37,7 +37,7 @@ export default defineBackend({
   aliases: ["wasi"],
   lifecycle: { reason: "a backend that is installed beside the compiler" },
   // WASI has no C functions to call, and WebAssembly no product wider than 64 bits.
-  capabilities: { features: ["floats", "vectors", "population-count", "sign-bits", "trap-places", "folders"] },
+  capabilities: { features: ["floats", "vectors", "population-count", "sign-bits", "trap-locations", "folders"] },
   formats: [{ name: "wasm", suffix: ".wasm", binary: true, executable: true }],
   targets: [TARGET],
   defaultTarget: TARGET.name,

@@ -1,7 +1,15 @@
 /**
  * Finds what the entry reaches in the program and the runtime, and gives each function an index and data an address.
  */
-import { type DataObject, type Func, type Inst, OPS, Op, type TrapCode, type TrapPlaces } from "zero-compiler/backend";
+import {
+  type DataObject,
+  type Func,
+  type Inst,
+  OPS,
+  Op,
+  type TrapCode,
+  type TrapLocations,
+} from "zero-compiler/backend";
 import type { Symbols } from "./body.ts";
 import { type DataLayout, layOutData } from "./layout.ts";
 import { INTRINSICS, type Runtime } from "./runtime.ts";
@@ -12,16 +20,16 @@ export class LinkedModule implements Symbols {
   readonly imports: readonly Func[];
   readonly defined: readonly Func[];
   readonly data: DataLayout;
-  readonly trapPlaces: TrapPlaces | undefined;
+  readonly trapLocations: TrapLocations | undefined;
   private readonly entry: Func;
   private readonly runtime: Runtime;
   private readonly indices: ReadonlyMap<Func, number>;
 
-  constructor(entry: Func, runtime: Runtime, trapPlaces: TrapPlaces | undefined) {
-    this.trapPlaces = trapPlaces;
+  constructor(entry: Func, runtime: Runtime, trapLocations: TrapLocations | undefined) {
+    this.trapLocations = trapLocations;
     this.entry = entry;
     this.runtime = runtime;
-    const functions = new Set(trapPlaces ? [runtime.start, trapPlaces.report] : [runtime.start]);
+    const functions = new Set(trapLocations ? [runtime.start, trapLocations.report] : [runtime.start]);
     const data = new Set<DataObject>();
     for (const func of functions) {
       for (const inst of func.blocks.flatMap((block) => [...block.phis, ...block.insts])) {

@@ -16,10 +16,10 @@ const MUTABLE = 1;
 const ACTIVE_SEGMENT = 0;
 const FUNCTION_NAMES = 1;
 
-export function emitModule({ entry, functions, trapPlaces }: Module, { profile }: Context): Emission {
+export function emitModule({ entry, functions, trapLocations }: Module, { profile }: Context): Emission {
   if (entry === null) throw new Error("the module has no entry");
   const runtime = loadRuntime();
-  const linked = new LinkedModule(entry, runtime, trapPlaces);
+  const linked = new LinkedModule(entry, runtime, trapLocations);
   const { imports, defined, data } = linked;
   const compiled = defined.map((func) => ({ func, ...compileFunction(func, linked) }));
   const file = new Bytes().append(HEADER);

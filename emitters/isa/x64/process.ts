@@ -80,7 +80,7 @@ export function writeDeath(unit: CompilationUnit<Assembler>, report: Func): void
     asm.emit(op.MOV, 8, RDI, RCX);
     asm.emit(op.MOV, 4, RSI, RDX);
   }
-  if (unit.trapPlaces !== null) asm.emit(op.MOV, 4, RDX, RAX);
+  if (unit.trapLocations !== null) asm.emit(op.MOV, 4, RDX, RAX);
   asm.call(label);
   asm.plain(op.UD2);
 }

@@ -11,7 +11,7 @@ import { reconcile } from "../tree/reconcile.ts";
 import { reject } from "./fault.ts";
 import { readFlag, writeFields } from "./fields.ts";
 import { parseDeclarations, parseExpression, parseLiteral, parseRows, requireName, requireType } from "./fragments.ts";
-import { only, requireKind, type Attributes, type TreeEditor } from "./tree-editor.ts";
+import { type Attributes, only, requireKind, type TreeEditor } from "./tree-editor.ts";
 
 function bodyOf(func: Draft): Draft {
   const body = func.parent?.kind === "Interface" ? null : func.child("body");
@@ -23,7 +23,11 @@ function ownFunction(editor: TreeEditor, name: string): Draft {
   return isTest(func) ? reject("GPH003", `'${name}' is a test, which has no signature`) : func;
 }
 
-export function addFunction(editor: TreeEditor, { name, ret = "Void", path, ...values }: Attributes, help?: string): Draft {
+export function addFunction(
+  editor: TreeEditor,
+  { name, ret = "Void", path, ...values }: Attributes,
+  help?: string,
+): Draft {
   const flags =
     (readFlag("public", values.public) ? FLAGS.public : 0) |
     (readFlag("fallible", values.fallible) ? FLAGS.fallible : 0);

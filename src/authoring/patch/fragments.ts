@@ -7,7 +7,7 @@ import { IDENTIFIER, parseTypeText } from "../../graph/to-ast/context.ts";
 import type { BinaryOp } from "../../syntax/ast.ts";
 import { KEYWORDS, precedenceOf } from "../../syntax/tokens.ts";
 import { parseText } from "../store/sources.ts";
-import { attachComments, type AttachedComments, trimBlanks } from "../text/comments.ts";
+import { type AttachedComments, attachComments, trimBlanks } from "../text/comments.ts";
 import { prefixOperand, stringLiteral } from "../text/layout.ts";
 import { type PatchCode, reject } from "./fault.ts";
 import { expandTerseRows } from "./terse-rows.ts";

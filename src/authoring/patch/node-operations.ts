@@ -5,7 +5,7 @@ import { EDGE_TARGETS, FLAGS, NODE_KINDS, type NodeKind } from "../../graph/mode
 import { nodeSchemas } from "../../graph/node-schemas.ts";
 import { copyTree, expectation, isExpression, isStatement, newNode } from "../tree/nodes.ts";
 import { reject } from "./fault.ts";
-import { FIELDS, type NodeField, hasField, readField, requireField, storeField, writeFields } from "./fields.ts";
+import { FIELDS, hasField, type NodeField, readField, requireField, storeField, writeFields } from "./fields.ts";
 import { parseExpression } from "./fragments.ts";
 import type { Attributes, TreeEditor } from "./tree-editor.ts";
 

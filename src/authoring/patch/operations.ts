@@ -50,7 +50,9 @@ const ANY_FIELDS = FIELDS.map((field) => `${field}?`).join(" ");
 
 export const OPERATIONS: Readonly<Record<string, OperationKind>> = {
   addMain: taking("", declarations.addMain),
-  addFunction: taking("name ret? public? fallible? path?", (editor, values) => declarations.addFunction(editor, values)),
+  addFunction: taking("name ret? public? fallible? path?", (editor, values) =>
+    declarations.addFunction(editor, values),
+  ),
   upsertFunction: { ...taking("", declarations.upsertFunction), subject: "[NAME]", rows: "FUNCTION" },
   addParam: taking("fn name type", declarations.addParam),
   addParamTo: taking("fn name type default?", declarations.addParamTo),
@@ -68,7 +70,9 @@ export const OPERATIONS: Readonly<Record<string, OperationKind>> = {
     (v) => `${binding(v)} ${binary(v.left, v.operator, v.right)}`,
   ),
   addCheckWrite: taking("fn text", (editor, { fn, text }) => declarations.appendWrite(editor, fn, stringLiteral(text))),
-  addCheckWriteValue: taking("fn value type?", (editor, v) => declarations.appendWrite(editor, v.fn, requireName(v.value))),
+  addCheckWriteValue: taking("fn value type?", (editor, v) =>
+    declarations.appendWrite(editor, v.fn, requireName(v.value)),
+  ),
   addTest: taking("name call arg0 arg1 expect type? path?", declarations.addTest),
   addTestBody: { ...taking("name path?", declarations.addTestBody), rows: "STATEMENTS" },
   renameTest: taking("name value", declarations.renameTest),

@@ -130,7 +130,13 @@ class Patcher {
     this.failedOperation = -1;
 
     const edited = patchedModules(editor, originals, base);
-    const { kept, used } = withUsedModules(snapshot, originals, edited, editor, snapshot.store?.pkg.fileSystem ?? session.fileSystem);
+    const { kept, used } = withUsedModules(
+      snapshot,
+      originals,
+      edited,
+      editor,
+      snapshot.store?.pkg.fileSystem ?? session.fileSystem,
+    );
     const isSource = snapshot.project !== undefined;
     const modules = isSource ? used : kept;
     const isChecked = input.kind !== "artifact";

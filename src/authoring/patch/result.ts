@@ -7,7 +7,7 @@ import { Failure } from "../../backend/failure.ts";
 import type { Diagnostic } from "../../diagnostics/diagnostic.ts";
 import { decodeBytes } from "../../diagnostics/display.ts";
 import { checkProject } from "../../driver/frontend.ts";
-import type { Host, Session } from "../../driver/session.ts";
+import type { FileSystem, Session } from "../../driver/session.ts";
 import { HOST } from "../../driver/targets.ts";
 import type { Draft, DraftModule } from "../../graph/draft.ts";
 import { listGraph } from "../../graph/from-ast/graph.ts";
@@ -15,7 +15,7 @@ import { GraphError } from "../../graph/model.ts";
 import { modulesFromGraph } from "../../graph/to-ast/modules.ts";
 import { linkGraph } from "../../graph/tree.ts";
 import { NO_IMPORTS } from "../../project/imports.ts";
-import { loadProject, loadPackageContext, type Project } from "../../project/load.ts";
+import { loadPackageContext, loadProject, type Project } from "../../project/load.ts";
 import { overlayFileSystem } from "../../project/overlay.ts";
 import type { Snapshot } from "../store/snapshot.ts";
 import { errorsOf, type ParsedModule, parsedModule, parseText, readSources } from "../store/sources.ts";
@@ -95,7 +95,7 @@ export function withUsedModules(
   originals: readonly (ParsedModule | null)[],
   modules: readonly ParsedModule[],
   editor: TreeEditor,
-  fileSystem: Host,
+  fileSystem: FileSystem,
 ): { kept: readonly ParsedModule[]; used: readonly ParsedModule[] } {
   const isSame = modules.every(({ root }, index) => usesOf(root) === usesOf(originals[index]?.root ?? root));
   if (isSame || snapshot.input.kind === "artifact") return { kept: modules, used: modules };

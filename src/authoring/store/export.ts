@@ -7,10 +7,22 @@ import { sourceHash } from "../../graph/hashes.ts";
 import { readManifest } from "../../project/manifest.ts";
 import { pathIn, reading, staysInside } from "./input.ts";
 import type { Lock } from "./lock.ts";
-import { type Encoding, encodeStore, matchesProjections, type StoredPackage, projectionsOf, type Store } from "./package.ts";
+import {
+  type Encoding,
+  encodeStore,
+  matchesProjections,
+  projectionsOf,
+  type Store,
+  type StoredPackage,
+} from "./package.ts";
 
 /** Gives the paths that it wrote. */
-export function exportPackage(pkg: StoredPackage, store: Store, lock: Lock, encoding: Encoding = store.encoding): string[] {
+export function exportPackage(
+  pkg: StoredPackage,
+  store: Store,
+  lock: Lock,
+  encoding: Encoding = store.encoding,
+): string[] {
   const { root, storePath } = pkg.input;
   if (!matchesProjections(store)) {
     const help = "'zero view' prints the program of its nodes, and 'zero import' makes it again from the sources";

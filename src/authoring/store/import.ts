@@ -10,7 +10,14 @@ import { STORE_NAME } from "../../project/input.ts";
 import { IdSource } from "../tree/ids.ts";
 import { reconcileModules } from "../tree/reconcile.ts";
 import type { Lock } from "./lock.ts";
-import { type Encoding, encodeStore, matchesProjections, type StoredPackage, projectionsOf, type Store } from "./package.ts";
+import {
+  type Encoding,
+  encodeStore,
+  matchesProjections,
+  projectionsOf,
+  type Store,
+  type StoredPackage,
+} from "./package.ts";
 import { graphOf, type ParsedModule, readSources, requireValid, type Sources } from "./sources.ts";
 
 export interface Imported {

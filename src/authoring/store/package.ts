@@ -4,7 +4,7 @@ import { join, resolve } from "node:path";
 import { fail } from "../../backend/failure.ts";
 import { decodeBytes } from "../../diagnostics/display.ts";
 import { type Replacement, replaceFiles } from "../../driver/output/replace-files.ts";
-import type { Host, Session } from "../../driver/session.ts";
+import type { FileSystem, Session } from "../../driver/session.ts";
 import type { HashedGraph } from "../../graph/from-ast/graph.ts";
 import { sourceHash } from "../../graph/hashes.ts";
 import { MAX_GRAPH_BYTES, MAX_GRAPH_RECORDS, type Projection } from "../../graph/model.ts";
@@ -33,7 +33,7 @@ export interface Store {
 export class StoredPackage {
   readonly input: PackageInput;
   readonly session: Session;
-  readonly fileSystem: Host;
+  readonly fileSystem: FileSystem;
   readonly files: FileReader;
 
   constructor(input: PackageInput, session: Session) {

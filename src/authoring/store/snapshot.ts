@@ -37,7 +37,7 @@ export function locking<Result>(input: ResolvedInput, session: Session, work: (l
 
 /** Takes the lock if it must import and is not given one. */
 export function openProgram(input: ResolvedInput, session: Session, lock?: Lock): Snapshot {
-  if (input.kind !== "package") return readProgram(place, session);
+  if (input.kind !== "package") return readProgram(input, session);
   const pkg = new StoredPackage(input, session);
   const store = pkg.readStore();
   if (store === null) return ofSources(input, session);
@@ -58,23 +58,23 @@ export function openProgram(input: ResolvedInput, session: Session, lock?: Lock)
 
 /** As it is, with no import. */
 export function readProgram(input: ResolvedInput, session: Session): Snapshot {
-  if (input.kind === "source") return ofSources(place, session);
+  if (input.kind === "source") return ofSources(input, session);
   if (input.kind === "package") {
     const pkg = new StoredPackage(input, session);
     const store = pkg.readStore();
     return store === null ? ofSources(input, session) : ofStore(input, pkg, store);
   }
-  const { path, bytes } = place;
+  const { path, bytes } = input;
   return reading(() =>
     readingGraph(damageCode(bytes), path, () => {
       const graph = readGraph(bytes);
       // The paths of a text artifact are as they were typed when it was made.
       return {
-        place,
+        input,
         path,
         graph,
         modules: textModulesOf(graph),
-        base: graph.container === "artifact" ? "." : place.root,
+        base: graph.container === "artifact" ? "." : input.root,
       };
     }),
   );

@@ -3,7 +3,7 @@ import { Failure } from "../../backend/failure.ts";
 import type { Diagnostic } from "../../diagnostics/diagnostic.ts";
 import { TextFile } from "../../diagnostics/source.ts";
 import { analyze } from "../../driver/frontend.ts";
-import type { Host, Session } from "../../driver/session.ts";
+import type { FileSystem, Session } from "../../driver/session.ts";
 import { HOST } from "../../driver/targets.ts";
 import { type DraftModule, subtree } from "../../graph/draft.ts";
 import { draftModule, numberTests } from "../../graph/from-ast/declarations.ts";
@@ -32,7 +32,7 @@ export interface Sources {
 }
 
 /** `input` is a manifest or a lone source file. */
-export function readSources(input: string, fileSystem: Host): Sources {
+export function readSources(input: string, fileSystem: FileSystem): Sources {
   const { project, diagnostics } = loadProject(input, fileSystem, { target: HOST.name, ignoresStore: true });
   if (project?.sources === undefined) throw new Failure(diagnostics);
   const { identity, modules } = project.sources();

@@ -1,6 +1,6 @@
 /** The canonical text of a tree. It has no comments, and always reads back as the same tree. */
 import type { Draft, DraftModule } from "../../graph/draft.ts";
-import { itemEdges, itemsOf, type NodeLayout, layoutOf, needsParentheses, signatureLayout, slotOf } from "./layout.ts";
+import { itemEdges, itemsOf, layoutOf, type NodeLayout, needsParentheses, signatureLayout, slotOf } from "./layout.ts";
 
 export const INDENT = "    ";
 

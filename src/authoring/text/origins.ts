@@ -3,7 +3,7 @@ import { TextFile } from "../../diagnostics/source.ts";
 import { Draft, subtree, type TextSpan } from "../../graph/draft.ts";
 import { skipBlanks, tokenAfter } from "../../graph/from-ast/drafts.ts";
 import { isExpression, newNode } from "../tree/nodes.ts";
-import { commentsIn, contains, type AttachedComments, trimBlanks } from "./comments.ts";
+import { type AttachedComments, commentsIn, contains, trimBlanks } from "./comments.ts";
 
 export interface Changes {
   /** The nodes that were edited or have an edit below them. */

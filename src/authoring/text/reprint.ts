@@ -11,15 +11,15 @@ import { INDENT } from "./canonical.ts";
 import { commentsIn } from "./comments.ts";
 import {
   ALWAYS_PARENTHESES,
+  type ChildSlot,
   itemEdges,
   itemsOf,
-  type NodeLayout,
   layoutOf,
+  type NodeLayout,
   needsParentheses,
-  type ChildSlot,
   slotOf,
 } from "./layout.ts";
-import { type ListEntry, gapsAround, mergeLines, type Verbatim } from "./lines.ts";
+import { gapsAround, type ListEntry, mergeLines, type Verbatim } from "./lines.ts";
 import { type Changes, Origins } from "./origins.ts";
 
 /** The statement or declaration that is being printed. */
@@ -93,7 +93,10 @@ class Reprinter {
       const { above, after } = this.commentsOf(item, false);
       return above.length > 0 || after !== undefined;
     };
-    return node.kind === "Block" && (changes.attachedComments.has(node) || node.links.some(({ child }) => hasComments(child)));
+    return (
+      node.kind === "Block" &&
+      (changes.attachedComments.has(node) || node.links.some(({ child }) => hasComments(child)))
+    );
   };
 
   /** Those that came with the patch, and those that an item brings along from another place. */

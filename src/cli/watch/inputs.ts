@@ -5,7 +5,7 @@
 import { existsSync, type FSWatcher, realpathSync, statSync, watch } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Host } from "../../driver/session.ts";
+import type { FileSystem } from "../../driver/session.ts";
 
 /** A save may take several steps, and a checkout many files. */
 const SETTLE_MS = 8;
@@ -36,7 +36,7 @@ export class Inputs {
   }
 
   /** The same host, which notes what it is asked. */
-  record(fileSystem: Host): Host {
+  record(fileSystem: FileSystem): FileSystem {
     return {
       ...fileSystem,
       stat: (path) => {

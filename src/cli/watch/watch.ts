@@ -28,12 +28,14 @@ export async function watch(runOnce: RunOnce): Promise<number> {
     const outdated = new AbortController();
     const change = inputs.changed().finally(() => outdated.abort());
     const elapsed = stopwatch();
-    const status = await runOnce({ fileSystem: inputs.record(diskFileSystem), interrupts, cancellation: outdated.signal }).catch(
-      (error) => {
-        if (error !== outdated.signal.reason) throw error;
-        return null;
-      },
-    );
+    const status = await runOnce({
+      fileSystem: inputs.record(diskFileSystem),
+      interrupts,
+      cancellation: outdated.signal,
+    }).catch((error) => {
+      if (error !== outdated.signal.reason) throw error;
+      return null;
+    });
     if (received !== null) signals.raise(received);
     if (inputs.isEmpty) return status ?? 1;
     say(

@@ -123,7 +123,12 @@ export class Catalog {
     const rivals = (one: Target, other: Target): boolean =>
       factsOf(one) !== factsOf(other) && targetNames(one).some((name) => targetNames(other).includes(name));
     const isDisputed = (target: Target): boolean => all.some((other) => rivals(target, other));
-    reportClashes("target", this.added, (descriptor) => descriptor.targets.filter(isDisputed).flatMap(targetNames), problems);
+    reportClashes(
+      "target",
+      this.added,
+      (descriptor) => descriptor.targets.filter(isDisputed).flatMap(targetNames),
+      problems,
+    );
     return [...new Map(all.filter((target) => !isDisputed(target)).map((target) => [target.name, target])).values()];
   }
 }
@@ -163,7 +168,9 @@ function withoutBuiltinClaims(descriptor: BackendDescriptor, problems: CatalogPr
       ...descriptor,
       aliases: descriptor.aliases.filter((alias) => isFree("name", names, alias)),
       formats: descriptor.formats.filter((format) => isFree("format", [...BUILTIN_FORMATS, REMOVED_FORMAT], format)),
-      targets: descriptor.targets.filter((target) => targetNames(target).every((name) => isFree("target", targets, name))),
+      targets: descriptor.targets.filter((target) =>
+        targetNames(target).every((name) => isFree("target", targets, name)),
+      ),
     },
   ];
 }
@@ -185,7 +192,11 @@ function reportClashes(
   }
 }
 
-function soleClaimant(kind: string, name: string, claimants: readonly BackendDescriptor[]): BackendDescriptor | undefined {
+function soleClaimant(
+  kind: string,
+  name: string,
+  claimants: readonly BackendDescriptor[],
+): BackendDescriptor | undefined {
   if (claimants.length <= 1) return claimants[0];
   const help = kind === "format" ? "choose one with --backend, or remove the other" : "remove one of the packages";
   return fail("BLD002", clash(kind, name, claimants).message, { help });

@@ -4,7 +4,7 @@ import type { Target } from "../../backend/types.ts";
 import type { FindInclude, HeaderFile } from "../../c/api.ts";
 import type { ImportedHeader } from "../../check/declare/c-imports.ts";
 import type { SourceFile } from "../../diagnostics/source.ts";
-import type { Host } from "../../project/file-system.ts";
+import type { FileSystem } from "../../project/file-system.ts";
 import type { Project } from "../../project/load.ts";
 import type { CLibrary } from "../../project/manifest.ts";
 
@@ -26,10 +26,10 @@ export class Headers {
   readonly files = new Set<string>();
   private readonly project: Project;
   private readonly target: Target;
-  private readonly fileSystem: Host;
+  private readonly fileSystem: FileSystem;
   private readonly imported = new Map<string, ImportedHeader["contents"]>();
 
-  constructor(project: Project, target: Target, fileSystem: Host) {
+  constructor(project: Project, target: Target, fileSystem: FileSystem) {
     this.project = project;
     this.target = target;
     this.fileSystem = fileSystem;

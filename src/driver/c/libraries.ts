@@ -2,7 +2,7 @@
 import { isAbsolute, posix, resolve } from "#host";
 import { type Blocker, blocker, type CLibraries, type Selection } from "../../backend/readiness.ts";
 import type { CCall } from "../../lower/lower.ts";
-import type { Host } from "../../project/file-system.ts";
+import type { FileSystem } from "../../project/file-system.ts";
 import type { Project } from "../../project/load.ts";
 import type { CLibrary } from "../../project/manifest.ts";
 import { librariesOf } from "./headers.ts";
@@ -72,7 +72,7 @@ export function hostLibraryBlocker(selection: Selection, { package: pkg }: Proje
 }
 
 /** The C compiler would look on the disk for a file that a library call gave in memory. */
-export function inMemoryBlocker(selection: Selection, fileSystem: Host): Blocker | null {
+export function inMemoryBlocker(selection: Selection, fileSystem: FileSystem): Blocker | null {
   const paths = fileSystem.isInMemory ? (selection.cLibraries?.entries.flatMap(({ lib }) => lib) ?? []) : [];
   const path = paths.find((each) => !isAbsolute(each));
   if (path === undefined) return null;

@@ -32,7 +32,7 @@ interface Cause {
 const COMPARED = /(?: {2}compared: (?<compared>[^\n]*)\n)?/.source;
 const EXPECTATION = new RegExp(`${EXPECTATION_MARKER}(?<index>\\d+)\n${COMPARED}`, "g");
 const LOCATION = /(?: {2}at (?<path>.*?):(?<line>\d+)(?::(?<column>\d+))?\n)?/.source;
-/** A backend without the feature `trap-places` writes the line a second time. */
+/** A backend without the feature `trap-locations` writes the line a second time. */
 const TRAP = new RegExp(`(?<head>trap: .*)\n${LOCATION}${COMPARED}(?:\\k<head>\n)?`, "g");
 const ERROR = new RegExp(`(?<head>error: .*)\n${LOCATION}`, "g");
 

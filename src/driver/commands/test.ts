@@ -8,7 +8,7 @@ import { decodeBytes } from "../../diagnostics/display.ts";
 import { TEST_VARIABLE } from "../../lower/lower.ts";
 import { unreachedTestFiles } from "../../project/listing.ts";
 import type { Project } from "../../project/load.ts";
-import { type CheckedProject, analyze, load } from "../frontend.ts";
+import { analyze, type CheckedProject, load } from "../frontend.ts";
 import {
   cLinkerOf,
   createJob,

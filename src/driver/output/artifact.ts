@@ -58,7 +58,8 @@ export function writeArtifacts(
         writeFileSync(temporary, file.bytes, { flag: "wx", mode: file.executable ? 0o777 : 0o666 });
       });
     }
-    for (const { file, temporary, destination } of staged) writing(file, help, () => replaceFile(temporary, destination));
+    for (const { file, temporary, destination } of staged)
+      writing(file, help, () => replaceFile(temporary, destination));
   } catch (error) {
     discard();
     throw error;

@@ -19,8 +19,8 @@ const NUMBER_BYTES = 11;
 export interface Printers {
   /** Writes the text of the entry with this number, and gives its line. */
   readonly entry: Func;
-  /** Writes a whole line for a place, or nothing if it has no entry. */
-  readonly place: Func;
+  /** Writes a whole line for a site, or nothing if it has no entry. */
+  readonly site: Func;
 }
 
 export function writeError(builder: SsaBuilder, bytes: Inst[]): void {
@@ -38,7 +38,7 @@ export function buildPrinters(module: ModuleLowering, table: DataObject): Printe
   };
   const entry = define("entry", [Ty.I32], (builder, number) => printEntry(builder, table, number));
   const number = define("number", [], printNumber);
-  const place = define("place", [], (builder, packed) => {
+  const site = define("site", [], (builder, packed) => {
     const shifted = (fields: number): Inst => builder.binary(Op.LShr, packed, builder.int(Ty.I32, fields * FIELD_BITS));
     const field = (index: number): Inst =>
       builder.binary(Op.And, shifted(index), builder.int(Ty.I32, 2 ** FIELD_BITS - 1));
@@ -51,7 +51,7 @@ export function buildPrinters(module: ModuleLowering, table: DataObject): Printe
     });
     return NO_ARGS;
   });
-  return { entry, place };
+  return { entry, site };
 }
 
 function printEntry(builder: SsaBuilder, table: DataObject, number: Inst): Inst[] {

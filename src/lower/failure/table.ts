@@ -1,6 +1,6 @@
 /**
- * The data from which a place or an error's name is printed. It is a run of entries, numbered from 1, each
- * a `u32` length, a `u32` line and a text. A place is one number, so it costs a check no data of its own:
+ * The data from which a source location or an error's name is printed. It is a run of entries, numbered from 1, each a
+ * `u32` length, a `u32` line and a text. A *site* is a location packed into one number, so a check needs no data:
  *
  *     bits 30..18  an entry, which holds a file's path and the first line of a page of that file
  *     bits 17..9   the line, from that one
@@ -17,7 +17,7 @@ export const FIELD_BITS = 9;
 const FIELD = 2 ** FIELD_BITS;
 const MAX_ENTRY = 8191;
 /** Has no entry, and so prints nothing. */
-const NO_PLACE = 1;
+const NO_SITE = 1;
 
 /** The table's size until the last pass is over. */
 const UNKNOWN_SIZE = 2 ** 30;
@@ -33,7 +33,7 @@ export class FailureTable {
     this.object = { name, size: UNKNOWN_SIZE, align: 1, writable: true, bytes: null };
   }
 
-  place({ file, start }: SourceRange): number {
+  site({ file, start }: SourceRange): number {
     const { line, column } = file.position(start);
     const page = Math.floor(line / FIELD);
     const pages = this.pages.get(file) ?? [];
@@ -42,7 +42,7 @@ export class FailureTable {
       this.pages.set(file, pages);
     }
     const entry = pages[page];
-    return entry > MAX_ENTRY ? NO_PLACE : (entry * FIELD + (line % FIELD)) * FIELD + (column < FIELD ? column : 0);
+    return entry > MAX_ENTRY ? NO_SITE : (entry * FIELD + (line % FIELD)) * FIELD + (column < FIELD ? column : 0);
   }
 
   name(text: string): number {

@@ -1,6 +1,6 @@
 /**
- * Makes a program tell where it fails. An error is only a bit in MIR, so each `raise` leaves its name and place in a
- * global, for the entry to print. Traps get their places after the passes, in `traps.ts`, and so hinder none of them.
+ * Makes a program tell where it fails. An error is only a bit in MIR, so each `raise` leaves its name and site in a
+ * global, for the entry to print. Traps get their sites after the passes, in `traps.ts`, and so hinder none of them.
  */
 import type { SourceFile, SourceRange } from "../../diagnostics/source.ts";
 import type { DataObject, Func, Inst } from "../../mir/ir.ts";
@@ -12,9 +12,9 @@ import { buildPrinters, type Printers, writeError } from "./printers.ts";
 import { FailureTable } from "./table.ts";
 
 /** Offsets in the state, each of a `u32`. The first two are saved and restored together. */
-const ERROR_PLACE = 0;
+const ERROR_SITE = 0;
 const ERROR_NAME = 4;
-export const CALLER_PLACE = 8;
+export const CALLER_SITE = 8;
 
 /** Of the error with which `check` fails on an absent `Maybe`. */
 export const NAMELESS = "value is absent";
@@ -22,7 +22,7 @@ export const NAMELESS = "value is absent";
 export class Tracer {
   readonly table: FailureTable;
   readonly state: DataObject;
-  /** The files of the program and its dependencies. A place in the library would tell a user little. */
+  /** The files of the program and its dependencies. A site in the library would tell a user little. */
   readonly files: ReadonlySet<SourceFile>;
   readonly printers: Printers;
   /** Set once an `expect` outside a test compares. */
@@ -42,7 +42,7 @@ export class Tracer {
 
   /** Runs passes over the module, which must leave alone the functions that only traps will call. */
   keepingReporters(passes: () => void): void {
-    const reporters = [this.printers.place, this.showComparison].filter((func) => func !== null);
+    const reporters = [this.printers.site, this.showComparison].filter((func) => func !== null);
     for (const func of reporters)
       func.linkage = { kind: "export", params: func.params.map(() => "none"), result: "none" };
     passes();
@@ -52,20 +52,20 @@ export class Tracer {
   noteError(builder: SsaBuilder, name: string, range: SourceRange): void {
     if (!this.namesErrors) return;
     this.store(builder, ERROR_NAME, this.table.name(name));
-    this.noteErrorPlace(builder, range);
+    this.noteErrorSite(builder, range);
   }
 
-  /** Also before a call of the library, whose errors get the place of that call. */
-  noteErrorPlace(builder: SsaBuilder, range: SourceRange): void {
-    if (this.namesErrors && this.files.has(range.file)) this.store(builder, ERROR_PLACE, this.table.place(range));
+  /** Also before a call of the library, whose errors get the site of that call. */
+  noteErrorSite(builder: SsaBuilder, range: SourceRange): void {
+    if (this.namesErrors && this.files.has(range.file)) this.store(builder, ERROR_SITE, this.table.site(range));
   }
 
   /** A `defer` or `drop` that runs on an error's way out may raise and rescue errors of its own. */
   keepingError(builder: SsaBuilder, emit: () => void): void {
     const state = builder.func.address(this.state);
-    const saved = this.namesErrors && builder.reachable ? builder.emit(Op.Load, Ty.I64, [state], ERROR_PLACE) : null;
+    const saved = this.namesErrors && builder.reachable ? builder.emit(Op.Load, Ty.I64, [state], ERROR_SITE) : null;
     emit();
-    if (saved !== null) builder.emit(Op.Store, Ty.Void, [state, saved], ERROR_PLACE);
+    if (saved !== null) builder.emit(Op.Store, Ty.Void, [state, saved], ERROR_SITE);
   }
 
   showError(builder: SsaBuilder): void {
@@ -73,7 +73,7 @@ export class Tracer {
     writeError(builder, this.module.data.string(builder, "error: "));
     builder.call(this.printers.entry, [load(ERROR_NAME)]);
     writeError(builder, this.module.data.string(builder, "\n"));
-    builder.call(this.printers.place, [load(ERROR_PLACE)]);
+    builder.call(this.printers.site, [load(ERROR_SITE)]);
   }
 
   private store(builder: SsaBuilder, offset: number, value: number): void {

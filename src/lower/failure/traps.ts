@@ -1,8 +1,8 @@
 /**
- * Gives the traps of a finished module their places. A backend with the feature `trap-places` gets them as numbers, to
- * load on its way to a trap. Any other gets plain MIR, which prints the line and the place before the trap itself.
+ * Gives the traps of a finished module their sites. A backend with the feature `trap-locations` gets them as numbers, to
+ * load on its way to a trap. Any other gets plain MIR, which prints the line and the site before the trap itself.
  *
- * A trap inside the library has the place of the program's call, which is stored in a global before each such call.
+ * A trap inside the library has the site of the program's call, which is stored in a global before each such call.
  */
 import { utf8Bytes } from "#host";
 import { type Block, type DataObject, Func, type Inst, type Location, type Module, NO_ARGS } from "../../mir/ir.ts";
@@ -11,9 +11,9 @@ import { RuntimeCall, TRAPS, TrapCode } from "../../mir/runtime.ts";
 import { bitsOf, Ty } from "../../mir/types.ts";
 import { SsaBuilder } from "../ssa-builder.ts";
 import { PRINTERS_MODULE, writeError } from "./printers.ts";
-import { CALLER_PLACE, type Tracer } from "./tracer.ts";
+import { CALLER_SITE, type Tracer } from "./tracer.ts";
 
-export function placeTraps(module: Module, tracer: Tracer, byBackend: boolean): void {
+export function locateTraps(module: Module, tracer: Tracer, byBackend: boolean): void {
   const own = module.functions.filter(({ sourceModule }) => sourceModule !== PRINTERS_MODULE);
   if (own.some(({ blocks }) => blocks.some(({ insts }) => insts.some(canFail))))
     new TrapLocator(module, tracer, byBackend).run();
@@ -32,7 +32,7 @@ class TrapLocator {
   private readonly module: Module;
   private readonly tracer: Tracer;
   private readonly byBackend: boolean;
-  private readonly places = new Map<Location | null, number>();
+  private readonly sites = new Map<Location | null, number>();
   private readonly trapping = new Map<Func, boolean>();
   private readonly guards = new Map<TrapCode, Func>();
   private readonly report: Func;
@@ -45,16 +45,16 @@ class TrapLocator {
   }
 
   run(): void {
-    const { module, tracer, places, report } = this;
+    const { module, tracer, sites, report } = this;
     for (const func of module.functions) this.visit(func);
     tracer.table.finish();
     module.functions.push(report, ...this.guards.values());
     module.data = [...new Set([...module.data, tracer.table.object, tracer.state])];
-    if (this.byBackend) module.trapPlaces = { report, of: (location) => places.get(location) ?? 0 };
+    if (this.byBackend) module.trapLocations = { report, of: (location) => sites.get(location) ?? 0 };
   }
 
   private visit(func: Func): void {
-    // The library may call the program, which may call the library again. Its own caller's place must outlast that.
+    // The library may call the program, which may call the library again. Its own caller's site must outlast that.
     const isLibrary = !this.isOwn(func);
     let saved: Inst | null = null;
     for (const block of func.blocks) {
@@ -64,16 +64,16 @@ class TrapLocator {
         const { op } = inst;
         if (op === Op.Call || (op === Op.Runtime && inst.imm === RuntimeCall.WorldWrite)) {
           const leavesProgram = op === Op.Runtime || (!this.isOwn(inst.callee) && this.mayTrap(inst.callee));
-          const place = leavesProgram ? this.placeOf(inst.location) : 0;
-          if (place !== 0) this.storePlace(func, block, at++, func.int(Ty.I32, place));
-          if (isLibrary && (place !== 0 || (op === Op.Call && this.isOwn(inst.callee)))) {
-            saved ??= func.create(Op.Load, Ty.I32, [func.address(this.tracer.state)], CALLER_PLACE, func.location);
+          const site = leavesProgram ? this.siteOf(inst.location) : 0;
+          if (site !== 0) this.storeSite(func, block, at++, func.int(Ty.I32, site));
+          if (isLibrary && (site !== 0 || (op === Op.Call && this.isOwn(inst.callee)))) {
+            saved ??= func.create(Op.Load, Ty.I32, [func.address(this.tracer.state)], CALLER_SITE, func.location);
             while (insts[at + 1].op === Op.Result) at++;
-            this.storePlace(func, block, ++at, saved);
+            this.storeSite(func, block, ++at, saved);
           }
         } else if (canFail(inst)) {
-          const place = this.placeOf(inst.location);
-          if (!this.byBackend) at += this.guard(func, block, at, place);
+          const site = this.siteOf(inst.location);
+          if (!this.byBackend) at += this.guard(func, block, at, site);
         }
       }
     }
@@ -96,38 +96,38 @@ class TrapLocator {
   }
 
   /** That of the innermost code of the program that was inlined here, or 0 if there is none. */
-  private placeOf(location: Location | null): number {
+  private siteOf(location: Location | null): number {
     let own = location;
     while (own !== null && !this.tracer.files.has(own.file)) own = own.inlined?.at ?? null;
     if (own === null) return 0;
-    const place = this.tracer.table.place(own);
-    this.places.set(location, place);
-    return place;
+    const site = this.tracer.table.site(own);
+    this.sites.set(location, site);
+    return site;
   }
 
-  private storePlace(func: Func, block: Block, at: number, place: Inst): void {
-    const args = [func.address(this.tracer.state), place];
-    insert(block, at, [func.create(Op.Store, Ty.Void, args, CALLER_PLACE, block.insts[at].location)]);
+  private storeSite(func: Func, block: Block, at: number, site: Inst): void {
+    const args = [func.address(this.tracer.state), site];
+    insert(block, at, [func.create(Op.Store, Ty.Void, args, CALLER_SITE, block.insts[at].location)]);
   }
 
-  /** Takes a place, or 0 for that of the last call of the library. */
+  /** Takes a site, or 0 for that of the last call of the library. */
   private writeReport(): Func {
     const { tracer } = this;
     const builder = new SsaBuilder(ownFunction("__zero_report_place", [Ty.I32]));
-    const [place] = builder.func.params;
+    const [site] = builder.func.params;
     const [state, none] = [builder.func.address(tracer.state), builder.int(Ty.I32, 0)];
-    const caller = builder.emit(Op.Load, Ty.I32, [state], CALLER_PLACE);
+    const caller = builder.emit(Op.Load, Ty.I32, [state], CALLER_SITE);
     // A write that fails is a trap, which comes here again and must then find nothing to write.
-    builder.emit(Op.Store, Ty.Void, [state, none], CALLER_PLACE);
-    const shown = builder.select(builder.binary(Op.Eq, place, none), caller, place);
-    builder.call(tracer.printers.place, [shown]);
+    builder.emit(Op.Store, Ty.Void, [state, none], CALLER_SITE);
+    const shown = builder.select(builder.binary(Op.Eq, site, none), caller, site);
+    builder.call(tracer.printers.site, [shown]);
     if (tracer.showComparison !== null) builder.call(tracer.showComparison, NO_ARGS);
     builder.terminate(Op.Return, NO_ARGS);
     return builder.func;
   }
 
   /** Puts a call before the instruction for each trap that it can end in. Gives the number of new instructions. */
-  private guard(func: Func, block: Block, at: number, place: number): number {
+  private guard(func: Func, block: Block, at: number, site: number): number {
     const { op, type, args, imm, location } = block.insts[at];
     const added: Inst[] = [];
     const add = (opcode: Op, result: Ty, operands: Inst[]): Inst => {
@@ -135,7 +135,7 @@ class TrapLocator {
       return added[added.length - 1];
     };
     const demand = (holds: Inst, code: TrapCode): void => {
-      add(Op.Call, Ty.Void, [holds, func.int(Ty.I32, place)]).payload = this.guardFor(code);
+      add(Op.Call, Ty.Void, [holds, func.int(Ty.I32, site)]).payload = this.guardFor(code);
     };
     if (op === Op.Check || op === Op.Trap) demand(args[0] ?? func.int(Ty.I1, 0), imm);
     else {
@@ -159,10 +159,10 @@ class TrapLocator {
     const bytes = utf8Bytes(`trap: ${TRAPS[code].message}\n`);
     const line: DataObject = { name: `${name}.line`, size: bytes.length, align: 1, writable: false, bytes };
     const builder = new SsaBuilder(ownFunction(name, [Ty.I1, Ty.I32]));
-    const [holds, place] = builder.func.params;
+    const [holds, site] = builder.func.params;
     builder.when(builder.not(holds), () => {
       writeError(builder, [builder.func.address(line), builder.size(line.size)]);
-      builder.call(this.report, [place]);
+      builder.call(this.report, [site]);
     });
     builder.terminate(Op.Return, NO_ARGS);
     this.module.data.push(line);

@@ -1,6 +1,6 @@
 /** `zero init --json` and `zero explain --json`. */
 
-import { array, boolean, object, oneOf, type Infer, string } from "../../json-schema/dsl.ts";
+import { array, boolean, type Infer, object, oneOf, string } from "../../json-schema/dsl.ts";
 import { schemaVersion } from "./common.ts";
 
 export const init = object({

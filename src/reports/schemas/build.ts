@@ -1,17 +1,7 @@
 /** `zero build --json`, with the records that `zero size` repeats. */
 
 import { capability } from "../../driver/manifest-schemas.ts";
-import {
-  array,
-  boolean,
-  count,
-  nullable,
-  object,
-  oneOf,
-  optional,
-  type Infer,
-  string,
-} from "../../json-schema/dsl.ts";
+import { array, boolean, count, type Infer, nullable, object, oneOf, optional, string } from "../../json-schema/dsl.ts";
 import {
   cpu,
   diagnostic,

@@ -1,6 +1,6 @@
 /** `zero check --json`. */
 
-import { array, boolean, nullable, object, optional, type Infer, string } from "../../json-schema/dsl.ts";
+import { array, boolean, type Infer, nullable, object, optional, string } from "../../json-schema/dsl.ts";
 import { cpu, diagnostic, graph, lifecycle, schemaVersion, stage } from "./common.ts";
 
 export const readiness = object({

@@ -7,11 +7,11 @@ import {
   boolean,
   count,
   describes,
+  type Infer,
   matching,
   object,
   oneOf,
   optional,
-  type Infer,
   string,
 } from "../../json-schema/dsl.ts";
 

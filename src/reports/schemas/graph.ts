@@ -5,13 +5,13 @@ import {
   boolean,
   count,
   either,
+  type Infer,
   matching,
   nullable,
   object,
   oneOf,
   optional,
   type Schema,
-  type Infer,
   string,
 } from "../../json-schema/dsl.ts";
 import { diagnostic, schemaVersion } from "./common.ts";

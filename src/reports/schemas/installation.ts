@@ -1,17 +1,7 @@
 /** The reports about the compiler and its machine: `version`, `targets`, `doctor`, `backends` and `backend-info`. */
 
 import { capability } from "../../driver/manifest-schemas.ts";
-import {
-  array,
-  boolean,
-  count,
-  nullable,
-  object,
-  oneOf,
-  optional,
-  type Infer,
-  string,
-} from "../../json-schema/dsl.ts";
+import { array, boolean, count, type Infer, nullable, object, oneOf, optional, string } from "../../json-schema/dsl.ts";
 import { cpu, lifecycle, schemaVersion, toolStatus } from "./common.ts";
 
 const selectionSource = oneOf("env", "path");

@@ -5,11 +5,11 @@ import {
   boolean,
   count,
   either,
+  type Infer,
   nullable,
   object,
   oneOf,
   optional,
-  type Infer,
   string,
 } from "../../json-schema/dsl.ts";
 import { measured, objectBackend, programFacts, toolchain } from "./build.ts";

@@ -5,11 +5,11 @@ import {
   boolean,
   count,
   describes,
+  type Infer,
   nullable,
   object,
   oneOf,
   optional,
-  type Infer,
   string,
 } from "../../json-schema/dsl.ts";
 import { cpu, diagnostic, graph, noGeneratedC, schemaVersion } from "./common.ts";

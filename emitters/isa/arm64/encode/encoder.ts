@@ -18,8 +18,8 @@ export class Encoder extends FunctionEncoder<Assembler> {
 
   protected startBlock(): void {}
 
-  protected setPlace(place: number): void {
-    this.asm.set(X2, place);
+  protected setLocation(location: number): void {
+    this.asm.set(X2, location);
   }
 
   protected callTrap(trap: Label): void {

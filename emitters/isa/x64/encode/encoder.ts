@@ -52,8 +52,8 @@ export class Encoder extends FunctionEncoder<Assembler> {
     this.asm.leap(trap, op.Condition.Always);
   }
 
-  protected setPlace(place: number): void {
-    this.asm.set(RAX, place);
+  protected setLocation(location: number): void {
+    this.asm.set(RAX, location);
   }
 
   protected callTrap(trap: Label): void {
