@@ -1,8 +1,7 @@
 /** Finds external programs without starting them. */
 import { basename, delimiter, extname, isExecutableFile, PLATFORM, resolve } from "#host";
+import type { EnvironmentVariables } from "../host/api.ts";
 import type { Environment } from "./types.ts";
-
-type EnvironmentVariables = Environment["variables"];
 
 const ON_WINDOWS = PLATFORM === "win32";
 

@@ -70,15 +70,11 @@ async function backendHealth(descriptor: BackendDescriptor, session: Session): P
   try {
     const backend = await loadHere(descriptor, session);
     const difference = manifestDifference(descriptor, backend);
-    if (difference !== null)
-      return advice(
-        name,
-        false,
-        `from '${descriptor.package}'; ${difference}; 'zero backend-manifest' prints a manifest that fits`,
-      );
     const tool = toolchainOf(backend, session);
     const state = tool === null ? "needs no external tool" : `${tool.name}: ${tool.detail}`;
-    return advice(name, tool?.available ?? true, `from '${descriptor.package}'; ${state}`);
+    const stale = difference === null ? "" : `; ${difference}; 'zero backend-manifest' prints a manifest that fits`;
+    const isHealthy = difference === null && (tool?.available ?? true);
+    return advice(name, isHealthy, `from '${descriptor.package}'; ${state}${stale}`);
   } catch (error) {
     return advice(name, false, messageOf(error));
   }

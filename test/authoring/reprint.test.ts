@@ -6,7 +6,7 @@ import { replaceInFunction } from "../../src/authoring/patch/declaration-operati
 import { PatchFault } from "../../src/authoring/patch/fault.ts";
 import { OPERATIONS } from "../../src/authoring/patch/operations.ts";
 import { patchedModules } from "../../src/authoring/patch/result.ts";
-import { Workspace } from "../../src/authoring/patch/tree-editor.ts";
+import { TreeEditor } from "../../src/authoring/patch/tree-editor.ts";
 import { firstGraph } from "../../src/authoring/store/import.ts";
 import { parseProjection } from "../../src/authoring/store/package.ts";
 import { parsedModule, parseText } from "../../src/authoring/store/sources.ts";
@@ -48,7 +48,7 @@ function untidy(source: string, random: Random): string {
 }
 
 /** Returns whether the edit may take comments away. */
-function edit(work: Workspace, random: Random): boolean {
+function edit(work: TreeEditor, random: Random): boolean {
   const func = random.pick(functionsOf(work.modules).filter(({ parent }) => parent.kind !== "Interface"));
   const nodes = subtree(func);
   const apply = (op: string, values: object) => OPERATIONS[op].apply(work, values, "");
@@ -106,7 +106,7 @@ test.each(runCases())("$name", ({ source }) => {
     const { syntax, errors } = parseText("main.0", text);
     if (errors.length > 0) continue;
     const modules = [parsedModule("main", "main.0", syntax)];
-    const work = new Workspace(firstGraph({ identity: "module:main", modules }), modules);
+    const work = new TreeEditor(firstGraph({ identity: "module:main", modules }), modules);
     const originals = [parseProjection(modules[0], ".")];
     const deletes = [0, 1, 2].slice(seed % 3).map(() => edit(work, random));
     try {

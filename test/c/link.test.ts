@@ -122,8 +122,8 @@ test("an executable is told from those of other formats and processors", async (
   const targets = TARGETS.filter(({ libc }) => libc !== "musl");
   for (const target of targets) {
     const { bytes } = await build({ files: { "main.0": HELLO }, target: target.name });
-    expect(targets.filter((other) => describeMismatch(bytes, other, true) === null)).toEqual([target]);
-    expect(describeMismatch(bytes.subarray(0, 10), target, true)).toContain("no 64-bit executable");
+    expect(targets.filter((other) => describeMismatch(bytes, other, true, true) === null)).toEqual([target]);
+    expect(describeMismatch(bytes.subarray(0, 10), target, true, true)).toContain("no 64-bit executable");
   }
 });
 

@@ -43,7 +43,10 @@ describe.skipIf(!hasTool("clang-19") || HOST.name !== "linux-x64")("beside clang
   test.for(HEADERS)("%s", ([name, offered], { skip }) => {
     const path = `/usr/include/${name}`;
     if (!existsSync(path)) skip();
-    const { contents } = new Headers({ package: null }, HOST, diskFileSystem).import(path, new TextFile("main.0", ""));
+    const { contents } = new Headers({ package: null, dependencies: [] }, HOST, diskFileSystem).import(
+      path,
+      new TextFile("main.0", ""),
+    );
     const entities = [...new Set(contents.names())].map((each) => [each, contents.lookup(each)]);
     const functions = entities.filter(([, entity]) => entity?.kind === "function" && entity.isActive);
     const constants = entities.filter(([each, entity]) => entity?.kind === "constant" && each[0] !== "_");

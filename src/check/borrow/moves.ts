@@ -33,7 +33,7 @@ export function requireUnmoved(walk: BorrowWalk, expr: Expr, place: Place, which
   if (!place.root.moved || moved === null) return;
   const found = place.find(which, ({ id }) => lookup(moved, id));
   if (found === null) return;
-  const fault = found.expr === expr ? "is moved again in the next round of the loop" : "is used after a move";
+  const fault = found.expr === expr ? "is moved again in the next iteration of the loop" : "is used after a move";
   reportMove(
     walk,
     found,

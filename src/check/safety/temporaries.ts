@@ -77,8 +77,9 @@ export function viewedCopy(walk: SafetyWalk, expr: Expr, value: PointsTo): Place
     put(walk, root.place, value, true);
   } else {
     put(walk, root.place, value, true);
-    const event = "the next round of the loop builds its value in the same memory";
-    if (!isInvariant(expr)) endRoot(walk, root, () => causeOf(expr, "a temporary value of an earlier round", event));
+    const event = "the next iteration of the loop builds its value in the same memory";
+    if (!isInvariant(expr))
+      endRoot(walk, root, () => causeOf(expr, "a temporary value of an earlier iteration", event));
   }
   return root.place;
 }

@@ -4,7 +4,7 @@ import { entry, example, program } from "./entry.ts";
 export const OWNERSHIP = {
   ERR001: entry(
     "'raise', 'check' or 'rescue' is out of place",
-    "The function is not declared with 'raises', or the operand can neither fail nor be absent.",
+    "The function is not declared with 'raises', or the operand can neither fail nor be absent. A 'check' statement on a 'Maybe' also needs a function that returns a 'Maybe', and a stream write cannot be rescued.",
     "A signature tells callers whether a function can fail.",
     example`
       pub fn main(world: World) -> Void${["", " raises"]} {

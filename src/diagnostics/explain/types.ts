@@ -83,7 +83,7 @@ export const TYPES = {
   TYP013: entry(
     "'continue' is outside a loop",
     "No 'while' or 'for' encloses this 'continue'.",
-    "It starts the next round of the innermost loop.",
+    "It starts the next iteration of the innermost loop.",
     program`
       ${["if true", "for round in 0..3"]} {
           continue

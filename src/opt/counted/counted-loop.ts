@@ -8,10 +8,10 @@ import { Op } from "../../mir/opcodes.ts";
 import { Ty } from "../../mir/types.ts";
 import { type Affine, Recurrences } from "../analysis/recurrences.ts";
 import { Builder } from "../support/builder.ts";
-import { Draft, type SharingBuilder } from "../support/draft.ts";
 import type { Duplicator } from "../support/duplicate.ts";
 import { incoming, removePred } from "../support/edges.ts";
 import type { SimpleLoop } from "../support/simple-loop.ts";
+import { type SharingBuilder, TentativeCode } from "../support/tentative.ts";
 import { IterationBound } from "./iteration-bound.ts";
 
 /** A faster form of some iterations. */
@@ -29,7 +29,7 @@ export interface FastPath {
 export class CountedLoop {
   readonly func: Func;
   readonly loop: SimpleLoop;
-  readonly draft: Draft;
+  readonly tentative: TentativeCode;
   readonly recurrences: Recurrences;
   readonly limits: IterationBound;
   /** Builds in the block that runs just before the fast path. */
@@ -40,10 +40,10 @@ export class CountedLoop {
   constructor(func: Func, loop: SimpleLoop) {
     this.func = func;
     this.loop = loop;
-    this.draft = new Draft(func, loop.latch.terminator.location);
-    this.recurrences = new Recurrences(loop, this.draft.builder());
+    this.tentative = new TentativeCode(func, loop.latch.terminator.location);
+    this.recurrences = new Recurrences(loop, this.tentative.builder());
     this.limits = new IterationBound(loop, this.recurrences);
-    this.front = this.draft.builder();
+    this.front = this.tentative.builder();
   }
 
   /**
@@ -70,7 +70,7 @@ export class CountedLoop {
 
   /** `usedAfter` are the loop's values that code outside it uses. */
   install(path: FastPath, usedAfter: readonly Inst[], duplicator: Duplicator): void {
-    const { loop, func, draft, front, limits } = this;
+    const { loop, func, tentative, front, limits } = this;
     const { header, preheader, latch } = loop;
     const setup = this.recurrences.out;
     const firsts = header.phis.map((phi) => loop.firstValue(phi));
@@ -85,18 +85,18 @@ export class CountedLoop {
     const whole = setup.withInt(Op.And, count, -path.width);
     const iterations = path.takesAll === undefined ? whole : setup.select(path.takesAll, count, whole);
     const start = setup.block;
-    const skip = draft.block();
-    const tests = new Builder(func, draft.block(), setup.location);
+    const skip = tentative.block();
+    const tests = new Builder(func, tentative.block(), setup.location);
     const firstTest = tests.block;
     for (const condition of new Set(limits.conditions)) {
-      const next = draft.block();
+      const next = tentative.block();
       tests.branch(condition, next, skip);
       tests.block = next;
     }
     const isEnough = mayEnd && path.width === 1 ? func.int(Ty.I1, 1) : tests.withInt(Op.Ne, whole, 0);
     tests.branch(isEnough, front.block, skip);
 
-    const out = new Builder(func, draft.block(), setup.location);
+    const out = new Builder(func, tentative.block(), setup.location);
     const firstFast = out.block;
     const finals = path.build(out, iterations, duplicator);
     front.jump(firstFast);
@@ -105,7 +105,7 @@ export class CountedLoop {
       return counter === null ? (finals.get(phi) as Inst) : this.recurrences.at(counter, iterations, out);
     });
 
-    const resume = draft.block();
+    const resume = tentative.block();
     const resumed = firsts.map((first) => out.phi(resume, first.type, []));
     if (retests && mayEnd)
       this.retest(out, iterations, usedAfter, new Map(nexts.map((next, at) => [next, ends[at]])), resume, duplicator);
@@ -120,7 +120,7 @@ export class CountedLoop {
     removePred(header, preheader);
     out.reopen(preheader);
     out.jump(start);
-    draft.keep();
+    tentative.keep();
     duplicator.touch();
   }
 
@@ -146,7 +146,7 @@ export class CountedLoop {
     const outcome = this.loop.isInvariant(test)
       ? test
       : out.binary(test.op, lastOperand(test.args[0]), lastOperand(test.args[1]));
-    const leaving = this.draft.block();
+    const leaving = this.tentative.block();
     for (const value of usedAfter) {
       const final = last(value);
       if (final !== undefined) duplicator.define(value, out.phi(leaving, value.type, [final]));

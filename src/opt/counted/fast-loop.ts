@@ -7,8 +7,8 @@ import { Op } from "../../mir/opcodes.ts";
 import { Ty } from "../../mir/types.ts";
 import type { Affine } from "../analysis/recurrences.ts";
 import type { Builder } from "../support/builder.ts";
-import type { SharingBuilder } from "../support/draft.ts";
 import { isSmall } from "../support/insts.ts";
+import type { SharingBuilder } from "../support/tentative.ts";
 import type { CountedLoop } from "./counted-loop.ts";
 
 /** The steps that an addressing mode can scale an index by. */
@@ -37,7 +37,7 @@ export class FastLoop {
     this.width = width;
     this.front = front;
     this.isTail = isTail;
-    this.top = counted.draft.builder();
+    this.top = counted.tentative.builder();
     this.header = this.top.block;
     const zero = counted.func.int(Ty.I64, 0);
     this.counter = isTail ? this.carry(zero) : this.advancing(zero, counted.func.int(Ty.I64, width));
@@ -73,7 +73,7 @@ export class FastLoop {
   /** Ends the body in the builder's block, and leaves the builder after the loop. */
   close(out: Builder, iterations: Inst): void {
     for (const [phi, perPass] of this.moving) phi.args.push(out.plus(phi, perPass));
-    const after = this.counted.draft.block();
+    const after = this.counted.tentative.block();
     out.branch(out.binary(Op.Ne, this.counter.args[1], iterations), this.header, after);
     out.block = after;
   }
@@ -82,7 +82,7 @@ export class FastLoop {
   closeTail(out: Builder, first: Inst, next: Inst, last: Inst): void {
     const { counter } = this;
     counter.args = [first, next];
-    const after = this.counted.draft.block();
+    const after = this.counted.tentative.block();
     out.branch(out.binary(Op.Ne, counter, last), this.header, after);
     out.block = after;
   }

@@ -84,7 +84,7 @@ function build(
   const carried = incoming(header, loop.preheader).map((first) => fast.carry(first));
   out.jump(fast.header);
   // Each copy takes over the edge that leads to the loop's own header.
-  let from: Block = counted.draft.block();
+  let from: Block = counted.tentative.block();
   const entry = from;
   out.block = from;
   out.jumpWith(header, carried);
@@ -105,7 +105,7 @@ function build(
   }
   fast.top.jump(entry);
   const nexts = incoming(header, from);
-  out.block = counted.draft.block();
+  out.block = counted.tentative.block();
   redirect(from, header, out.block, []);
   for (let at = 0; at < carried.length; at++) carried[at].args.push(nexts[at]);
   fast.close(out, iterations);

@@ -10,9 +10,9 @@ import { MustExecute } from "../analysis/must-execute.ts";
 import { Recurrences } from "../analysis/recurrences.ts";
 import type { FunctionContext } from "../context.ts";
 import { appendTo } from "../support/builder.ts";
-import { Draft } from "../support/draft.ts";
 import { insertBeforeTerminator, isSmall } from "../support/insts.ts";
 import { type SimpleLoop, simpleLoops } from "../support/simple-loop.ts";
+import { TentativeCode } from "../support/tentative.ts";
 
 /** Each takes a register. */
 const MAX_CARRIED = 3;
@@ -43,7 +43,7 @@ function forwardIn(context: FunctionContext, loop: SimpleLoop, aliases: Aliases)
   const stores =
     memory?.accesses.filter(({ inst }) => inst.op === Op.Store && isInEveryIteration(context, loop, inst)) ?? [];
   if (memory === null || stores.length === 0 || stores.length > MAX_CARRIED * 2) return false;
-  const recurrences = new Recurrences(loop, new Draft(context.func, null).builder());
+  const recurrences = new Recurrences(loop, new TentativeCode(context.func, null).builder());
   let mustExecute: MustExecute | undefined;
   let count = 0;
   for (const { inst: load, access } of memory.accesses) {
@@ -75,7 +75,7 @@ function reduceIn(context: FunctionContext, loop: SimpleLoop): boolean {
     insts.filter((inst) => inst.op === Op.Mul && isInEveryIteration(context, loop, inst)),
   );
   if (products.length === 0) return false;
-  const scratch = new Draft(context.func, products[0].location).builder();
+  const scratch = new TentativeCode(context.func, products[0].location).builder();
   const recurrences = new Recurrences(loop, scratch);
   let count = 0;
   for (const product of products) {

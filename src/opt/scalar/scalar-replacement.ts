@@ -8,7 +8,7 @@ import { integerOfSize, isInteger, sizeOf, Ty } from "../../mir/types.ts";
 import { accessOf, valueType } from "../analysis/alias.ts";
 import type { FunctionContext } from "../context.ts";
 import { Builder } from "../support/builder.ts";
-import { SsaBuilder } from "../support/ssa.ts";
+import { SsaUpdater } from "../support/ssa.ts";
 import { type Piece, piecesOf, replaceableSlots, splitTransfers } from "./slots.ts";
 
 /** The history of one piece: the value that each block leaves in it, and the reads of what a block found there. */
@@ -36,7 +36,7 @@ export function replaceSlots(context: FunctionContext): boolean {
     transfers.length === 0 ? (piecesOf(accesses) ?? []) : [],
   );
   if (candidates.length === 0) return split;
-  const ssa = new SsaBuilder(func, context.dominators());
+  const ssa = new SsaUpdater(func, context.dominators());
   const variables = affordable(func, candidates, ssa).map(
     (piece): Variable => ({ piece, definitions: [], arrivals: [] }),
   );
@@ -54,7 +54,7 @@ export function replaceSlots(context: FunctionContext): boolean {
   return true;
 }
 
-function affordable(func: Func, pieces: Piece[], ssa: SsaBuilder): Piece[] {
+function affordable(func: Func, pieces: Piece[], ssa: SsaUpdater): Piece[] {
   if (pieces.length * func.blocks.length * 2 <= MAX_PHI_OPERANDS) return pieces;
   const countOperands = ({ type, accesses }: Piece, limit: number): number => {
     ssa.begin(type);

@@ -3,9 +3,11 @@ import type { Dominators } from "../../mir/dominators.ts";
 import type { Block, Inst } from "../../mir/ir.ts";
 import { OPS } from "../../mir/opcodes.ts";
 
+const OPCODE_HASHES = OPS.map((_, index) => index * 0x1b873);
+
 function hashOf({ op, imm, args }: Inst): number {
   // A sum, so that the order of a commutative operation's operands does not matter.
-  let hash = op * 0x1b873 + (imm & 0xffff) * 0x2c1b;
+  let hash = OPCODE_HASHES[op] + (imm & 0xffff) * 0x2c1b;
   for (let at = 0; at < args.length; at++) {
     const { id } = args[at];
     hash = (hash + Math.imul(id + 1, id * 2 + 0x297a2d39)) | 0;

@@ -9,7 +9,7 @@ import { Ty } from "../../mir/types.ts";
 import type { FunctionContext } from "../context.ts";
 import { addPred, incoming, redirect, removeUnreachable } from "./edges.ts";
 import { copyOf } from "./insts.ts";
-import { SsaBuilder } from "./ssa.ts";
+import { SsaUpdater } from "./ssa.ts";
 
 interface CopiedValue {
   readonly original: Inst;
@@ -89,7 +89,7 @@ export class Duplicator {
     removeUnreachable(this.func);
     this.context.graphChanged();
     if (!this.findUses()) return true;
-    const ssa = new SsaBuilder(this.func, this.context.dominators());
+    const ssa = new SsaUpdater(this.func, this.context.dominators());
     for (const { original, copies, users, operands } of this.variables) {
       if (users.length === 0) continue;
       ssa.begin(original.type);

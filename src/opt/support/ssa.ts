@@ -20,7 +20,7 @@ class BlockState {
 /** Of passing a block, which unlike an operand leaves no work for later phases. */
 const STEP_COST = 1 / 8;
 
-export class SsaBuilder {
+export class SsaUpdater {
   private readonly func: Func;
   private readonly parent: readonly Block[];
   private readonly states: BlockState[];

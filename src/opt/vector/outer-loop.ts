@@ -158,7 +158,7 @@ class NestWidener {
       const own = nest.insts.filter((inst) => inst.block === block);
       const phis = own.filter(({ op }) => op === Op.Phi);
       let forms = phis.map((phi) => formsOf(nest.entering(phi), phi));
-      const body = block === nest.inner ? this.counted.draft.block() : undefined;
+      const body = block === nest.inner ? this.counted.tentative.block() : undefined;
       if (body !== undefined) {
         out.jump(body);
         out.block = body;
@@ -176,7 +176,7 @@ class NestWidener {
       const costOf = (inst: Inst): number =>
         isVector(inst.op === Op.Store ? valueType(inst) : inst.type) ? this.context.cost(inst) : scalarCost(inst);
       if (body.insts.reduce((sum, inst) => sum + costOf(inst), 1) > before * fast.width * WORTHWHILE) return false;
-      const after = this.counted.draft.block();
+      const after = this.counted.tentative.block();
       out.branch(this.scalar(block.terminator.args[0]), body, after);
       out.block = after;
     }

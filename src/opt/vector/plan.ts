@@ -61,13 +61,13 @@ function plan(
   aliases: Aliases,
   program: ProgramContext,
 ): FastPath | null {
-  const { loop, limits, draft, func } = counted;
+  const { loop, limits, tentative, func } = counted;
   const { insts, leastSize, addresses, reductions } = legality;
   const narrowest = bytes / leastSize;
   const doubles = insts.length <= MAX_DOUBLED && leastSize > 1 && limits.most >= narrowest * 8;
   const width = doubles ? narrowest * 2 : narrowest;
   if (limits.most < width || !separate(counted, addresses, width, aliases)) return null;
-  const main = translate(counted, legality, new FastLoop(counted, width, draft.builder()), bytes, program);
+  const main = translate(counted, legality, new FastLoop(counted, width, tentative.builder()), bytes, program);
   if (main === null) return null;
 
   let tail: VectorLoop | null = null;
@@ -77,7 +77,7 @@ function plan(
     const isIdempotent = reductions.every(({ op }) => op !== Op.Add && op !== Op.Xor);
     const repeats = isIdempotent ? canRepeat(counted, addresses, lanes, aliases) : takesAll;
     if (lanes < width || !isConstant(repeats, 0))
-      tail = translate(counted, legality, new FastLoop(counted, lanes, draft.builder(), true), TAIL_BYTES, program);
+      tail = translate(counted, legality, new FastLoop(counted, lanes, tentative.builder(), true), TAIL_BYTES, program);
     if (tail !== null) takesAll = repeats;
   }
 
@@ -85,7 +85,7 @@ function plan(
     let totals = reductions.map(({ phi }) => loop.firstValue(phi));
     /** Runs a loop if it is `needed`, and adds what it found to the totals. */
     const run = ({ fast, accumulators }: VectorLoop, needed: Inst, close: () => void): void => {
-      const [skip, join] = [draft.block(), draft.block()];
+      const [skip, join] = [tentative.block(), tentative.block()];
       out.branch(needed, fast.front.block, skip);
       fast.front.jump(fast.header);
       out.block = fast.header;

@@ -17,7 +17,7 @@ export class SharingBuilder extends Builder {
   }
 }
 
-export class Draft {
+export class TentativeCode {
   private readonly func: Func;
   private readonly location: Location | null;
   private readonly blocks: Block[] = [];
