@@ -103,7 +103,7 @@ function begin(catalogue: Catalogue, types: readonly Type[], result: Type, rest:
   ];
   const isSimple = rest.item === undefined && !rest.owner && raises === "nothing";
   const exported = isSimple && [result, ...params.map(({ type }) => type)].every(isNumber) && random.chance(0.3);
-  return scopeOf(catalogue, func(catalogue.name("f"), params, result, [], { ...rest, params, raises, exported }));
+  return scopeOf(catalogue, func(catalogue.name("fun"), params, result, [], { ...rest, params, raises, exported }));
 }
 
 /** Ends a function so that its variables matter: they go into its result, or else into the output. */
@@ -208,7 +208,7 @@ function themedFunction(
   fill: (scope: Scope, spans: Expr[], numbers: Expr[]) => void,
 ): Func {
   const params = types.map((type) => ({ name: catalogue.name("a"), type }));
-  const scope = scopeOf(catalogue, func(catalogue.name("f"), params, U64, []));
+  const scope = scopeOf(catalogue, func(catalogue.name("fun"), params, U64, []));
   const values = params.map(({ name, type }) => named(name, type));
   fill(
     scope,
@@ -276,7 +276,7 @@ function recursiveFunction(catalogue: Catalogue): Func {
 
 /** A function with the same parameters that ends by calling `target`, which makes a recursion mutual. */
 function relayTo(catalogue: Catalogue, target: Func): Func {
-  const scope = scopeOf(catalogue, func(catalogue.name("f"), target.params, target.result, []));
+  const scope = scopeOf(catalogue, func(catalogue.name("fun"), target.params, target.result, []));
   scope.fill(0, 2);
   scope.body.push(
     give(

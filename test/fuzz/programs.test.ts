@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { type Disagreement, runCampaign } from "../../fuzz/campaign.ts";
 import { chooseEngines, type Engine } from "../../fuzz/engines.ts";
 import { generate } from "../../fuzz/generate/program.ts";
-import { printProgram } from "../../fuzz/model/print.ts";
+import { printBatch, printProgram } from "../../fuzz/model/print.ts";
 import { shrink } from "../../fuzz/shrink.ts";
 
 async function disagreements(engines: readonly Engine[], count: number): Promise<Disagreement[]> {
@@ -37,6 +37,11 @@ test("a seed always gives the same program", () => {
   const [first, again, next] = [7, 7, 8].map((seed) => printProgram(generate(seed).program));
   expect(again).toBe(first);
   expect(next).not.toBe(first);
+});
+
+test("a batch renames a program's own names, and no built-in type", () => {
+  const programs = Array.from({ length: 100 }, (_, index) => generate(index + 1).program);
+  expect(printBatch(programs).match(/\b[fiu](?:8|16|32|64)_\d+\b/g)).toBeNull();
 });
 
 test("a program that an engine gets wrong is found, and shrinks to what shows the fault", async () => {
