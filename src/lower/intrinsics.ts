@@ -10,7 +10,7 @@ import { addressAt, copy, elementAddress, fixed, flatParts } from "./places.ts";
 import type { TypeShape } from "./shapes.ts";
 import type { SsaBuilder } from "./ssa-builder.ts";
 
-const HEAP_STATE_WORDS = 64;
+const HEAP_STATE_WORDS = 72;
 
 const UNARY_OPS: Readonly<Record<string, Op | undefined>> = {
   leadingZeros: Op.Clz,

@@ -37,6 +37,21 @@ describe.skipIf(!canTrace)("under strace (skipped where it cannot run)", () => {
     expect(calls.length).toBeLessThan(100);
   });
 
+  test("fifty rounds of growing a list to 4 MB map its blocks once", () => {
+    const { status, calls } = traced("regrow");
+    expect(status).toBe(0);
+    expect(calls.filter((call) => call.startsWith("mmap")).length).toBeLessThan(10);
+  });
+
+  test("at most 16 MiB of dropped large buffers stay mapped", () => {
+    const { status, calls } = traced("hoard");
+    const mebibytes = (call: RegExp) =>
+      calls.reduce((sum, line) => sum + Number(call.exec(line)?.[1] ?? 0), 0) / 2 ** 20;
+    const mapped = mebibytes(/^mmap\(\w+, (\d+)/);
+    expect([status, mapped]).toEqual([0, 310]);
+    expect(mapped - mebibytes(/^munmap\(\w+, (\d+)/)).toBeLessThanOrEqual(16);
+  });
+
   test("interrupted calls are made again", () => {
     const everyOther = ["read", "write"].map((call) => `${call}:error=EINTR:when=2+2`);
     expect(traced("echo", everyOther, TEXT)).toMatchObject({ status: 0, stdout: TEXT });
