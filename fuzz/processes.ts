@@ -19,9 +19,9 @@ export function runAll(files: readonly Uint8Array[], commands: readonly (readonl
       writeFileSync(join(folder, `${index}${suffix}`), bytes, { mode: 0o755 });
     const script = [
       // What the shell itself says about a signal is not the program's output.
-      `ulimit -c 0; ulimit -t ${CPU_SECONDS}; exec 3>&2 2>/dev/null`,
+      `ulimit -c 0; ulimit -S -t ${CPU_SECONDS}; exec 3>&2 2>/dev/null`,
       ...commands.map(
-        (words) => `(exec ${words.map(quoted).join(" ")} 2>&3); printf '\\n@%d\\n' $?; printf '\\n@0\\n' >&3`,
+        (words) => `(exec ${words.map(quoted).join(" ")} 2>&3 3>&-); printf '\\n@%d\\n' $?; printf '\\n@0\\n' >&3`,
       ),
     ];
     const { stdout, stderr, error } = spawnSync("sh", ["-c", script.join("\n")], {

@@ -4,6 +4,7 @@ import { type Disagreement, runCampaign } from "../../fuzz/campaign.ts";
 import { chooseEngines, type Engine } from "../../fuzz/engines.ts";
 import { generate } from "../../fuzz/generate/program.ts";
 import { printBatch, printProgram } from "../../fuzz/model/print.ts";
+import { runAll } from "../../fuzz/processes.ts";
 import { shrink } from "../../fuzz/shrink.ts";
 
 async function disagreements(engines: readonly Engine[], count: number): Promise<Disagreement[]> {
@@ -42,6 +43,11 @@ test("a seed always gives the same program", () => {
 test("a batch renames a program's own names, and no built-in type", () => {
   const programs = Array.from({ length: 100 }, (_, index) => generate(index + 1).program);
   expect(printBatch(programs).match(/\b[fiu](?:8|16|32|64)_\d+\b/g)).toBeNull();
+});
+
+test("a program inherits no spare end of a pipe, which an emulator's server would hold open", () => {
+  const [outcome] = runAll([], [["sh", "-c", "(true >&3) 2>/dev/null || echo closed >&2"]]);
+  expect(outcome).toEqual({ status: 0, stdout: "", stderr: "closed\n" });
 });
 
 test("a program that an engine gets wrong is found, and shrinks to what shows the fault", async () => {

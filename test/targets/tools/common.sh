@@ -70,6 +70,8 @@ start_wine() {
   need "win32-$CPU" "$WINEPREFIX/ready"
   (
     flock 9
+    # The server outlives this program, and must not be held to its time limit.
+    ulimit -S -t hard
     /usr/lib/wine/wineserver64 -k0 || { "$WINESERVER" -p60 && setsid -w "$WINE" cmd /c exit; } 9>&-
   ) 9>"$WINEPREFIX/lock" </dev/null >/dev/null 2>&1 || fail "wine does not start"
 }
