@@ -1,6 +1,6 @@
 // The emulators themselves, on programs that clang made: a tool that hid a failure would hide the compiler's too.
 import { describe, expect, test } from "vitest";
-import { execute, folderWith } from "../support/cli.ts";
+import { execute, folderWith, ROOT } from "../support/cli.ts";
 import { canCompileC, canRun, cCompilerOf, launcherOf } from "../support/targets.ts";
 
 const TARGETS = ["linux-x64", "linux-arm64", "darwin-x64", "darwin-arm64", "win32-x64.exe", "win32-arm64.exe"];
@@ -32,4 +32,15 @@ describe.each(TARGETS)("%s", (target) => {
     expect(run([...cCompilerOf(target), `-DEND=${end}`, "main.c", "-o", "main.exe"]).stderr).toBe("");
     expect(run([...launcherOf(target), "./main.exe"])).toMatchObject({ stdout: "ok", stderr: "", ...ending });
   });
+});
+
+test.each([
+  [1, 0, "-p60 -k -p60"],
+  [3, 1, "-p60 -k -p60 -k -p60 -k"],
+])("wine's boot is made again if it hangs %i times, and ends with status %i", (hangs, status, calls) => {
+  const cwd = folderWith({ wine: `[ "$(grep -c p60 calls)" -gt ${hangs} ] || exec sleep 60` });
+  const script = `. "$0"; server() { echo "$1" >>calls; }; WINESERVER=server WINE=sh WINEPREFIX=prefix
+    boot_wine ${hangs === 1 ? 3 : 0.1} wine || status=$?; echo $(<calls); exit \${status-0}`;
+  const ran = execute("bash", ["-c", script, `${ROOT}/test/targets/tools/common.sh`], { cwd });
+  expect(ran).toMatchObject({ status, stdout: `${calls}\n` });
 });

@@ -64,6 +64,17 @@ use_wine() {
   need "win32-$CPU" "$WINE" /usr/lib/wine/wineserver64
 }
 
+# boot_wine SECONDS ARGS...: starts a server, and runs wine once. Under qemu a boot sometimes hangs for good, where one of
+# wine's services forks, so one that takes longer is stopped and made again.
+boot_wine() {
+  for _ in 1 2 3; do
+    [[ -e $WINEPREFIX/ready ]] || { rm -rf "$WINEPREFIX" && mkdir -p "$WINEPREFIX"; }
+    "$WINESERVER" -p60 && timeout "$1" setsid -w "$WINE" "${@:2}" && return
+    "$WINESERVER" -k || true
+  done
+  return 1
+}
+
 # Wine's background processes keep the streams of whatever starts them, so they are started apart, and stay for a minute
 # after the last program. Signal 0 only asks whether this prefix's server is there.
 start_wine() {
@@ -72,6 +83,6 @@ start_wine() {
     flock 9
     # The server outlives this program, and must not be held to its time limit.
     ulimit -S -t hard
-    /usr/lib/wine/wineserver64 -k0 || { "$WINESERVER" -p60 && setsid -w "$WINE" cmd /c exit; } 9>&-
+    /usr/lib/wine/wineserver64 -k0 || boot_wine 30 cmd /c exit 9>&-
   ) 9>"$WINEPREFIX/lock" </dev/null >/dev/null 2>&1 || fail "wine does not start"
 }
