@@ -1,7 +1,7 @@
 // The emulators themselves, on programs that clang made: a tool that hid a failure would hide the compiler's too.
 import { describe, expect, test } from "vitest";
 import { execute, folderWith, ROOT } from "../support/cli.ts";
-import { canCompileC, canRun, cCompilerOf, launcherOf } from "../support/targets.ts";
+import { canCompileC, canRun, cCompilerOf, launcherOf, TOOLS_STATE } from "../support/targets.ts";
 
 const TARGETS = ["linux-x64", "linux-arm64", "darwin-x64", "darwin-arm64", "win32-x64.exe", "win32-arm64.exe"];
 
@@ -43,4 +43,10 @@ test.each([
     boot_wine ${hangs === 1 ? 3 : 0.1} wine || status=$?; echo $(<calls); exit \${status-0}`;
   const ran = execute("bash", ["-c", script, `${ROOT}/test/targets/tools/common.sh`], { cwd });
   expect(ran).toMatchObject({ status, stdout: `${calls}\n` });
+});
+
+test.skipIf(!canRun("linux-arm64"))("a program does not see where the tools are kept", () => {
+  const launcher = [`ZERO_TARGETS_DIR=${TOOLS_STATE}`, `${ROOT}/test/targets/tools/run-target`, "linux-x64"];
+  const { stdout } = execute("env", ["ZERO_OWN=1", ...launcher, "/usr/bin/env"]);
+  expect(stdout.match(/^ZERO_(OWN|TARGETS_DIR)/gm)).toEqual(["ZERO_OWN"]);
 });
